@@ -1,0 +1,19 @@
+"""Refusals."""
+
+from collections.abc import Collection
+from numbers import Integral, Real
+
+
+class QrError(ValueError):
+    """Input that cannot be used. The message names the cause and the remedy."""
+
+
+def require_choice(name: str, value: object, choices: Collection[object]) -> None:
+    if value not in tuple(choices):
+        raise QrError(f"{name} cannot be {value!r}. Choose one of: {', '.join(map(str, choices))}.")
+
+
+def require_range(name: str, value: object, low: float, high: float, *, whole: bool = False) -> None:
+    is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
+    if not (is_number and low <= value <= high):  # type: ignore[operator]
+        raise QrError(f"{name} cannot be {value!r}. Give a {'whole ' * whole}number from {low:g} to {high:g}.")
