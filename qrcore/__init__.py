@@ -1,0 +1,36 @@
+"""Picture QR codes that look like the picture and scan like a plain code."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from .errors import QrError
+
+if TYPE_CHECKING:
+    from .checking import check
+    from .making import make
+    from .picture.placement import Placement
+    from .result import Result
+    from .scanner.report import Report
+    from .symbol.code import Code
+
+# Loaded on first use, so that `--help` and `check` do not wait for torch.
+_HOMES = {
+    "Code": ".symbol.code",
+    "Placement": ".picture.placement",
+    "Report": ".scanner.report",
+    "Result": ".result",
+    "check": ".checking",
+    "dream": ".dreaming",
+    "make": ".making",
+    "payload": ".payloads",
+    "print_advice": ".printing",
+    "repair": ".repairing",
+}
+
+__all__ = ["Code", "Placement", "QrError", "Report", "Result", "check", "make"]
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name], __name__), name)

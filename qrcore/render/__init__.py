@@ -1,0 +1,1 @@
+"""Renderers: a picture and a code in, a picture that real decoders have read out."""

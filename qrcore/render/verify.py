@@ -1,0 +1,61 @@
+"""Real decoders have the last word."""
+
+from collections.abc import Callable
+
+from ..errors import QrError
+from ..picture import Pixels
+from ..progress import Progress, part, silent
+from ..scanner.camera import DARK_PAGE, LIGHT_PAGE, Shot, photograph, to_grey
+from ..scanner.decoders import finds_a_symbol, zxing
+from ..scanner.risk import Demand
+from ..scanner.search import read_anywhere
+from ..scanner.trial import passes
+from ..symbol.code import Code
+from ..symbol.frame import region
+
+_ATTEMPTS = 7
+_FIRST_STEP = 0.12  # of robustness, added to what failed; each later step is larger
+
+
+def until_it_scans(code: Code, attempt: Callable[[Demand, Progress], Pixels], progress: Progress = silent) -> Pixels:
+    """The first picture from `attempt` that passes, asking more each time of the part that failed."""
+    demand = Demand(code.robustness, code.robustness)
+    for index in range(_ATTEMPTS):
+        pixels = attempt(demand, part(progress, 1 - 0.25**index, 1 - 0.25 ** (index + 1)))
+        weak = weakness(pixels, code)
+        if weak is None:
+            progress(1)
+            return pixels
+        step = _FIRST_STEP * 1.4**index
+        demand = Demand(demand.data + step * weak.data, demand.patterns + step * weak.patterns)
+    raise QrError(
+        f"Real decoders could not read this picture at robustness {code.robustness:g}, even strengthened "
+        f"{_ATTEMPTS - 1} times. Use the default method and shapes, a shorter text or a calmer picture."
+    )
+
+
+def weakness(pixels: Pixels, code: Code) -> Demand | None:
+    """None if the picture passes at its code's robustness; otherwise the share of the blame for each part.
+
+    Only the decoders that are always installed are asked, so that the result is the same on every machine.
+    """
+    grey, n = to_grey(pixels), code.symbol.size
+    if {read.text for read in read_anywhere(zxing, grey)} - {code.text}:
+        return Demand(1, 1)
+    grey = grey[region(code.frame.reach(n))]
+    if not read_anywhere(zxing, grey):
+        return Demand(1, 1)
+    photos = [(shot, photograph(grey, code.pitch, shot)) for shot in _shots(code.robustness)]
+    for shot, photo in photos:
+        if passes(zxing, photo, shot, code.text, n) is False:
+            return Demand(1, 0.3) if finds_a_symbol(photo) else Demand(0.3, 1)
+    return None
+
+
+def _shots(robustness: float) -> list[Shot]:
+    """Few and decisive: far and tilted on each page, then close, where texture shows."""
+    return [
+        Shot(5.5 - 2 * robustness, 15 + 20 * robustness, DARK_PAGE, seed=1),
+        Shot(6.5 - 2 * robustness, 15 + 20 * robustness, LIGHT_PAGE, dot_gain=0.15 * robustness, seed=2),
+        Shot(9, 10, LIGHT_PAGE, seed=3),
+    ]

@@ -1,0 +1,142 @@
+"""From pictures and a text to a `Code` for each, and the canvas that it sits on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .errors import require_choice, require_range
+from .picture import Mask, Pixels
+from .picture.canvas import fit, frames
+from .picture.placement import Placement, place
+from .picture.priority import estimate_priority
+from .picture.resize import resize, within
+from .progress import Progress, silent
+from .render.cost import preference
+from .scanner.camera import to_grey
+from .scanner.search import without_other_codes
+from .symbol import qart
+from .symbol.code import Code, Symbol
+from .symbol.frame import Box, region
+from .symbol.layout import LEVELS, MASKS, TURNS, VERSIONS, layout, modules_across
+from .symbol.stream import FREE_SPACES, clean_text, data_stream, smallest_version
+
+TARGETS = ("scanner", "threshold")
+ROTATIONS = (0, 90, 180, 270)
+
+_PRIORITY_SIDE = 256
+
+
+@dataclass(frozen=True)
+class Choices:
+    """How the symbol is chosen. None is auto."""
+
+    version: int | None = None
+    level: str | None = None
+    mask: int | None = None
+    rotation: int | None = None  # degrees anticlockwise
+    target: str = "scanner"  # or "threshold": the papers' mean-threshold picture, filled in plain priority order
+    free_space: str = "padding"
+
+    def __post_init__(self) -> None:
+        if self.version is not None:
+            require_range("version", self.version, VERSIONS[0], VERSIONS[-1], whole=True)
+        if self.mask is not None:
+            require_range("mask", self.mask, MASKS[0], MASKS[-1], whole=True)
+        if self.level is not None:
+            require_choice("level", self.level, LEVELS)
+        if self.rotation is not None:
+            require_choice("rotation", self.rotation, ROTATIONS)
+        require_choice("target", self.target, TARGETS)
+        require_choice("free space", self.free_space, FREE_SPACES)
+
+
+def solve(
+    pictures: Sequence[Pixels],
+    text: str,
+    robustness: float = 0.5,
+    priorities: Sequence[Mask | None] | None = None,
+    choices: Choices = Choices(),
+    placements: Sequence[Placement] | None = None,
+    progress: Progress = silent,
+) -> list[tuple[Code, Pixels]]:
+    """A code and a fitted picture for each of `pictures`, which share one size and get one canvas.
+
+    A priority is a mask of any size; a missing or empty one is estimated.
+    """
+    text = clean_text(text)
+    require_range("robustness", robustness, 0, 1)
+    sizes = _candidates(text, robustness, choices)
+    fewest = modules_across(min(version for version, _ in sizes))
+    solved, cleaned = [], []
+    for index, pixels in enumerate(pictures):
+        pixels = without_other_codes(pixels, text)
+        priority = estimate_priority(pixels, mask=priorities[index] if priorities else None)
+        box = place(pixels, priority, placements[index] if placements else Placement(), fewest)
+        priority = _within_box(priority, box, pixels)
+        solved.append(
+            (_symbol(to_grey(pixels[region(box)]), priority, text, robustness, sizes, choices), box, priority)
+        )
+        cleaned.append(pixels)
+        progress((index + 1) / len(pictures))
+    size = (pictures[0].shape[1], pictures[0].shape[0])
+    placed = frames(size, [box for _, box, _ in solved], [symbol.size for symbol, _, _ in solved])
+    return [
+        (Code(symbol, frame, priority, float(robustness)), fit(pixels, frame))
+        for (symbol, _, priority), frame, pixels in zip(solved, placed, cleaned, strict=True)
+    ]
+
+
+def _candidates(text: str, robustness: float, choices: Choices) -> list[tuple[int, str]]:
+    """The versions and levels worth solving for."""
+    level = choices.level or "L"
+    if choices.version is not None:
+        data_stream(text, choices.version, level, choices.free_space)
+        return [(choices.version, level)]
+    return [(min(max(smallest_version(text, level, choices.free_space) + 1, 3), VERSIONS[-1]), level)]
+
+
+def _symbol(
+    grey: np.ndarray, priority: Mask, text: str, robustness: float, sizes: list[tuple[int, str]], choices: Choices
+) -> Symbol:
+    masks = MASKS if choices.mask is None else [choices.mask]
+    turns = TURNS if choices.rotation is None else [ROTATIONS.index(choices.rotation)]
+    version, level = sizes[0]
+    n = modules_across(version)
+    if choices.target == "threshold":
+        order = resize(priority, (n, n)) + 1e-3
+        if choices.rotation is None:
+            turns = [_turn_off_subject(order, text, version, level, choices.free_space)]
+        wanted = np.where(threshold_picture(grey, n), order, -order)
+    else:
+        wanted = preference(within(grey, 12 * n), priority, n, robustness)
+    greedy = choices.target == "threshold"
+    return qart.solve(
+        text, layout(version, level), wanted, free_space=choices.free_space, masks=masks, turns=turns, greedy=greedy
+    )
+
+
+def threshold_picture(grey: np.ndarray, modules: int) -> np.ndarray:
+    """True = dark: the modules no lighter than the mean (GladCoder, Eq. 1)."""
+    small = resize(grey.astype(np.float32), (modules, modules))
+    return small <= small.mean()
+
+
+def _turn_off_subject(priority: Mask, text: str, version: int, level: str, free_space: str) -> int:
+    """The turn that puts the message bits furthest from the priority's centre of gravity (Wu et al., IV-B)."""
+    fixed, message = ~data_stream(text, version, level, free_space).free, np.zeros(priority.size)
+    for block in layout(version, level).blocks:
+        message[block.modules[: block.data_bits]] = fixed[block.data]
+
+    def gravity(weights: np.ndarray) -> np.ndarray:
+        return (np.indices(weights.shape) * weights).sum((1, 2)) / weights.sum()
+
+    shown = [np.rot90(message.reshape(priority.shape), turn) for turn in TURNS]
+    return int(np.argmax([np.linalg.norm(gravity(area) - gravity(priority)) for area in shown]))
+
+
+def _within_box(priority: Mask, box: Box, pixels: Pixels) -> Mask:
+    """The part of a picture's priority that lies under the symbol."""
+    scale = np.array(priority.shape[::-1]) / pixels.shape[1::-1]
+    corners = np.r_[np.floor(box[:2] * scale), np.ceil(box[2:] * scale)].astype(int)
+    return resize(priority[region(tuple(corners.tolist()))], (_PRIORITY_SIDE, _PRIORITY_SIDE))
