@@ -1,0 +1,1 @@
+"""Quality and speed, measured. Run each as `python -m benchmarks.NAME`."""
