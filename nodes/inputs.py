@@ -1,0 +1,48 @@
+"""What the nodes' schemas share."""
+
+from typing import TypeVar
+
+from comfy_api.latest import io
+
+CATEGORY = "QR Atelier"
+
+QrCode = io.Custom("QR_CODE")
+"""Its value is a list of `Code`, one per picture."""
+
+_Input = TypeVar("_Input", bound=io.Input)
+
+
+def advanced(widget: _Input) -> _Input:
+    """Mark a rarely used widget. Older hosts refuse `advanced=True`, and pass this on unread."""
+    widget.extra_dict = {**widget.extra_dict, "advanced": True}
+    return widget
+
+
+def code_input(tooltip: str = "The code from QArt Solver.", optional: bool = False) -> io.Input:
+    return QrCode.Input("code", optional=optional, tooltip=tooltip)
+
+
+def robustness_input() -> io.Input:
+    return io.Float.Input(
+        "robustness",
+        default=0.5,
+        min=0,
+        max=1,
+        step=0.05,
+        round=0.01,
+        tooltip="Higher scans more easily and shows more of the code: 0.2 for a screen at arm's length, "
+        "0.5 for general use, 0.9 for print and distance.",
+    )
+
+
+def text_input(tooltip: str, placeholder: str, default: str = "", optional: bool = False) -> io.Input:
+    """A text that arrives as typed: dynamic prompts would rewrite `{a|b}` and drop all that follows `//`."""
+    return io.String.Input(
+        "text",
+        default=default,
+        placeholder=placeholder,
+        optional=optional,
+        multiline=True,
+        dynamic_prompts=False,
+        tooltip=tooltip,
+    )
