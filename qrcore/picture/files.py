@@ -3,12 +3,16 @@
 import io
 import os
 import secrets
+import shutil
+import struct
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL.ExifTags import Base
 
 from ..errors import QrError
 from . import Mask, Pixels
@@ -17,11 +21,15 @@ PictureSource = str | os.PathLike[str] | Image.Image
 
 MOST_PIXELS = 80_000_000
 _FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP", ".tif": "TIFF", ".tiff": "TIFF"}
-_SAVE_OPTIONS: dict[str, dict[str, int]] = {
+# HEIC is listed so that a phone's photographs are refused by name, not passed over in silence.
+_READ_SUFFIXES = {*_FORMATS, ".jfif", ".gif", ".bmp", ".avif", ".heic"}
+_SAVE_OPTIONS: dict[str, dict[str, Any]] = {
     "PNG": {"compress_level": 3},
     "JPEG": {"quality": 95, "subsampling": 0},
     "WEBP": {"lossless": True},
+    "TIFF": {"compression": "tiff_lzw"},
 }
+_LONGEST_SIDE = {"JPEG": 65_500, "WEBP": 16_383}
 
 
 def require_size(width: int, height: int, what: str = "The picture") -> None:
@@ -35,26 +43,53 @@ def require_size(width: int, height: int, what: str = "The picture") -> None:
 
 def open_picture(source: PictureSource, background: str = "white") -> Pixels:
     """Upright, in sRGB, with transparency composited on `background`."""
+    with _opened(source) as (image, name):
+        return _as_shown(image, name, background)
+
+
+def require_picture(source: PictureSource) -> None:
+    """Refuse what `open_picture` would, as far as the file's header tells."""
+    with _opened(source):
+        pass
+
+
+@contextmanager
+def _opened(source: PictureSource) -> Iterator[tuple[Image.Image, str]]:
+    """The picture, not yet decoded, and what to call it. Whatever goes wrong with it becomes a refusal."""
     if not isinstance(source, str | os.PathLike | Image.Image):
         raise QrError(f"The picture is a {type(source).__name__}. Give a path or a PIL image.")
     name = "The picture" if isinstance(source, Image.Image) else repr(os.fspath(source))
     try:
-        if isinstance(source, Image.Image):
-            return _as_shown(source, name, background)
-        with Image.open(source) as image:
-            return _as_shown(image, name, background)
+        with nullcontext(source) if isinstance(source, Image.Image) else Image.open(source) as image:
+            require_size(*image.size, name)
+            yield image, name
     except QrError:
         raise
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         raise QrError(f"{name} does not exist. Check the path.") from None
     except UnidentifiedImageError:
         raise QrError(f"{name} is not a picture in a known format. Save it as PNG, JPEG, WebP or TIFF.") from None
-    except Image.DecompressionBombError:
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise QrError(f"{name} is over the limit of {MOST_PIXELS // 10**6} megapixels. Scale it down.") from None
-    except (IsADirectoryError, PermissionError) as error:
-        raise QrError(f"{name} cannot be opened ({error.strerror}). Name a picture file that you may read.") from None
-    except (OSError, SyntaxError, ValueError, ImageCms.PyCMSError) as error:
+    except (OSError, SyntaxError, ValueError, EOFError, struct.error) as error:
+        if isinstance(error, OSError) and error.filename:
+            raise QrError(f"{name} cannot be opened ({error.strerror}). Name a picture file you may read.") from None
         raise QrError(f"{name} is damaged or cut short ({error}). Export or download it again.") from None
+
+
+def is_picture_name(path: Path) -> bool:
+    return path.suffix.lower() in _READ_SUFFIXES
+
+
+def pictures_in(folder: Path) -> list[Path]:
+    """By name, without hidden files and without looking into further folders."""
+    try:
+        found = sorted(path for path in folder.iterdir() if is_picture_name(path) and not path.name.startswith("."))
+    except OSError as error:
+        raise QrError(f"{str(folder)!r} cannot be listed ({error.strerror}). Name a folder you may read.") from None
+    if not found:
+        raise QrError(f"The folder {str(folder)!r} holds no pictures. Name the folder that they are in.")
+    return found
 
 
 def open_mask(source: PictureSource) -> Mask:
@@ -72,7 +107,6 @@ def quantise(values: np.ndarray, what: str = "The picture") -> np.ndarray:
 
 
 def _as_shown(image: Image.Image, name: str, background: str) -> Pixels:
-    require_size(*image.size, name)
     image = ImageOps.exif_transpose(image)
     profile, alpha = image.info.get("icc_profile"), None
     if image.mode.startswith("I") or image.mode == "F":  # Pillow clips these to 8 bits, where a viewer scales them
@@ -87,13 +121,11 @@ def _as_shown(image: Image.Image, name: str, background: str) -> Pixels:
     colours = image.mode if image.mode == "CMYK" else "L" if image.mode in ("1", "L", "LA") else "RGB"
     image = image if image.mode == colours else image.convert(colours)
     if profile:
-        try:
+        with suppress(ImageCms.PyCMSError):  # viewers ignore a profile that is broken or meant for other channels
             image = (
                 ImageCms.profileToProfile(image, io.BytesIO(profile), ImageCms.createProfile("sRGB"), outputMode="RGB")
                 or image
             )
-        except ImageCms.PyCMSError:
-            pass  # viewers ignore a profile that is broken or meant for other channels
     image = image if image.mode == "RGB" else image.convert("RGB")
     if alpha is not None:
         image = Image.composite(image, Image.new("RGB", image.size, background), alpha)
@@ -109,20 +141,48 @@ def picture_format(path: Path) -> str:
 def save_picture(image: Image.Image, path: Path, dpi: float | None = None) -> None:
     kind = picture_format(path)
     with replacing(path) as temporary:
-        image.save(temporary, kind, **_SAVE_OPTIONS.get(kind, {}), **({"dpi": (dpi, dpi)} if dpi else {}))
+        _encode(image, temporary, kind, dpi)
+
+
+def as_saved(pixels: Pixels, path: Path) -> Pixels:
+    """What `save_picture` would leave of the picture: the same array, unless the format is lossy."""
+    if picture_format(path) != "JPEG":
+        return pixels
+    file = io.BytesIO()
+    _encode(Image.fromarray(pixels), file, "JPEG", None)
+    return np.array(Image.open(file))
+
+
+def _encode(image: Image.Image, file: Path | io.BytesIO, kind: str, dpi: float | None) -> None:
+    if kind in _LONGEST_SIDE and max(image.size) > _LONGEST_SIDE[kind]:
+        raise QrError(f"{kind} holds at most {_LONGEST_SIDE[kind]} pixels a side. Save the picture as .png.")
+    options = dict(_SAVE_OPTIONS[kind])
+    if dpi and kind == "WEBP":  # which has no field of its own for it
+        options["exif"] = Image.Exif()
+        options["exif"].update({Base.XResolution: dpi, Base.YResolution: dpi, Base.ResolutionUnit: 2})
+    elif dpi:
+        options["dpi"] = (dpi, dpi)
+    image.save(file, kind, **options)
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A path to write to, which takes the place of `path` only once it is whole."""
-    temporary = path.with_name(f".{secrets.token_hex(8)}.part")
+    """A path to write to, which takes the place of `path`, or of the file that it links to, only once it is whole."""
+    target = Path(os.path.realpath(path))
+    temporary = target.with_name(f".{secrets.token_hex(8)}.part")
     try:
+        target.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield temporary
-            temporary.replace(path)
+            with temporary.open("rb+") as file:
+                os.fsync(file.fileno())  # or a power cut could leave the name on an empty file
+            with suppress(OSError):  # there is no old file, or the disk has no permissions
+                shutil.copymode(target, temporary)
+            temporary.replace(target)
         finally:
             temporary.unlink(missing_ok=True)
     except OSError as error:
         raise QrError(
-            f"{str(path)!r} cannot be written ({error.strerror or error}). Choose a folder that exists and has room."
+            f"{str(path)!r} cannot be written ({error.strerror or error}). Choose a folder that you may write to "
+            "and that has room."
         ) from None

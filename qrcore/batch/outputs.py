@@ -1,0 +1,65 @@
+"""Deciding, before any work is done, where it is safe to write."""
+
+import os
+import unicodedata
+from collections.abc import Hashable, Iterable
+from itertools import count
+from pathlib import Path
+
+from ..errors import QrError
+
+_LONGEST_STEM = 200  # bytes: with a number and a suffix, inside the 255 that file systems allow
+
+
+class Outputs:
+    """Hands out paths that are neither one of `inputs` nor one handed out before, under any of their names."""
+
+    def __init__(self, inputs: Iterable[Path]) -> None:
+        self._taken = {name: f"the input {str(path)!r}" for path in inputs for name in _names(path)}
+        self._numbers: dict[Path, count[int]] = {}
+
+    def claim(self, path: Path) -> Path:
+        names = _names(path)
+        if owner := next((self._taken[name] for name in names if name in self._taken), None):
+            raise QrError(f"The output {str(path)!r} would overwrite {owner}. Give it another name.")
+        _require_writable(path)
+        self._taken |= dict.fromkeys(names, f"the earlier output {str(path)!r}")
+        return path
+
+    def claim_like(self, folder: Path, stem: str, suffix: str) -> Path:
+        """The first free one of stem, stem-2, stem-3 and so on."""
+        stem = os.fsencode(stem)[:_LONGEST_STEM].decode(errors="ignore")
+        path = folder / f"{stem}{suffix}"
+        numbers = self._numbers.setdefault(path, count(2))
+        while any(name in self._taken for name in _names(path)):
+            path = folder / f"{stem}-{next(numbers)}{suffix}"
+        return self.claim(path)
+
+
+def _names(path: Path) -> list[Hashable]:
+    """What identifies a file through links, and on the disks that ignore case and the composition of accents."""
+    names: list[Hashable] = []
+    try:
+        names.append(unicodedata.normalize("NFC", os.path.realpath(path)).casefold())
+        status = path.stat()
+    except (OSError, ValueError):
+        return names
+    return [*names, (status.st_dev, status.st_ino)] if status.st_ino else names  # some network disks number none
+
+
+def _require_writable(path: Path) -> None:
+    """Missing folders are made on saving, so it is the nearest one that exists that must take a file."""
+    try:
+        target = Path(os.path.realpath(path))
+        folder = next(parent for parent in (*target.parents, target) if parent.exists())
+        if target.exists() and not target.is_file():
+            problem = "it is a folder or a device"
+        elif not folder.is_dir():
+            problem = f"{str(folder)!r} is not a folder"
+        elif not all(os.access(existing, os.W_OK) for existing in (folder, target) if existing.exists()):
+            problem = "it is read-only"
+        else:
+            return
+    except (OSError, ValueError) as error:
+        problem = getattr(error, "strerror", None) or str(error)
+    raise QrError(f"{str(path)!r} cannot be written ({problem}). Choose another name or folder.")

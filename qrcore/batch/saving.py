@@ -1,0 +1,33 @@
+"""Saving a result, and reporting on it as it was saved."""
+
+from pathlib import Path
+
+from ..errors import QrError
+from ..picture.files import as_saved, save_picture
+from ..progress import Progress, silent
+from ..result import Result
+from ..scanner.report import examine
+
+
+def save(
+    result: Result, path: Path, width: str | None = None, distance: str | None = None, progress: Progress = silent
+) -> dict[str, object]:
+    """Write `result` unless the file's format would spoil it. Returns the facts of the file, ready for JSON."""
+    pixels, symbol = as_saved(result.pixels, path), result.code.symbol
+    report = examine(pixels, code=result.code, progress=progress)
+    if pixels is not result.pixels and not report.ok:
+        raise QrError(f"The code would not scan well as {path.suffix}. Save it as .png, or raise the robustness.")
+    save_picture(result.image, path)
+    return {
+        "output": str(path),
+        "text": symbol.text,
+        "version": symbol.version,
+        "level": symbol.level,
+        "mask": symbol.mask,
+        "rotation": 90 * symbol.turns,
+        "robustness": result.code.robustness,
+        "size": result.image.size,
+        "box": result.box,
+        "notes": result.notes,
+        "report": report.as_dict(),
+    }

@@ -1,0 +1,60 @@
+"""`qr-atelier`: parse the arguments, run one of `commands`, show its reply."""
+
+import argparse
+import pkgutil
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from itertools import takewhile
+from typing import NoReturn
+
+from ..errors import QrError
+from . import commands
+from .terminal import BAD_INPUT, INTERRUPTED, Reply, progress_bar, show
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise QrError(f"{message}. See `{self.prog} --help`.")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    try:
+        args = _parse(words)
+        with progress_bar() as progress:
+            reply = args.run(args, progress)
+    except QrError as error:
+        reply = Reply.refusal(str(error), BAD_INPUT)
+    except MemoryError:
+        reply = Reply.refusal("There is not enough memory. Scale the picture down or close other programs.", BAD_INPUT)
+    except KeyboardInterrupt:
+        reply = Reply.refusal("Interrupted. Finished files are kept, and none is half-written.", INTERRUPTED)
+    # Read from the words, since a command line that does not parse is answered in JSON too.
+    show(reply, as_json="--json" in takewhile("--".__ne__, words))
+    return reply.status
+
+
+def _parse(words: list[str]) -> argparse.Namespace:
+    parser = _Parser(
+        prog="qr-atelier",
+        description="Picture QR codes that look like the picture and scan like a plain code.",
+        epilog="Exit status: 0 on success, 1 when a picture does not scan, 2 on bad input.",
+    )
+    choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for found in pkgutil.iter_modules(commands.__path__):
+        module = import_module(f"{commands.__name__}.{found.name}")
+        about = module.__doc__ or ""
+        command = choices.add_parser(
+            found.name,
+            help=about.partition("\n")[0],
+            description=about,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+        command.add_argument("--json", action="store_true", help="print the result, or the error, as one JSON object")
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    if words and words[0] in choices.choices and "--" not in words:
+        return choices.choices[words[0]].parse_intermixed_args(words[1:])  # options may stand between the pictures
+    return parser.parse_args(words or ["--help"])
