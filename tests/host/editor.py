@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from pathlib import Path
 
 from playwright.sync_api import Page
 
@@ -44,6 +45,22 @@ class Editor:
     def api_form(self) -> dict:
         """The open graph in API format."""
         return json.loads(self.page.evaluate("async () => JSON.stringify((await app.graphToPrompt()).output)"))
+
+    def choose_picture(self, picture: Path) -> None:
+        """Upload a picture and pick it in every LoadImage."""
+        self.page.evaluate(
+            """name => app.graph.findNodesByType("LoadImage").forEach(({widgets: [file]}) => {
+                file.options.values.push(name);
+                file.value = name;
+                file.callback(name);
+            })""",
+            self.client.upload(picture),
+        )
+
+    def screenshot(self, path: Path) -> None:
+        """Save what the user sees, once the nodes' pictures have had time to load."""
+        self.page.wait_for_timeout(1500)
+        self.page.screenshot(path=path)
 
     def run(self) -> Run:
         """Press Run and wait until the editor has heard that the run is over. Raises as Client.wait does."""

@@ -1,0 +1,133 @@
+"""Build the templates, workflows/NAME.json and NAME.jpg, through a real ComfyUI and its editor.
+
+    .venv/bin/python scripts/build_workflows.py [NAME ...] [--screenshots FOLDER]
+
+Run it, in the environment that scripts/test sets up, after changing a workflow or a node's widgets. With no NAME it
+builds them all. A workflow has two sources:
+
+workflows/api/NAME.json is the graph, in API format. Widgets that it leaves out get their defaults, and the file is
+rewritten with them. A node's title is its `"_meta": {"title": ...}`.
+
+workflows/layouts/NAME.yaml places every node, and adds notes:
+
+    columns:                     # left to right, and each from top to bottom
+      - - note: Start here       # a title
+          text: Some *Markdown*.
+          height: 150
+        - {node: 1, height: 400} # a node id; leave room for a picture or a status text to come
+      - [2, 3]                   # at their own height. `width` on any item widens its column
+    thumbnail: examples/pictures/cat.jpg
+
+The thumbnail is what SaveImage saves when every LoadImage is given that picture. A workflow that needs a model has
+no `thumbnail`, and its JPEG is left as it is.
+"""
+
+import argparse
+import json
+import shutil
+import sys
+import tempfile
+import uuid
+from pathlib import Path
+
+import yaml
+from PIL import Image, ImageFilter, ImageOps
+from playwright.sync_api import sync_playwright
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+
+from host.client import Client
+from host.conftest import BROWSER_FLAGS
+from host.editor import Editor
+from host.graphs import WORKFLOWS, api_graph, ids_of, workflow_names
+from host.server import REPO, serve
+
+THUMBNAIL_SIDE = 512
+VIEWPORT = {"width": 1920, "height": 1080}
+
+ARRANGE = """([columns, viewport]) => {
+    const WIDTH = 290, GAP = 40, TITLE = LiteGraph.NODE_TITLE_HEIGHT;
+    const unplaced = new Set(app.graph.nodes.map(node => String(node.id)));
+    const nodeFor = item => {
+        if (!item.note) {
+            if (!unplaced.delete(String(item.node))) throw Error(`The graph has no node ${item.node} left to place.`);
+            return app.graph.getNodeById(item.node);
+        }
+        const note = LiteGraph.createNode("MarkdownNote", item.note);
+        app.graph.add(note);
+        note.widgets[0].value = item.text;
+        return note;
+    };
+    let left = 0, bottom = 0;
+    for (const column of columns) {
+        const items = column.map(item => typeof item === "object" ? item : {node: item});
+        const width = Math.max(...items.map(item => item.width ?? 0)) || WIDTH;
+        let top = TITLE;
+        for (const item of items) {
+            const node = nodeFor(item);
+            node.pos = [left, top];
+            node.setSize([width, Math.max(item.height ?? 0, node.computeSize()[1])]);
+            top += node.size[1] + TITLE + GAP / 2;
+        }
+        left += width + GAP;
+        bottom = Math.max(bottom, top);
+    }
+    if (unplaced.size) throw Error(`The layout leaves out the nodes ${[...unplaced]}.`);
+    // The view that the file opens with: all of it, clear of the editor's bars.
+    const scale = Math.floor(100 * Math.min(1, (viewport.width - 120) / left, (viewport.height - 180) / bottom)) / 100;
+    return {scale, offset: [Math.round(90 / scale), Math.round(120 / scale)]};
+}"""
+
+
+def build(editor: Editor, name: str, layout: dict) -> dict:
+    """Write both formats, and return the editor's."""
+    editor.load_api(api_graph(name))
+    view = editor.page.evaluate(ARRANGE, [layout["columns"], VIEWPORT])
+    workflow = editor.workflow() | {"id": str(uuid.uuid5(uuid.NAMESPACE_URL, name)), "extra": {"ds": view}}
+    write_json(editor.api_form(), WORKFLOWS / "api" / f"{name}.json")
+    write_json(workflow, WORKFLOWS / f"{name}.json")
+    return workflow
+
+
+def write_json(value: dict, path: Path) -> None:
+    path.write_text(json.dumps(value, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+def draw_thumbnail(editor: Editor, name: str, picture: Path) -> None:
+    """Run the open workflow on `picture`. The result is shown whole, since the Templates browser crops to a square."""
+    graph = api_graph(name)
+    editor.choose_picture(picture)
+    result = editor.client.pictures(editor.run(), ids_of(graph, "SaveImage")[0])[0]
+    square = (THUMBNAIL_SIDE, THUMBNAIL_SIDE)
+    thumbnail = ImageOps.fit(result, square).filter(ImageFilter.GaussianBlur(THUMBNAIL_SIDE / 12))
+    whole = ImageOps.contain(result, square, Image.Resampling.LANCZOS)
+    thumbnail.paste(whole, ((THUMBNAIL_SIDE - whole.width) // 2, (THUMBNAIL_SIDE - whole.height) // 2))
+    thumbnail.save(WORKFLOWS / f"{name}.jpg", quality=82)
+
+
+def build_all(client: Client, names: list[str], screenshots: Path | None) -> None:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=BROWSER_FLAGS)
+        editor = Editor(browser.new_page(viewport=VIEWPORT, service_workers="block"), client)
+        editor.open()
+        for name in names:
+            layout = yaml.safe_load((WORKFLOWS / "layouts" / f"{name}.yaml").read_text(encoding="utf-8"))
+            editor.load(build(editor, name, layout))
+            if "thumbnail" in layout:
+                draw_thumbnail(editor, name, REPO / layout["thumbnail"])
+            if screenshots:
+                editor.screenshot(screenshots / f"{name}.png")
+            print(f"Built {name}.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("names", nargs="*", metavar="NAME")
+    parser.add_argument("--screenshots", type=Path, metavar="FOLDER", help="save a picture of each in the editor")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as base_dir, serve(Path(base_dir)) as client:
+        build_all(client, arguments.names or workflow_names(), arguments.screenshots)
+
+
+if __name__ == "__main__":
+    main()
