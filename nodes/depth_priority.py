@@ -1,11 +1,21 @@
 """The DepthPriority node."""
 
+from functools import lru_cache
+from pathlib import Path
+
+import comfy.model_management
+import comfy.model_patcher
+import folder_paths
 from comfy_api.latest import io
 from torch import Tensor
 
-from ..qrcore.picture.priority import ESTIMATORS, estimate_priority
-from .host import from_image, from_mask, matched, to_mask, with_progress
-from .inputs import CATEGORY
+from ..qrcore.picture import Mask, Pixels
+from ..qrcore.picture.depth import DepthNetwork, depth_network, estimate_depth
+from ..qrcore.picture.priority import ESTIMATORS, estimate_priority, needs_depth_model
+from .host import from_image, from_mask, host_device, matched, to_mask, with_progress
+from .inputs import CATEGORY, advanced
+
+_WORKING_MEMORY = 512 << 20  # bytes for the host to free beside the weights
 
 
 class DepthPriority(io.ComfyNode):
@@ -23,21 +33,51 @@ class DepthPriority(io.ComfyNode):
                     options=list(ESTIMATORS),
                     default="saliency",
                     tooltip="How to find the subject when no depth or mask is wired. saliency: what stands out, "
-                    "and skin. centre: the middle of the picture.",
+                    "and skin. centre: the middle of the picture. depth: what is near, by Depth Anything V2 Small "
+                    "(100 MB, downloaded on first use).",
                 ),
                 io.Image.Input("depth", optional=True, tooltip="A depth map of any size, near = white."),
                 io.Mask.Input("mask", optional=True, tooltip="White where to protect, at any size. It outranks depth."),
+                advanced(
+                    io.String.Input(
+                        "depth_model",
+                        default="",
+                        optional=True,
+                        tooltip="For the depth estimator: a folder in ComfyUI's models folder, or a full path, that "
+                        "holds config.json and model.safetensors. Empty: from the Hugging Face hub.",
+                    )
+                ),
             ],
             outputs=[io.Mask.Output("priority", tooltip="White = protect. It has the picture's size.")],
         )
 
     @classmethod
     def execute(
-        cls, image: Tensor, estimator: str, depth: Tensor | None = None, mask: Tensor | None = None
+        cls,
+        image: Tensor,
+        estimator: str,
+        depth: Tensor | None = None,
+        mask: Tensor | None = None,
+        depth_model: str = "",
     ) -> io.NodeOutput:
         depths = from_mask(None if depth is None else depth[..., :3].mean(-1), "depth")
         rows = matched(image=from_image(image), depth=depths, mask=from_mask(mask))
-        priorities = [
-            estimate_priority(pixels, estimator, near, painted) for pixels, near, painted, _ in with_progress(rows)
-        ]
+        priorities = []
+        for pixels, near, painted, _ in with_progress(rows):
+            if needs_depth_model(estimator, near, painted):
+                near = _depth(pixels, depth_model.strip())
+            priorities.append(estimate_priority(pixels, estimator, near, painted))
         return io.NodeOutput(to_mask(priorities, (image.shape[2], image.shape[1])))
+
+
+def _depth(pixels: Pixels, folder: str) -> Mask:
+    network = depth_network(Path(folder_paths.models_dir, Path(folder).expanduser()) if folder else None)
+    # In full, because only the host's own layers can run from a model that is partly offloaded.
+    comfy.model_management.load_models_gpu([_managed(network)], _WORKING_MEMORY, force_full_load=True)
+    return estimate_depth(pixels, network)
+
+
+@lru_cache(maxsize=1)
+def _managed(network: DepthNetwork) -> comfy.model_patcher.ModelPatcher:
+    """The handle by which the host moves the network to its device, and off it when another model needs the room."""
+    return comfy.model_patcher.ModelPatcher(network, host_device(), comfy.model_management.unet_offload_device())

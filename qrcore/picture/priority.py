@@ -1,5 +1,7 @@
 """What to protect: a mask over the picture, white = protect."""
 
+import os
+
 import cv2
 import numpy as np
 
@@ -7,7 +9,7 @@ from ..errors import require_choice
 from . import Mask, Pixels
 from .resize import resize, within
 
-ESTIMATORS = ("saliency", "centre")
+ESTIMATORS = ("saliency", "centre", "depth")
 
 _SIDE = 384  # of a priority map: over two pixels a module at version 40
 _SALIENCY_SIDE = 64  # a subject, not its texture
@@ -16,13 +18,23 @@ _FEATHER = 0.02  # of the longer side: the blur that turns a binary mask into an
 
 
 def estimate_priority(
-    pixels: Pixels, estimator: str = "saliency", depth: Mask | None = None, mask: Mask | None = None
+    pixels: Pixels,
+    estimator: str = "saliency",
+    depth: Mask | None = None,
+    mask: Mask | None = None,
+    depth_model: str | os.PathLike[str] | None = None,
 ) -> Mask:
     """From `depth` (near is white) and a painted `mask`, of any size, or else by `estimator`.
 
     A mask with nothing painted is no mask. The result has the picture's shape at a bounded size.
+    `depth_model` is the folder of the `depth` estimator's model, which otherwise comes from the hub.
     """
     require_choice("estimator", estimator, ESTIMATORS)
+    if needs_depth_model(estimator, depth, mask):
+        from .colour import default_device
+        from .depth import depth_network, estimate_depth
+
+        depth = estimate_depth(pixels, depth_network(depth_model).to(default_device()))
     small = within(pixels, _SIDE)
     size = small.shape[1::-1]
     given = [] if depth is None else [_stretched(resize(depth, size))]
@@ -31,6 +43,10 @@ def estimate_priority(
     if given:
         return np.max(given, axis=0)
     return _centre(*size) if estimator == "centre" else resize(_saliency(within(small, _SALIENCY_SIDE)), size)
+
+
+def needs_depth_model(estimator: str, depth: Mask | None, mask: Mask | None) -> bool:
+    return estimator == "depth" and depth is None and (mask is None or not mask.any())
 
 
 def _feathered(mask: Mask, size: tuple[int, int]) -> Mask:
