@@ -1,5 +1,6 @@
 """What the nodes' schemas share."""
 
+from collections.abc import Iterable
 from typing import TypeVar
 
 from comfy_api.latest import io
@@ -15,6 +16,12 @@ _Input = TypeVar("_Input", bound=io.Input)
 def advanced(widget: _Input) -> _Input:
     """Mark a rarely used widget. Older hosts refuse `advanced=True`, and pass this on unread."""
     widget.extra_dict = {**widget.extra_dict, "advanced": True}
+    return widget
+
+
+def only_for(choice: str, values: Iterable[str], widget: _Input) -> _Input:
+    """Have web/choices.js show a widget only while the combo named `choice` has one of `values`."""
+    widget.extra_dict = {**widget.extra_dict, "qr_only_for": {"choice": choice, "values": list(values)}}
     return widget
 
 

@@ -14,7 +14,7 @@ from ..qrcore.solving import ROTATIONS, TARGETS, Choices, solve
 from ..qrcore.symbol.code import Code
 from ..qrcore.symbol.layout import LEVELS, MASKS, VERSIONS
 from .host import from_image, from_mask, host_progress, matched, on_white, status, to_image
-from .inputs import CATEGORY, QrCode, advanced, robustness_input, text_input
+from .inputs import CATEGORY, QrCode, advanced, only_for, robustness_input, text_input
 
 _FREE_SPACES = {"padding": "padding", "digits (changes the text)": "digits", "none": "none"}
 
@@ -38,12 +38,14 @@ class QartSolver(io.ComfyNode):
                 io.Combo.Input(
                     "placement",
                     options=["cover", "position", "auto"],
-                    tooltip="cover: the largest centred square; size, x and y are ignored. position: by size, x and y. "
+                    tooltip="cover: the largest centred square. position: by size, x and y. "
                     "auto: by size, off the subject and where it shows least. A placement_mask overrides all three.",
                 ),
-                _share("size", 0.4, 0.05, "For position and auto: the code's side, as a share of the shorter side."),
-                _share("x", 0.5, 0, "For position: 0 = left, 1 = right."),
-                _share("y", 0.5, 0, "For position: 0 = top, 1 = bottom."),
+                _share(
+                    "size", 0.4, 0.05, ["position", "auto"], "The code's side, as a share of the picture's shorter."
+                ),
+                _share("x", 0.5, 0, ["position"], "0 = left, 1 = right."),
+                _share("y", 0.5, 0, ["position"], "0 = top, 1 = bottom."),
                 _or_auto("version", VERSIONS, "The size of the grid: 21 modules across at 1, and 4 more each step."),
                 _or_auto("level", LEVELS, "Error correction, from L to H. More leaves less freedom for the picture."),
                 _or_auto("mask", MASKS, "The QR standard's mask pattern. auto tries all eight."),
@@ -102,9 +104,13 @@ class QartSolver(io.ComfyNode):
         transparency: Tensor | None = None,
         placement_mask: Tensor | None = None,
     ) -> io.NodeOutput:
-        version_, mask_, rotation_ = (None if value == "auto" else int(value) for value in (version, mask, rotation))
         choices = Choices(
-            version_, None if level == "auto" else level, mask_, rotation_, target, _FREE_SPACES[free_space]
+            version=None if version == "auto" else int(version),
+            level=None if level == "auto" else level,
+            mask=None if mask == "auto" else int(mask),
+            rotation=None if rotation == "auto" else int(rotation),
+            target=target,
+            free_space=_FREE_SPACES[free_space],
         )
         where = () if placement == "cover" else (size, x, y)
         rows = matched(
@@ -131,8 +137,9 @@ class QartSolver(io.ComfyNode):
         )
 
 
-def _share(name: str, default: float, least: float, tooltip: str) -> io.Input:
-    return io.Float.Input(name, default=default, min=least, max=1, step=0.01, tooltip=tooltip)
+def _share(name: str, default: float, least: float, placements: list[str], tooltip: str) -> io.Input:
+    widget = io.Float.Input(name, default=default, min=least, max=1, step=0.01, tooltip=tooltip)
+    return only_for("placement", placements, widget)
 
 
 def _or_auto(name: str, values: Iterable[object], tooltip: str) -> io.Input:
@@ -148,5 +155,5 @@ def _where_opaque(priority: Mask | None, transparency: Mask | None) -> Mask | No
 
 def _summary(code: Code, choices: Choices) -> str:
     symbol, (width, height) = code.symbol, code.frame.size
-    summary = f"Version {symbol.version}, level {symbol.level}: {symbol.size} modules across. {width} x {height} px."
+    summary = f"Version {symbol.version}, level {symbol.level}: {symbol.size} modules.\nCanvas: {width} x {height} px."
     return f"{summary}\nThe text is now: {visible(code.text)}" if choices.free_space == "digits" else summary

@@ -15,7 +15,8 @@ workflows/layouts/NAME.yaml places every node, and adds notes:
           text: Some *Markdown*.
           height: 150
         - {node: 1, height: 400} # a node id; leave room for a picture or a status text to come
-      - [2, 3]                   # at their own height. `width` on any item widens its column
+      - [2, 3]                   # at their own height
+      - [{node: 4, width: 400, drop: 150}]  # a column of another width, and a gap above for links to pass
     thumbnail: examples/pictures/cat.jpg
 
 The thumbnail is what SaveImage saves when every LoadImage is given that picture. A workflow that needs a model has
@@ -46,7 +47,7 @@ THUMBNAIL_SIDE = 512
 VIEWPORT = {"width": 1920, "height": 1080}
 
 ARRANGE = """([columns, viewport]) => {
-    const WIDTH = 290, GAP = 40, TITLE = LiteGraph.NODE_TITLE_HEIGHT;
+    const WIDTH = 290, GAP = 35, TITLE = LiteGraph.NODE_TITLE_HEIGHT;
     const unplaced = new Set(app.graph.nodes.map(node => String(node.id)));
     const nodeFor = item => {
         if (!item.note) {
@@ -65,9 +66,10 @@ ARRANGE = """([columns, viewport]) => {
         let top = TITLE;
         for (const item of items) {
             const node = nodeFor(item);
+            top += item.drop ?? 0;
             node.pos = [left, top];
             node.setSize([width, Math.max(item.height ?? 0, node.computeSize()[1])]);
-            top += node.size[1] + TITLE + GAP / 2;
+            top += node.size[1] + TITLE + GAP;
         }
         left += width + GAP;
         bottom = Math.max(bottom, top);

@@ -1,14 +1,16 @@
 """A report in words, for a terminal or a node."""
 
 import unicodedata
+from typing import TYPE_CHECKING
 
-from .report import Report
+if TYPE_CHECKING:
+    from .report import Report
 
 # Controls, invisible formatting (which can reorder a link as it is shown), surrogates and line separators.
 _UNSEEN = ("Cc", "Cf", "Cs", "Zl", "Zp")
 
 
-def describe(report: Report) -> str:
+def describe(report: "Report") -> str:
     """The verdict on the first line, then the text and the decoders. It does not ask for the diagnosis."""
     verdict = "PASS" if report.ok else "FAIL"
     lines = [f"{verdict}, score {report.score:.2f}. {report.problem or 'It scans.'}"]

@@ -1,18 +1,18 @@
 columns:
   - - note: Start here
-      height: 170
+      height: 130
       text: |
         1. Pick your picture in **Load Image**.
         2. Type your link in **QArt Solver**. A shorter one shows more of the picture.
         3. Press **Run**. Only a picture that scans is saved.
 
         `robustness`: 0.2 for a screen, 0.5 for general use, 0.9 for print.
-    - {node: 1, height: 380}
-  - - 2
-    - {node: 3, height: 480}
-  - - 4
-    - {node: 5, height: 380}
-  - - {node: 6, width: 480, height: 520}
+    - {node: 1, height: 420}
+  - - {node: 2, width: 210}
+  - - {node: 3, height: 450, drop: 170}
+  - - {node: 4, width: 210}
+  - - {node: 5, height: 370, drop: 170}
+  - - {node: 6, width: 420, height: 480}
     - note: To protect a face or a logo
       height: 100
       text: |
