@@ -3,15 +3,15 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from ..errors import QrError
 from ..picture.files import picture_format, require_picture
+from ..printing import Length, print_lengths
 from ..progress import Progress, part, silent
+from ..result import Result
 from .outputs import Outputs
-
-if TYPE_CHECKING:
-    from ..result import Result
+from .saving import save
 
 MOST_JOBS = 10_000
 
@@ -30,11 +30,18 @@ class Outcome:
     """What became of a job. It keeps no pixels, so that memory does not grow with the batch."""
 
     job: Job
-    facts: dict[str, object] = field(default_factory=dict)
+    facts: dict[str, Any] = field(default_factory=dict)
     error: Exception | None = None
 
+    @property
+    def ok(self) -> bool:
+        """Whether the file was written and passes its check, in print too if that was asked about."""
+        return not self.error and all(
+            verdict["ok"] for verdict in (self.facts["report"], self.facts["print"]) if verdict
+        )
 
-Work = Callable[[Job, Progress], "Result"]
+
+Work = Callable[[Job, Progress], Result]
 
 
 def require_count(count: int) -> None:
@@ -49,8 +56,8 @@ def run(
     folder: Path = Path(),
     suffix: str = "-qr.png",
     inputs: Iterable[Path] = (),
-    width: str | None = None,
-    distance: str | None = None,
+    width: Length | None = None,
+    distance: Length | None = None,
     progress: Progress = silent,
 ) -> list[Outcome]:
     """Do `work` on each job and save its result, with the DPI of a print of that `width`.
@@ -58,6 +65,7 @@ def run(
     A job with no output is saved in `folder`, as its picture's stem and `suffix`. `inputs` are further files to keep.
     """
     require_count(len(jobs))
+    print_lengths(width, distance)
     outputs = Outputs([*inputs, *(job.picture for job in jobs if job.picture)])
     # Outputs that were asked for by name come first, so that a made-up name never takes one of them.
     named = [_with_output(job, outputs, folder, suffix) if job.output else job for job in jobs]
@@ -87,13 +95,13 @@ def _with_output(job: Job, outputs: Outputs, folder: Path, suffix: str) -> Job:
         return replace(job, problem=str(error))
 
 
-def _finish(job: Job, work: Work, width: str | None, distance: str | None, progress: Progress) -> dict[str, object]:
+def _finish(
+    job: Job, work: Work, width: Length | None, distance: Length | None, progress: Progress
+) -> dict[str, object]:
     if job.problem or job.output is None:
         raise QrError(job.problem)
     if job.picture:
         require_picture(job.picture)  # before the work's slow imports
-    from .saving import save
-
     return save(work(job, part(progress, 0, 0.7)), job.output, width, distance, part(progress, 0.7, 1))
 
 

@@ -2,22 +2,32 @@
 
 from pathlib import Path
 
+from PIL import Image
+
 from ..errors import QrError
 from ..picture.files import as_saved, save_picture
-from ..progress import Progress, silent
+from ..printing import Length, print_advice
+from ..progress import Progress, part, silent
 from ..result import Result
 from ..scanner.report import examine
 
 
 def save(
-    result: Result, path: Path, width: str | None = None, distance: str | None = None, progress: Progress = silent
+    result: Result,
+    path: Path,
+    width: Length | None = None,
+    distance: Length | None = None,
+    progress: Progress = silent,
 ) -> dict[str, object]:
     """Write `result` unless the file's format would spoil it. Returns the facts of the file, ready for JSON."""
     pixels, symbol = as_saved(result.pixels, path), result.code.symbol
-    report = examine(pixels, code=result.code, progress=progress)
+    report = examine(pixels, code=result.code, progress=part(progress, 0, 0.6))
     if pixels is not result.pixels and not report.ok:
         raise QrError(f"The code would not scan well as {path.suffix}. Save it as .png, or raise the robustness.")
-    save_picture(result.image, path)
+    advice = None
+    if (width, distance) != (None, None):
+        advice = print_advice(Image.fromarray(pixels), width, distance, symbol.text, progress=part(progress, 0.6, 1))
+    save_picture(result.image, path, advice.dpi if advice else None)
     return {
         "output": str(path),
         "text": symbol.text,
@@ -30,4 +40,5 @@ def save(
         "box": result.box,
         "notes": result.notes,
         "report": report.as_dict(),
+        "print": advice.as_dict() if advice else None,
     }

@@ -5,11 +5,12 @@ import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ..errors import QrError
 from ..progress import Progress
-from .terminal import BAD_INPUT, SUCCESS, Reply
+from .options import add_print
+from .terminal import BAD_INPUT, DOES_NOT_SCAN, SUCCESS, Reply
 
 if TYPE_CHECKING:
     from ..batch import Job, Outcome, Work
@@ -31,6 +32,8 @@ def add_output(parser: ArgumentParser, many: bool = True) -> None:
         group.add_argument(
             "--format", choices=("png", "jpg", "webp", "tif"), help="of the files named for you (default: png)"
         )
+        group.add_argument("--encoding", metavar="NAME", help="of the table, such as cp1252 (default: utf-8)")
+    add_print(parser, ", and write its DPI")
 
 
 def pictures(words: Sequence[str]) -> list[Path]:
@@ -82,7 +85,7 @@ def deliver(
     elif table:
         from ..batch.table import read_jobs
 
-        jobs = read_jobs(table, folder, _only(files), text, needs_text)
+        jobs = read_jobs(table, folder, _only(files), text, needs_text, args.encoding)
     else:
         jobs = [Job(file, text) for file in files]
     if not single:
@@ -93,13 +96,15 @@ def deliver(
         folder=folder,
         suffix=f"{tag}.{getattr(args, 'format', None) or 'png'}",
         inputs=named_files(args),
+        width=args.print_width,
+        distance=args.distance,
         progress=progress,
     )
     if not single:
         return _summary(outcomes)
     if outcomes[0].error:
         raise outcomes[0].error
-    return Reply(_told(outcomes[0]), outcomes[0].facts)
+    return Reply(_told(outcomes[0]), outcomes[0].facts, _status(outcomes[0]))
 
 
 def _only(files: Sequence[Path | None]) -> Path | None:
@@ -120,7 +125,7 @@ def _require_folder(output: str | None) -> None:
 
 
 def _told(outcome: "Outcome") -> str:
-    facts: dict[str, Any] = outcome.facts
+    facts = outcome.facts
     width, height = facts["size"]
     lines = [
         f"Wrote {facts['output']}: {width} x {height} px, version {facts['version']}-{facts['level']}, "
@@ -131,7 +136,13 @@ def _told(outcome: "Outcome") -> str:
         lines.append(f"It reads as {facts['text']!r}.")
     if facts["report"]["problem"]:
         lines.append(f"{facts['report']['problem']} Raise --robustness.")
+    if facts["print"]:
+        lines += facts["print"]["summary"].splitlines()
     return "\n  ".join(lines)
+
+
+def _status(outcome: "Outcome") -> int:
+    return BAD_INPUT if outcome.error else SUCCESS if outcome.ok else DOES_NOT_SCAN
 
 
 def _summary(outcomes: Sequence["Outcome"]) -> Reply:
@@ -139,17 +150,19 @@ def _summary(outcomes: Sequence["Outcome"]) -> Reply:
     lines = [_told(outcome) for outcome in outcomes if not outcome.error]
     results = [
         {
-            "ok": not outcome.error,
+            "ok": outcome.ok,
             "picture": str(outcome.job.picture) if outcome.job.picture else None,
             "row": outcome.job.row,
             **({"error": str(outcome.error)} if outcome.error else outcome.facts),
         }
         for outcome in outcomes
     ]
+    weak = [outcome.facts["output"] for outcome in outcomes if _status(outcome) == DOES_NOT_SCAN]
+    total = f"{len(lines)} written, {len(failed)} failed." + f" These do not scan well: {', '.join(weak)}" * bool(weak)
     return Reply(
-        "\n".join([*lines, f"{len(lines)} written, {len(failed)} failed."]),
+        "\n".join([*lines, total]),
         {"written": len(lines), "failed": len(failed), "results": results},
-        BAD_INPUT if failed else SUCCESS,
+        max(map(_status, outcomes)),
         "\n".join(f"Failed: {_label(outcome.job)}: {outcome.error}" for outcome in failed),
     )
 

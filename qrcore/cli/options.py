@@ -69,6 +69,16 @@ def robustness(word: str) -> float:
     return value
 
 
+def add_print(parser: ArgumentParser, also: str = "") -> None:
+    group = parser.add_argument_group("print")
+    group.add_argument(
+        "--print-width", metavar="LENGTH", help=f"of the whole picture, as 40mm, 4cm or 2in: say if that scans{also}"
+    )
+    group.add_argument(
+        "--distance", metavar="LENGTH", help="to scan from, as 50cm or 2m: give the smallest width (default: 30cm)"
+    )
+
+
 def add_look(parser: ArgumentParser) -> None:
     """Every option of `qrcore.make` but the robustness."""
     for add in (add_placement, add_priority, add_shapes, add_solver):

@@ -156,6 +156,8 @@ def as_saved(pixels: Pixels, path: Path) -> Pixels:
 def _encode(image: Image.Image, file: Path | io.BytesIO, kind: str, dpi: float | None) -> None:
     if kind in _LONGEST_SIDE and max(image.size) > _LONGEST_SIDE[kind]:
         raise QrError(f"{kind} holds at most {_LONGEST_SIDE[kind]} pixels a side. Save the picture as .png.")
+    if dpi and kind == "JPEG" and not (abs(round(dpi) - dpi) <= 0.01 * dpi and dpi < 1 << 16):
+        raise QrError(f"JPEG cannot record {dpi:.3g} dpi, so it would print at a wrong size. Save it as .png or .tif.")
     options = dict(_SAVE_OPTIONS[kind])
     if dpi and kind == "WEBP":  # which has no field of its own for it
         options["exif"] = Image.Exif()

@@ -23,9 +23,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_text(parser, "what the code must read as")
     parser.add_argument("--rank", action="store_true", help="list several pictures best first")
     parser.add_argument("--overlay", metavar="OUT", help="write a picture of the wrong and weak modules")
+    options.add_print(parser)
 
 
 def run(args: Namespace, progress: Progress) -> Reply:
+    from ...printing import print_lengths
+
+    print_lengths(args.print_width, args.distance)
     files, text = pictures(args.words), options.text(args)
     if list(map(Path, args.words)) == files[:1] == files:
         return _one(files[0], text, args, progress)
@@ -51,12 +55,21 @@ def _one(file: Path, text: str | None, args: Namespace, progress: Progress) -> R
     from ...batch.outputs import Outputs
     from ...checking import check
     from ...picture.files import picture_format
+    from ...printing import print_advice
     from ...scanner.wording import describe
 
     if args.overlay:
         picture_format(Outputs([file, *named_files(args)]).claim(Path(args.overlay)))
-    report = check(file, text, progress=progress)
-    lines, data = [describe(report)], {"picture": str(file), **report.as_dict()}
+    in_print = (args.print_width, args.distance) != (None, None)
+    report = check(file, text, progress=part(progress, 0, 0.6 if in_print else 1))
+    lines, data = [describe(report)], {"picture": str(file), **report.as_dict(), "print": None}
+    if in_print:
+        advice = print_advice(file, args.print_width, args.distance, text, progress=part(progress, 0.6, 1))
+        lines.append(advice.summary)
+        data["print"] = advice.as_dict()
+        if report.ok and not advice.ok:
+            lines[0] = f"FAIL in print. On a screen: {lines[0]}"
+            data |= {"ok": False, "problem": advice.summary.splitlines()[0]}
     if args.overlay and (diagnosis := report.diagnosis):
         from PIL import Image
 
@@ -68,7 +81,7 @@ def _one(file: Path, text: str | None, args: Namespace, progress: Progress) -> R
     elif args.overlay:
         lines.append("No symbol can be made out, so there is no overlay.")
         data |= {"diagnosis": None, "overlay": None}
-    return Reply("\n".join(lines), data, SUCCESS if report.ok else DOES_NOT_SCAN)
+    return Reply("\n".join(lines), data, SUCCESS if data["ok"] else DOES_NOT_SCAN)
 
 
 def _line(reply: Reply) -> str:

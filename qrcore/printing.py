@@ -1,0 +1,176 @@
+"""`qrcore.print_advice`: how large to print a code, from simulated photographs of the print."""
+
+import math
+import re
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from .errors import QrError, require_range
+from .picture import Pixels
+from .picture.files import PictureSource, open_picture
+from .picture.resize import scaled
+from .progress import Progress, silent
+from .scanner.camera import DARK_PAGE, LIGHT_PAGE, Shot, photograph, to_grey
+from .scanner.decoders import texts, zxing
+from .scanner.search import read_anywhere
+from .symbol.frame import QUIET_ZONE, region
+from .symbol.stream import clean_text
+
+Length = str | float
+"""A number of millimetres, or a string with its unit: "40mm", "4 cm", "1.5in", "2m", "6ft"."""
+
+MM_PER_INCH = 25.4
+_UNITS = {"mm": 1, "cm": 10, "m": 1000, "in": MM_PER_INCH, '"': MM_PER_INCH, "ft": 12 * MM_PER_INCH}
+_WIDTHS = (1, 20_000)
+_DISTANCES = (100, 200_000)  # a phone does not focus much nearer
+_IN_THE_HAND = 300  # millimetres: the distance when none is given
+
+_CAMERA_PIXELS, _CAMERA_DEGREES = 1920, 65  # across a phone's main camera, as video, without zoom
+_FOCAL_LENGTH = _CAMERA_PIXELS / 2 / math.tan(math.radians(_CAMERA_DEGREES / 2))
+_DOT_GAIN, _CONTRAST = 0.18, 0.85  # an office printer on plain paper; coated stock does better
+_LEAST_MODULE = 0.5  # millimetres: three dots of a 150-line screen, below which a module has no tone of its own
+ASSUMPTIONS = (
+    f"Simulated: a camera of {_CAMERA_PIXELS} px over {_CAMERA_DEGREES} degrees without zoom, "
+    f"{_DOT_GAIN:.0%} dot gain, modules of at least {_LEAST_MODULE} mm."
+)
+
+_PITCHES = np.geomspace(2.5, 12, 17)  # camera pixels per module that are tried, a tenth apart
+_VIEWS = [(tilt, page) for tilt in (30, 20, 10, 0) for page in (DARK_PAGE, LIGHT_PAGE)]
+_MISSES = 1  # of the views, since a phone gets many frames to try
+_STREAK = 3  # pitches in a row that must read, so that one lucky size does not count
+
+
+@dataclass(frozen=True)
+class PrintAdvice:
+    """Widths are of the whole picture. Sizes are None for a picture that scans in print at no size."""
+
+    width_mm: float | None
+    distance_mm: float
+    dpi: float | None  # that makes the picture print at `width_mm`
+    smallest_width_mm: float | None  # that scans from `distance_mm`
+    farthest_mm: float | None  # that `width_mm` scans from; None too if its modules are too small to print
+
+    @property
+    def ok(self) -> bool:
+        """Whether it scans from that distance at that width, or at some width if none was given."""
+        return self.smallest_width_mm is not None and (self.width_mm or math.inf) >= self.smallest_width_mm
+
+    @property
+    def summary(self) -> str:
+        if self.smallest_width_mm is None:
+            return f"It does not scan in print at any size. Make or repair it at robustness 0.9.\n{ASSUMPTIONS}"
+        distance = spelled(self.distance_mm)
+        lines = [f"The smallest print that scans from {distance} is {spelled(self.smallest_width_mm)} wide."]
+        if self.width_mm:
+            verdict = f"{'scans' if self.ok else 'does NOT scan'} from {distance}"
+            reach = f"its range is {spelled(self.farthest_mm)}" if self.farthest_mm else "its modules are too small"
+            lines.insert(0, f"Printed {spelled(self.width_mm)} wide ({self.dpi:.0f} dpi), it {verdict}: {reach}.")
+        return "\n".join([*lines, ASSUMPTIONS])
+
+    def as_dict(self) -> dict[str, object]:
+        return {"ok": self.ok, **asdict(self), "summary": self.summary}
+
+
+def print_advice(
+    picture: PictureSource,
+    width: Length | None = None,
+    distance: Length | None = None,
+    text: str | None = None,
+    *,
+    progress: Progress = silent,
+) -> PrintAdvice:
+    """Whether a picture printed `width` wide scans from `distance` (30 cm if not given), as `text` if that is."""
+    width_mm, distance_mm = print_lengths(width, distance)
+    pixels = open_picture(picture)
+    return advice_at(measure(pixels, None if text is None else clean_text(text), progress), width_mm, distance_mm)
+
+
+@dataclass(frozen=True)
+class Legibility:
+    """All that advice needs to know of a picture."""
+
+    width: int  # in pixels
+    pitch: float | None = None  # its pixels per module
+    least_pitch: float | None = None  # camera pixels per module, from which its print reads
+
+
+def measure(pixels: Pixels, text: str | None = None, progress: Progress = silent) -> Legibility:
+    """Only zxing-cpp is asked, so that the advice is the same on every machine."""
+    grey, width = to_grey(pixels), pixels.shape[1]
+    read = next((read for read in read_anywhere(zxing, grey) if text in (None, read.text)), None)
+    if read is None:
+        return Legibility(width)
+    pitch = float(np.linalg.norm(read.corners - np.roll(read.corners, 1, axis=0), axis=1).mean()) / (read.modules or 1)
+    low, high = read.corners.min(0) - 2 * QUIET_ZONE * pitch, read.corners.max(0) + 2 * QUIET_ZONE * pitch
+    grey = grey[region(tuple(np.r_[low, high].clip(0).astype(int).tolist()))]
+    shrink = min(2 * _PITCHES[-1] / pitch, 1)  # detail that no shot resolves would only slow every one of them
+    grey, streak = scaled(grey, shrink), 0
+    for index, tried in enumerate(_PITCHES):
+        streak = streak + 1 if _reads(grey, pitch * shrink, float(tried), read.text) else 0
+        progress((index + 1) / len(_PITCHES))
+        if streak == _STREAK:
+            return Legibility(width, pitch, float(_PITCHES[index + 1 - _STREAK]))
+    return Legibility(width, pitch)
+
+
+def _reads(grey: np.ndarray, pitch: float, camera_pitch: float, text: str) -> bool:
+    misses = 0
+    for seed, (tilt, page) in enumerate(_VIEWS):
+        shot = Shot(camera_pitch, tilt, page, dot_gain=_DOT_GAIN, contrast=_CONTRAST, seed=200 + seed)
+        misses += texts(zxing, photograph(grey, pitch, shot)) != {text}
+        if misses > _MISSES:
+            return False
+    return True
+
+
+def advice_at(picture: Legibility, width_mm: float | None, distance_mm: float = _IN_THE_HAND) -> PrintAdvice:
+    dpi = picture.width * MM_PER_INCH / width_mm if width_mm else None
+    if picture.pitch is None or picture.least_pitch is None:
+        return PrintAdvice(width_mm, distance_mm, dpi, None, None)
+    modules = picture.width / picture.pitch
+    smallest = _rounded(modules * max(picture.least_pitch * distance_mm / _FOCAL_LENGTH, _LEAST_MODULE), up=True)
+    module, farthest = (width_mm or 0) / modules, None
+    if module >= _LEAST_MODULE:
+        farthest = module * _FOCAL_LENGTH / picture.least_pitch
+        # Both figures are rounded to the safe side, which must not make them disagree with the verdict.
+        smallest = min(smallest, width_mm or 0) if farthest >= distance_mm else smallest
+        farthest = max(_rounded(farthest, up=False), distance_mm * (farthest >= distance_mm))
+    return PrintAdvice(width_mm, distance_mm, dpi, smallest, farthest)
+
+
+def _rounded(length: float, up: bool) -> float:
+    """To two figures, which is all that the simulation supports."""
+    step = 10 ** max(math.floor(math.log10(length)) - 1, 0)
+    return float((math.ceil if up else math.floor)(length / step) * step)
+
+
+def print_lengths(width: Length | None, distance: Length | None) -> tuple[float | None, float]:
+    """Both in millimetres, checked."""
+    return (
+        None if width is None else print_width(width),
+        _IN_THE_HAND if distance is None else _millimetres("The scanning distance", distance, *_DISTANCES),
+    )
+
+
+def print_width(width: Length) -> float:
+    return _millimetres("The print width", width, *_WIDTHS)
+
+
+def _millimetres(name: str, length: Length, low: float, high: float) -> float:
+    if not isinstance(length, str):
+        require_range(f"{name} in mm", length, low, high)
+        return float(length)
+    # A comma before three digits could be decimal or could mark thousands.
+    found = re.fullmatch(r"(\d*\.?\d+|\d+,\d{1,2})\s*(\D+)", length.strip().lower())
+    if not found or found[2] not in _UNITS:
+        raise QrError(f"{name} cannot be {length!r}. Give a number and a unit (mm, cm, m, in or ft), such as 40mm.")
+    value = round(float(found[1].replace(",", ".")) * _UNITS[found[2]], 6)
+    if not low <= value <= high:
+        raise QrError(f"{name} cannot be {length!r}. Give from {spelled(low)} to {spelled(high)}.")
+    return value
+
+
+def spelled(millimetres: float) -> str:
+    unit = "mm" if millimetres < 100 else "cm" if millimetres < 1000 else "m"
+    return f"{millimetres / _UNITS[unit]:.4g} {unit}"
