@@ -1,0 +1,84 @@
+"""What the scanner model makes of each part of a picture that should show a given symbol."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from ..picture import Pixels
+from ..picture.resize import resize
+from ..symbol.code import Code
+from ..symbol.frame import QUIET_ZONE
+from ..symbol.layout import Role
+from .camera import to_grey
+from .grid import canvas_grid
+from .risk import Demand, Risk
+
+LEAST_ROOM = 1  # modules of quiet zone, below which a dark page merges with the finders
+
+_FAULTY = 0.2  # the share of a finder's cross, or of the quiet zone beside it, that may misread before it is named
+_BESIDE_A_FINDER = 17  # modules of the quiet zone's first ring
+_CORNERS = {"top left": (0, 0), "top right": (0, 1), "bottom left": (1, 0), "bottom right": (1, 1)}
+
+
+@dataclass(frozen=True, eq=False)
+class Inspection:
+    """A picture as the scanner model sees it, against the symbol that it should show."""
+
+    code: Code
+    margins: np.ndarray  # [n, n] of luma; negative reads wrong
+    tones: np.ndarray  # [n + 2, n + 2]: the luma of each module, and of the quiet zone's first
+
+    def correction_left(self, needed: float = 0) -> float:
+        """In the worst block, if each module with less margin than `needed` is lost. Negative when overspent."""
+        symbol, lost = self.code.symbol, self.margins.ravel() < needed
+        return min(
+            1 - int(lost[codewords].any(1).sum()) / (block.parity_codewords // 2)
+            for block, codewords in zip(symbol.layout.blocks, symbol.codewords(), strict=True)
+        )
+
+    def faults(self, needed: float) -> tuple[str, ...]:
+        """In words: finders with less margin than `needed`, and a quiet zone that is missing or dark."""
+        # Detectors scan lines through a finder's middle, which a round one has too.
+        middle = np.abs(np.arange(7) - 3) <= 1
+        cross = middle[:, None] | middle
+        finders = self._finders()
+        faint = [name for name, at in finders.items() if np.mean(self.margins[at][cross] < needed) > _FAULTY]
+        faults = [f"The finder is faint or damaged: {', '.join(faint)}."] if faint else []
+        if room(self.code) < LEAST_ROOM:
+            faults.append("The quiet zone is cut off.")
+        elif len(self.dark_quiet_zone()) > _FAULTY * _BESIDE_A_FINDER:
+            faults.append("The quiet zone is too dark beside the finders.")
+        return tuple(faults)
+
+    def dark_quiet_zone(self) -> np.ndarray:
+        """Rows of (row, column): the modules around a finder, outside the symbol, that are nearer its dark tone."""
+        dark = np.zeros(self.tones.shape, bool)
+        for rows, columns in self._finders().values():
+            tones, is_dark = self.tones[1:-1, 1:-1][rows, columns], self.code.symbol.modules[rows, columns]
+            around = np.s_[rows.start : rows.stop + 2, columns.start : columns.stop + 2]
+            dark[around] = self.tones[around] < (tones[is_dark].mean() + tones[~is_dark].mean()) / 2
+        dark[1:-1, 1:-1] = False
+        return np.argwhere(dark) - 1
+
+    def _finders(self) -> dict[str, tuple[slice, slice]]:
+        symbol = self.code.symbol
+        ends = (slice(0, 7), slice(symbol.size - 7, symbol.size))
+        squares = {name: (ends[row], ends[column]) for name, (row, column) in _CORNERS.items()}
+        return {name: at for name, at in squares.items() if symbol.roles[at][0, 0] == Role.FINDER}
+
+
+def inspect(pixels: Pixels, code: Code) -> Inspection:
+    """`pixels` is the code's canvas."""
+    grid = canvas_grid(torch.from_numpy(to_grey(pixels)) / 255, code)
+    margins = Risk(code.symbol, Demand(code.robustness, code.robustness), grid.device).margins(grid).numpy()
+    across, spare = code.symbol.size + 2 * QUIET_ZONE, QUIET_ZONE - 1
+    return Inspection(
+        code, margins, resize(grid.numpy(), (across, across))[spare : across - spare, spare : across - spare]
+    )
+
+
+def room(code: Code) -> float:
+    """Modules from the symbol to the canvas's nearest edge, to the nearest pixel."""
+    (left, top, right, bottom), (width, height) = code.frame.box, code.frame.size
+    return (min(left, top, width - right, height - bottom) + 1) / code.pitch

@@ -1,0 +1,84 @@
+"""Soft readings of a located symbol: for each module, positive for dark, and larger where it is more certain.
+
+A picture varies as much from module to module as a faint code does, so a threshold misreads one module in six. But
+it seldom has a step exactly where two modules meet. These readings take the steps between neighbours as evidence
+that the two are alike or not, and spread that evidence over the grid by belief propagation.
+"""
+
+import cv2
+import numpy as np
+
+from .locator import BORDER, CELLS, local_contrast
+
+# The cells on either side of a boundary that a step is taken between: for crisp, softened and rounded modules.
+_DEPTHS = ((0, 1), (0, 2), (1, 4))
+_TAILS = 3  # degrees of freedom of the picture's own steps: few, so that one of its edges outvotes nothing
+_PRIOR = 0.6  # log-odds that a module's own tone is worth
+_SWEEPS = 6  # of belief propagation: more changed nothing
+_EVEN = 2.5  # modules over which the code's contrast is taken to be constant
+
+_SYMBOL = np.s_[BORDER:-BORDER, BORDER:-BORDER]
+
+
+def soft_readings(view: np.ndarray) -> list[np.ndarray]:
+    """Readings of a close-up that suit different ways of drawing a module. The last is for dots."""
+    middles = _middles(view)
+    tones = _squashed(_around(middles, 1.5) - middles)
+    dots = _squashed(-20 * _middles(local_contrast(view, 0.3 * CELLS)))
+    return [*(_propagated([_steps(view, *depth), _steps(view.T, *depth)], tones) for depth in _DEPTHS), dots]
+
+
+def _cells(view: np.ndarray) -> np.ndarray:
+    """[n, n, CELLS, CELLS]."""
+    across = len(view) // CELLS
+    return view.reshape(across, CELLS, across, CELLS).swapaxes(1, 2)[_SYMBOL]
+
+
+def _middles(view: np.ndarray) -> np.ndarray:
+    middle = slice(CELLS // 4, -CELLS // 4)
+    return _cells(view)[..., middle, middle].mean((2, 3))
+
+
+def _steps(view: np.ndarray, near: int, far: int) -> np.ndarray:
+    """[n, n - 1]: how much lighter it gets from each module to the next on its right."""
+    cells = _cells(view)[:, :, 1:-1]
+    return np.median(cells[:, 1:, :, near:far].mean(3) - cells[:, :-1, :, CELLS - far : CELLS - near].mean(3), axis=2)
+
+
+def _propagated(steps: list[np.ndarray], tones: np.ndarray) -> np.ndarray:
+    """Log-odds of dark, from the steps across and (transposed) down."""
+    odds = 6 * tones
+    for _ in range(2):  # the second time, the code's contrast is measured on a better reading
+        guess = np.tanh(odds / 2)
+        likelihoods = [_likelihoods(*pair) for pair in zip(steps, (guess, guess.T), strict=True)]
+        messages, odds = np.zeros((2, 2, *steps[0].shape), np.float32), _PRIOR * tones
+        for _ in range(_SWEEPS):
+            updated = _PRIOR * tones
+            for (up, level, down), sent, old, new in zip(
+                likelihoods, messages, (odds, odds.T), (updated, updated.T), strict=True
+            ):
+                left, right = old[:, :-1] - sent[0], old[:, 1:] - sent[1]
+                sent[0] += np.logaddexp(level + right, up) - np.logaddexp(down + right, level)
+                sent[1] += np.logaddexp(level + left, down) - np.logaddexp(up + left, level)
+                sent /= 2  # damped, since the grid has loops
+                new[:, :-1] += sent[0]
+                new[:, 1:] += sent[1]
+            odds = updated
+    return odds
+
+
+def _likelihoods(steps: np.ndarray, guess: np.ndarray) -> list[np.ndarray]:
+    """Log-likelihoods of each step if it goes from dark to light, between like modules, and from light to dark."""
+    expected, limit = (guess[:, :-1] - guess[:, 1:]) / 2, 3 * _around(np.abs(steps), _EVEN)
+    height = _around(steps.clip(-limit, limit) * expected, _EVEN) / (_around(expected**2, _EVEN) + 1e-3)
+    height = height.clip(0.5)
+    spread = _around(np.minimum(np.abs(steps - height * expected), height), 1.5) + 0.15 * height + 0.3
+    return [-(_TAILS + 1) / 2 * np.log1p(((steps - sign * height) / spread) ** 2 / _TAILS) for sign in (1, 0, -1)]
+
+
+def _squashed(values: np.ndarray) -> np.ndarray:
+    return np.tanh(values / (_around(np.abs(values), 2) + 1))
+
+
+def _around(values: np.ndarray, modules: float) -> np.ndarray:
+    return cv2.GaussianBlur(values, (0, 0), modules)

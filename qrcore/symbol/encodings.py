@@ -1,0 +1,117 @@
+"""The messages that other encoders write for a text: their modes, segments and charsets (ISO/IEC 18004, 7.4)."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from itertools import groupby
+
+import numpy as np
+from segno import consts, encoder
+
+from .stream import Stream, data_stream
+
+_NUMERIC, _ALPHANUMERIC, _BYTE, _KANJI = (
+    consts.MODE_NUMERIC,
+    consts.MODE_ALPHANUMERIC,
+    consts.MODE_BYTE,
+    consts.MODE_KANJI,
+)
+_CHARSETS = {"utf-8": 26, "latin-1": 3, "shift_jis": 20}  # and their ECI numbers
+_SIXTHS = {_NUMERIC: 20, _ALPHANUMERIC: 33, _BYTE: 48, _KANJI: 78}  # sixths of a bit that a character takes
+_FIXED_BITS = {3: 16, 5: 0, 9: 8}  # after the mode of a structured append header, and of the two FNC1s
+_LONG_RUNS = re.compile(rb"([0-9]{20,})|([0-9A-Z $%*+./:-]{20,})")  # what python-qrcode gives a segment of its own
+_PAD_BITS = np.unpackbits(np.array([0xEC, 0x11], np.uint8)).astype(bool)
+
+Segments = list[tuple[int, bytes]]
+
+
+@lru_cache(maxsize=8)
+def messages(text: str, version: int) -> list[np.ndarray]:
+    """Each distinct way to write `text`, as bits without the terminator. The plainest come first."""
+    written = []
+    for charset, number in _CHARSETS.items():
+        with suppress(UnicodeError):
+            for segments in _segmentations(text.encode(charset), charset, version):
+                body = "".join(_segment(mode, data, version) for mode, data in segments)
+                written += [body, f"{consts.MODE_ECI:04b}{number:08b}{body}"]
+    return [np.frombuffer(message.encode(), np.uint8) == ord("1") for message in dict.fromkeys(written)]
+
+
+def own_message(text: str, version: int) -> np.ndarray:
+    """The way that we write `text`, which every decoder reads."""
+    bits = data_stream(text, version, "L").bits
+    return bits[: message_length(bits, version)]
+
+
+def padding(bits: int) -> np.ndarray:
+    """So many bits of the standard's pad codewords."""
+    return np.resize(_PAD_BITS, bits)
+
+
+def stream_of(message: np.ndarray, room: int, free_padding: bool) -> Stream:
+    """A message in a symbol of `room` data bits. The padding is the standard's unless it is free."""
+    ended = len(message) + 4
+    bits = np.r_[message, np.zeros(4 + -ended % 8, bool), padding(room)]
+    return Stream(bits[:room], (np.arange(room) >= ended) & free_padding)
+
+
+def message_length(bits: np.ndarray, version: int) -> int | None:
+    """How many of a symbol's data bits come before the terminator. None if they are no run of segments."""
+
+    def number(start: int, width: int) -> int:
+        return sum(int(bit) << (width - 1 - place) for place, bit in enumerate(bits[start : start + width]))
+
+    at = 0
+    while at + 4 <= len(bits) and (mode := number(at, 4)):
+        at += 4
+        if mode in _SIXTHS:
+            width = _count_width(mode, version)
+            at += width - (-number(at, width) * _SIXTHS[mode] // 6)
+        elif mode == consts.MODE_ECI:
+            at += (8, 8, 16, 24)[number(at, 2)]
+        elif mode in _FIXED_BITS:
+            at += _FIXED_BITS[mode]
+        else:
+            return None
+    return at if at <= len(bits) else None
+
+
+def _segmentations(data: bytes, charset: str, version: int) -> Iterator[Segments]:
+    yield [(_BYTE, data)]
+    densest = encoder.find_mode(data)
+    if densest != _KANJI or charset == "shift_jis":
+        yield [(densest, data)]
+    if not data.translate(None, consts.ALPHANUMERIC_CHARS):
+        yield [(_ALPHANUMERIC, data)]
+    if charset != "shift_jis":  # whose second bytes can look like letters
+        yield _shortest(data, version)
+        modes = (_BYTE, _NUMERIC, _ALPHANUMERIC)
+        yield [(modes[index % 3], run) for index, run in enumerate(_LONG_RUNS.split(data)) if run]
+
+
+def _shortest(data: bytes, version: int) -> Segments:
+    """The mix of modes that takes the fewest bits, by dynamic programming."""
+    opening = {mode: 6 * (4 + _count_width(mode, version)) for mode in (_BYTE, _ALPHANUMERIC, _NUMERIC)}
+    best: dict[int, tuple[int, bytes]] = {0: (0, b"")}  # for the last character's mode: sixths so far, and every mode
+    for byte in data:
+        holds = (True, byte in consts.ALPHANUMERIC_CHARS, byte in b"0123456789")
+        best = {
+            mode: min(
+                (_SIXTHS[mode] + (spent if last == mode else spent + -spent % 6 + opening[mode]), modes + bytes([mode]))
+                for last, (spent, modes) in best.items()
+            )
+            for mode, allowed in zip(opening, holds, strict=True)
+            if allowed
+        }
+    runs = groupby(zip(min(best.values())[1], data, strict=True), key=lambda pair: pair[0])
+    return [(mode, bytes(byte for _, byte in run)) for mode, run in runs]
+
+
+def _segment(mode: int, data: bytes, version: int) -> str:
+    segment = encoder.make_segment(data, mode)
+    return f"{mode:04b}{segment.char_count:0{_count_width(mode, version)}b}" + "".join(map(str, segment.bits))
+
+
+def _count_width(mode: int, version: int) -> int:
+    return consts.CHAR_COUNT_INDICATOR_LENGTH[mode][encoder.version_range(version)]

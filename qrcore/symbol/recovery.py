@@ -1,0 +1,132 @@
+"""Soft-decision decoding, which refuses rather than guesses.
+
+A block counts as recovered only with enough evidence: the bits of its parity checks, less the bits that it takes to
+name a correction as cheap as the one that was needed. Unrelated modules, or a wrong codeword, give a block so much
+evidence with a chance of at most 2 ** -evidence. The bound needs the readings' sizes to be in no particular unit, and
+modules with nothing to say, as in a flat picture, give no evidence at all.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from math import comb, log2
+
+import numpy as np
+import reedsolo
+
+from . import qart
+from .code import Symbol
+from .encodings import message_length, padding
+from .layout import LEVELS, MASKS, Block, Layout, Role, layout
+from .stream import Stream
+
+EVIDENCE = 32
+"""Bits. A picture is given under a thousand tries, so it yields a wrong block less than once in a million."""
+
+_FORMATS = 2  # levels and masks that are tried, of the 32
+_ERASED = (0, 0.4, 0.7)  # shares of a block's parity that are spent on erasing its least certain codewords
+_PADDING_SIGMAS = 3.5  # agreement with the standard's pad codewords, from which they are worth assuming
+_TILTS = np.geomspace(0.2, 60, 40)[:, None]  # where the Chernoff bound is evaluated, for costs of mean 1
+
+
+@dataclass(frozen=True, eq=False)
+class Recovered:
+    symbol: Symbol  # without its text. Blocks of nothing but padding may be the best guess, not proven.
+    message: np.ndarray  # its data bits up to the terminator, all proven
+
+
+def recover(readings: Sequence[np.ndarray], version: int, turns: int) -> Recovered | None:
+    """The symbol behind several `readings` of one grid, or None where its message cannot be proven.
+
+    A reading is [n, n] as the picture is seen: positive for dark, and larger where it is more certain.
+    """
+    upright = [np.rot90(reading, -turns) for reading in readings]
+    for plan, mask in _formats(consensus(upright), version):
+        blank = plan.blanks[mask].ravel()
+        bits, proven = np.zeros(blank.shape, bool), np.zeros(len(plan.blocks), bool)
+        for reading in upright:
+            for index, block_bits, evidence in _attempts(reading, plan, mask, proven):
+                if not proven[index]:
+                    bits[plan.blocks[index].modules], proven[index] = block_bits, evidence >= EVIDENCE
+            symbol = Symbol(
+                "", version, plan.level, mask, turns, np.rot90((bits ^ blank).reshape(reading.shape), turns)
+            )
+            data = symbol.data_bits()
+            sure = len(data) if proven.all() else plan.blocks[proven.argmin()].data.start - 4
+            if sure > 0 and (length := message_length(data, version)) and length <= sure:
+                return Recovered(symbol, data[:length])
+    return None
+
+
+def consensus(readings: Sequence[np.ndarray]) -> np.ndarray:
+    """Readings added with equal weight."""
+    return np.sum([_relative(reading) for reading in readings], axis=0)
+
+
+def _relative(soft: np.ndarray) -> np.ndarray:
+    return soft / (np.abs(soft).mean() + 1e-9)
+
+
+def _formats(reading: np.ndarray, version: int) -> list[tuple[Layout, int]]:
+    """The levels and masks whose format information agrees best."""
+    where = layout(version, LEVELS[0]).roles == Role.FORMAT
+    every = [(layout(version, level), mask) for level, mask in product(LEVELS, MASKS)]
+    return sorted(every, key=lambda pair: -reading[where][pair[0].blanks[pair[1]][where]].sum())[:_FORMATS]
+
+
+def _attempts(
+    reading: np.ndarray, plan: Layout, mask: int, proven: np.ndarray
+) -> Iterator[tuple[int, np.ndarray, float]]:
+    """A block's index, a codeword for it and the evidence, from each way to decode, until all are `proven`."""
+    blank = plan.blanks[mask].ravel()
+    soft = np.where(blank, -reading.ravel(), reading.ravel())  # positive for a 1 bit
+    # Ordered statistics, which is what the QArt solver does when every bit is free, suit errors that are scattered.
+    for stream in _streams(np.concatenate([soft[block.modules[: block.data_bits]] for block in plan.blocks])):
+        bits = qart.nearest("", stream, plan, reading, masks=[mask], turns=[0]).modules.ravel() ^ blank
+        for index, block in enumerate(plan.blocks):
+            unknown = block.modules[np.r_[stream.free[block.data], np.ones(8 * block.parity_codewords, bool)]]
+            yield index, bits[block.modules], _evidence(soft[unknown], bits[unknown], 8 * block.parity_codewords)
+        if proven.all():
+            return
+    # Algebraic decoding suits errors that come in patches, such as a logo.
+    for index in np.flatnonzero(~proven):
+        if (found := _with_erasures(soft[plan.blocks[index].modules], plan.blocks[index])) is None:
+            return  # the message runs through the blocks in order, so later ones are of no use
+        yield int(index), *found
+
+
+def _streams(soft: np.ndarray) -> Iterator[Stream]:
+    """No data bit known; then, if the last ones look like the standard's padding, those."""
+    room = len(soft)
+    yield Stream(np.zeros(room, bool), np.ones(room, bool))
+    pads = np.stack([padding(room), padding(room + 8)[8:]])
+    agreement = np.cumsum((np.where(pads, soft, -soft) - 0.3 * np.abs(soft))[:, ::-1], axis=1)[:, ::-1]
+    phase, start = np.unravel_index(agreement[:, ::8].argmax(), (2, room // 8))
+    start = 8 * (start + 1)  # a codeword late: one that is wrongly assumed would rule the true block out
+    tail = np.where(pads[phase], soft, -soft)[start:]
+    if tail.sum() > _PADDING_SIGMAS * np.linalg.norm(tail):
+        yield Stream(pads[phase], np.arange(room) < start)
+
+
+def _evidence(soft: np.ndarray, bits: np.ndarray, checks: int) -> float:
+    """`checks`, less Chernoff's bound on log2 of how many corrections cost no more than the one that gives `bits`."""
+    cost = np.abs(_relative(soft))
+    spent = cost[bits != (soft > 0)].sum()
+    return checks - float((_TILTS[:, 0] * spent + np.log1p(np.exp(-_TILTS * cost)).sum(1)).min()) / np.log(2)
+
+
+def _with_erasures(soft: np.ndarray, block: Block) -> tuple[np.ndarray, float] | None:
+    """Reed-Solomon decoding, with more and more of the least certain codewords erased."""
+    received, parity = np.packbits(soft > 0), block.parity_codewords
+    doubtful = np.argsort(np.abs(soft).reshape(-1, 8).min(1), kind="stable")
+    for erased in (round(share * parity) for share in _ERASED):
+        try:
+            _, whole, _ = reedsolo.RSCodec(parity).decode(received.tobytes(), erase_pos=doubtful[:erased].tolist())
+        except reedsolo.ReedSolomonError:
+            continue
+        codewords, kept = np.frombuffer(whole, np.uint8), doubtful[erased:]
+        errors = int((codewords != received)[kept].sum())
+        evidence = 8 * (parity - erased - errors) - log2(comb(len(kept), errors))
+        if evidence >= EVIDENCE:
+            return np.unpackbits(codewords).astype(bool), evidence
+    return None
