@@ -3,11 +3,13 @@
 from comfy_api.latest import io
 from torch import Tensor
 
-from ..qrcore.render.lab import render
+from ..qrcore.picture.tone import CONTRASTS, Tone
+from ..qrcore.render.methods import METHODS, Look, render
 from ..qrcore.render.shapes import DOTS, FINDERS, Shapes
+from ..qrcore.render.wu import MOST_BETA, Blend
 from ..qrcore.symbol.code import Code
 from .host import from_image, host_device, matched, to_image, with_progress
-from .inputs import CATEGORY, code_input
+from .inputs import CATEGORY, advanced, code_input
 
 
 class LabRenderer(io.ComfyNode):
@@ -25,12 +27,72 @@ class LabRenderer(io.ComfyNode):
                     "dots", options=list(DOTS), tooltip="The shape of each module's mark. auto shows the least."
                 ),
                 io.Combo.Input("finders", options=list(FINDERS), tooltip="The shape of the three corner patterns."),
+                io.Combo.Input(
+                    "method",
+                    options=list(METHODS),
+                    optional=True,
+                    tooltip="scanner: photographic, the least change that scans. "
+                    "wu: Wu et al.'s painterly black and white blend, best with `stylized`.",
+                ),
+                io.Image.Input(
+                    "stylized",
+                    optional=True,
+                    tooltip="From QR Style Transfer. wu takes the modules' shapes from it; "
+                    "scanner renders it in place of `image`.",
+                ),
+                io.Float.Input(
+                    "contrast",
+                    default=Tone.contrast,
+                    min=CONTRASTS[0],
+                    max=CONTRASTS[1],
+                    step=0.05,
+                    optional=True,
+                    tooltip="Scales lightness about its mean, under the code. 1 leaves it alone.",
+                ),
+                io.Boolean.Input(
+                    "equalise",
+                    default=Tone.equalise,
+                    optional=True,
+                    tooltip="Spreads lightness evenly, under the code. For very dark, pale or flat pictures.",
+                ),
+                _for_wu("beta", Blend.beta, MOST_BETA, 0.05, "how much of the stylised symbol is used. 0 leaves dots."),
+                _for_wu("gamma", Blend.gamma, 1, 0.05, "1 uses it off the subject, 0 where the picture disagrees."),
+                _for_wu("light_threshold", Blend.high, 255, 1, "the lightness that a light module's centre must pass."),
+                _for_wu("dark_threshold", Blend.low, 255, 1, "the lightness that a dark one's must stay under."),
             ],
             outputs=[io.Image.Output("image", tooltip="The picture QR code, quiet zone included.")],
         )
 
     @classmethod
-    def execute(cls, image: Tensor, code: list[Code], dots: str, finders: str) -> io.NodeOutput:
-        shapes, rows = Shapes(dots, finders), matched(image=from_image(image), code=code)
-        rendered = [render(pixels, one, shapes, host_device(), step) for pixels, one, step in with_progress(rows)]
+    def execute(
+        cls,
+        image: Tensor,
+        code: list[Code],
+        dots: str,
+        finders: str,
+        method: str = Look.method,
+        stylized: Tensor | None = None,
+        contrast: float = Tone.contrast,
+        equalise: bool = Tone.equalise,
+        beta: float = Blend.beta,
+        gamma: float = Blend.gamma,
+        light_threshold: float = Blend.high,
+        dark_threshold: float = Blend.low,
+    ) -> io.NodeOutput:
+        blend = Blend(beta, gamma, light_threshold, dark_threshold)
+        look = Look(method, Shapes(dots, finders), Tone(contrast, equalise), blend)
+        rows = matched(
+            image=from_image(image),
+            code=code,
+            stylized=[None] if stylized is None else from_image(stylized, "stylized"),
+        )
+        rendered = [
+            render(pixels, one, look, styled, host_device(), step) for pixels, one, styled, step in with_progress(rows)
+        ]
         return io.NodeOutput(to_image(rendered))
+
+
+def _for_wu(name: str, default: float, most: float, step: float, tooltip: str) -> io.Input:
+    return advanced(
+        io.Float.Input(name, default=default, min=0, max=most, step=step, optional=True, tooltip=f"For wu: {tooltip}")
+    )

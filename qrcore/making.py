@@ -1,14 +1,20 @@
 """`qrcore.make`."""
 
-from .errors import require_choice
 from .picture.files import PictureSource, open_mask, open_picture
 from .picture.placement import Placement
 from .picture.priority import estimate_priority
+from .picture.tone import Tone
 from .progress import Progress, part, silent
-from .render.lab import render
+from .render.methods import Look, render
 from .render.shapes import Shapes
+from .render.style import Styling, stylize
+from .render.vgg import Folder
 from .result import Result
 from .solving import Choices, solve
+
+# What each method solves for, and what it protects unless told.
+_TARGETS = {"scanner": "scanner", "wu": "threshold"}
+_ESTIMATORS = {"scanner": "saliency", "wu": "centre"}
 
 
 def make(
@@ -20,21 +26,39 @@ def make(
     level: str | None = None,
     method: str = "scanner",
     *,
-    estimator: str = "saliency",
+    estimator: str | None = None,
     mask: int | None = None,
     rotation: int | None = None,
     free_space: str = "padding",
     placement: Placement | None = None,
     dots: str = "auto",
     finders: str = "square",
+    style: PictureSource | None = None,
+    contrast: float = 1.0,
+    equalise: bool = False,
+    vgg: Folder | None = None,
+    depth_model: Folder | None = None,
     progress: Progress = silent,
 ) -> Result:
-    """A picture QR code of `text` that real decoders have read. Every refusal is a `QrError`."""
-    require_choice("method", method, ("scanner",))
-    choices, shapes = Choices(version, level, mask, rotation, free_space=free_space), Shapes(dots, finders)
+    """A picture QR code of `text` that real decoders have read. Every refusal is a `QrError`.
+
+    `method="wu"` runs the three stages of Wu et al. `style` is a picture whose manner the result takes, by either
+    method. Both need VGG-16, from the folder `vgg` or else from the hub.
+    """
+    look = Look(method, Shapes(dots, finders), Tone(contrast, equalise))
+    choices = Choices(version, level, mask, rotation, _TARGETS[method], free_space)
     pixels = open_picture(picture)
-    protect = estimate_priority(pixels, estimator, mask=None if priority is None else open_mask(priority))
+    manner = None if style is None else open_picture(style)
+    painted = None if priority is None else open_mask(priority)
+    estimator = _ESTIMATORS[method] if estimator is None else estimator
+    protect = estimate_priority(pixels, estimator, mask=painted, depth_model=depth_model)
+    is_styled = method == "wu" or manner is not None
+    solved, styled = (0.03, 0.9) if is_styled else (0.2, 0.2)  # shares of the time
     [(code, canvas)] = solve(
-        [pixels], text, robustness, [protect], choices, [placement or Placement()], part(progress, 0, 0.2)
+        [pixels], text, robustness, [protect], choices, [placement or Placement()], part(progress, 0, solved)
     )
-    return Result(render(canvas, code, shapes, progress=part(progress, 0.2, 1)), code)
+    stylized = None
+    if is_styled:
+        stylized = stylize(canvas, code, manner, Styling(vgg=vgg), progress=part(progress, solved, styled))
+        canvas = canvas if manner is None else stylized
+    return Result(render(canvas, code, look, stylized, progress=part(progress, styled, 1)), code)

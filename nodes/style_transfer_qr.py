@@ -1,0 +1,105 @@
+"""The StyleTransferQR node."""
+
+from pathlib import Path
+
+import comfy.model_management
+import folder_paths
+from comfy_api.latest import io
+from torch import Tensor
+
+from ..qrcore.render.style import MOST_STEPS, SIZES, Styling, stylize
+from ..qrcore.render.style_loss import MOST_WEIGHT, Weights
+from ..qrcore.symbol.code import Code
+from .host import from_image, host_device, matched, to_image, with_progress
+from .inputs import CATEGORY, advanced, code_input
+
+_BYTES_PER_PIXEL = 4096  # of the working size: VGG-16's activations and their gradients, for the host to make room
+
+
+class StyleTransferQR(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="StyleTransferQR",
+            display_name="QR Style Transfer",
+            category=CATEGORY,
+            description="Paints the symbol in the picture's own style, or the picture in another's. "
+            "The output is not verified: send it through QR Lab Renderer.",
+            inputs=[
+                io.Image.Input("image", tooltip="The fitted picture from QArt Solver."),
+                code_input(),
+                io.Image.Input(
+                    "style",
+                    optional=True,
+                    tooltip="A picture whose colours and strokes the whole image takes. "
+                    "Unwired, the symbol takes the image's own, as in Wu et al.",
+                ),
+                io.Int.Input(
+                    "steps",
+                    default=Styling.steps,
+                    min=1,
+                    max=MOST_STEPS,
+                    optional=True,
+                    tooltip="More gives a stronger style. Each takes about a second on a CPU.",
+                ),
+                io.Int.Input(
+                    "size",
+                    default=Styling.size,
+                    min=SIZES[0],
+                    max=SIZES[1],
+                    step=32,
+                    optional=True,
+                    tooltip="The work is done on at most this many pixels squared. Larger gives finer strokes, "
+                    "and is slower. The output keeps the image's size.",
+                ),
+                _weight("content_weight", Weights.content, 0.1, "Keeps the subject or, with no style, the symbol."),
+                _weight("style_weight", Weights.style, 1e5, "Takes the style's colours and strokes."),
+                _weight("accuracy_weight", Weights.accuracy, 10, "Holds the modules dark and light."),
+                advanced(
+                    io.String.Input(
+                        "vgg",
+                        default="",
+                        optional=True,
+                        tooltip="A folder in ComfyUI's models folder, or a full path, that holds model.safetensors of "
+                        "timm/vgg16.tv_in1k. Empty: from the Hugging Face hub (550 MB, downloaded on first use).",
+                    )
+                ),
+            ],
+            outputs=[
+                io.Image.Output("stylized", tooltip="Not verified. Wire it to QR Lab Renderer's stylized or image.")
+            ],
+        )
+
+    @classmethod
+    def execute(
+        cls,
+        image: Tensor,
+        code: list[Code],
+        style: Tensor | None = None,
+        steps: int = Styling.steps,
+        size: int = Styling.size,
+        content_weight: float = Weights.content,
+        style_weight: float = Weights.style,
+        accuracy_weight: float = Weights.accuracy,
+        vgg: str = "",
+    ) -> io.NodeOutput:
+        folder = Path(folder_paths.models_dir, Path(vgg.strip()).expanduser()) if vgg.strip() else None
+        styling = Styling(steps, size, Weights(content_weight, style_weight, accuracy_weight), folder)
+        rows = matched(
+            image=from_image(image), code=code, style=[None] if style is None else from_image(style, "style")
+        )
+        comfy.model_management.free_memory(_BYTES_PER_PIXEL * size**2, host_device())
+        try:
+            styled = [
+                stylize(pixels, one, manner, styling, host_device(), step)
+                for pixels, one, manner, step in with_progress(rows)
+            ]
+        finally:
+            comfy.model_management.soft_empty_cache()
+        return io.NodeOutput(to_image(styled))
+
+
+def _weight(name: str, default: float, step: float, tooltip: str) -> io.Input:
+    return advanced(
+        io.Float.Input(name, default=default, min=0, max=MOST_WEIGHT, step=step, optional=True, tooltip=tooltip)
+    )

@@ -1,0 +1,64 @@
+"""Minimising a loss over a picture in few evaluations, since each one is a pass through VGG-16 and back."""
+
+from collections import deque
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+from ..progress import Progress, silent
+
+_MEMORY = 12  # steps whose curvature is kept: more helps little, and each holds two pictures
+_FIRST_STEP = 0.015  # root mean square, of 0..1
+_KNEE = 0.05  # cycles a pixel, above which steps are damped: lower moves broad tones sooner and fine strokes later
+
+
+def descend(loss: Callable[[Tensor], Tensor], start: Tensor, steps: int, progress: Progress = silent) -> Tensor:
+    """The best picture in 0..1 that L-BFGS finds with `steps` evaluations of `loss`.
+
+    VGG's gradients are nearly all fine grain, so the first guess at the inverse Hessian is a blur, not a constant.
+    """
+    blur = _low_pass(start)
+    history: deque[tuple[Tensor, Tensor]] = deque(maxlen=_MEMORY)
+    best, gradient, lowest, reach = start, torch.zeros_like(start), torch.inf, 1.0
+    for step in range(steps):
+        trial = best - reach * _direction(gradient, history, blur) if step else best
+        trial = trial.clamp(0, 1).requires_grad_()
+        value = loss(trial)
+        slope = torch.autograd.grad(value, trial)[0] if step < steps - 1 else gradient
+        trial, value = trial.detach(), value.detach()
+        if step and _dot(trial - best, slope - gradient) > 0:
+            history.append((trial - best, slope - gradient))
+        if value < lowest:
+            best, gradient, lowest, reach = trial, slope, float(value), 1.0
+        else:
+            reach *= 0.7
+        progress((step + 1) / steps)
+    return best
+
+
+def _direction(gradient: Tensor, history: deque[tuple[Tensor, Tensor]], blur: Callable[[Tensor], Tensor]) -> Tensor:
+    """The two-loop recursion (Nocedal, 1980)."""
+    if not history:
+        smooth = blur(gradient)
+        return smooth * (_FIRST_STEP / (smooth.square().mean().sqrt() + 1e-20))
+    shares = []
+    for move, change in reversed(history):
+        shares.append(_dot(move, gradient) / _dot(move, change))
+        gradient = gradient - shares[-1] * change
+    move, change = history[-1]
+    direction = blur(gradient) * (_dot(move, change) / _dot(change, blur(change)))
+    for (move, change), share in zip(history, reversed(shares), strict=True):
+        direction += move * (share - _dot(change, direction) / _dot(move, change))
+    return direction
+
+
+def _low_pass(like: Tensor) -> Callable[[Tensor], Tensor]:
+    height, width = like.shape[-2:]
+    down, across = torch.fft.fftfreq(height, device=like.device), torch.fft.rfftfreq(width, device=like.device)
+    response = (1 + (down[:, None].square() + across.square()) / _KNEE**2).rsqrt()
+    return lambda x: torch.fft.irfft2(torch.fft.rfft2(x) * response, s=(height, width))
+
+
+def _dot(a: Tensor, b: Tensor) -> Tensor:
+    return (a * b).sum()
