@@ -28,6 +28,7 @@ _IN_THE_HAND = 300  # millimetres: the distance when none is given
 
 _CAMERA_PIXELS, _CAMERA_DEGREES = 1920, 65  # across a phone's main camera, as video, without zoom
 _FOCAL_LENGTH = _CAMERA_PIXELS / 2 / math.tan(math.radians(_CAMERA_DEGREES / 2))
+_BLUR = 1.0  # camera pixels, from the lens and a hand that shakes; less would promise smaller prints
 _DOT_GAIN, _CONTRAST = 0.18, 0.85  # an office printer on plain paper; coated stock does better
 _LEAST_MODULE = 0.5  # millimetres: three dots of a 150-line screen, below which a module has no tone of its own
 ASSUMPTIONS = (
@@ -35,7 +36,7 @@ ASSUMPTIONS = (
     f"{_DOT_GAIN:.0%} dot gain, modules of at least {_LEAST_MODULE} mm."
 )
 
-_PITCHES = np.geomspace(2.5, 12, 17)  # camera pixels per module that are tried, a tenth apart
+_PITCHES = np.geomspace(3, 12, 16)  # camera pixels per module that are tried, a tenth apart
 _VIEWS = [(tilt, page) for tilt in (30, 20, 10, 0) for page in (DARK_PAGE, LIGHT_PAGE)]
 _MISSES = 1  # of the views, since a phone gets many frames to try
 _STREAK = 3  # pitches in a row that must read, so that one lucky size does not count
@@ -117,7 +118,7 @@ def measure(pixels: Pixels, text: str | None = None, progress: Progress = silent
 def _reads(grey: np.ndarray, pitch: float, camera_pitch: float, text: str) -> bool:
     misses = 0
     for seed, (tilt, page) in enumerate(_VIEWS):
-        shot = Shot(camera_pitch, tilt, page, dot_gain=_DOT_GAIN, contrast=_CONTRAST, seed=200 + seed)
+        shot = Shot(camera_pitch, tilt, page, _BLUR, dot_gain=_DOT_GAIN, contrast=_CONTRAST, seed=200 + seed)
         misses += texts(zxing, photograph(grey, pitch, shot)) != {text}
         if misses > _MISSES:
             return False

@@ -42,16 +42,16 @@ def read_jobs(
     needed = {name for name, is_needed in (("picture", not picture), ("text", needs_text and not text)) if is_needed}
     delimiter, heading_row, headings = _layout(content, needed, path)
     columns, jobs = _columns(headings), []
-    for number, cells, problem in _rows(content, delimiter):
-        if number <= heading_row or cells == headings or not (problem or any(cell.strip() for cell in cells)):
+    spaced = any(heading.startswith(" ") for heading in headings[1:])  # typed by hand, as "a, b, c"
+    for number, cells, problem in _rows(content, delimiter, spaced):
+        filled = [cell.strip() for cell in cells]
+        if number <= heading_row or filled == [heading.strip() for heading in headings] or not (problem or any(filled)):
             continue
-        if any(cell.strip() for cell in cells[len(headings) :]):
+        if any(filled[len(headings) :]):
             problem = f"The row has more cells than there are columns. Put quotes around a text with {delimiter!r}."
-        row = {name: cells[index] for name, index in columns.items() if index < len(cells) and cells[index].strip()}
+        row = {name: cells[index] for name, index in columns.items() if index < len(cells) and filled[index]}
         source = _path(row["picture"], path.parent) if "picture" in row else picture
-        output = _path(row["output"], folder or path.parent) if "output" in row else None
-        if output and not re.fullmatch(r"\.[A-Za-z]{3,4}", output.suffix):
-            output = output.with_name(f"{output.name}.png")
+        output = _path(row["output"], folder or path.parent, ".png") if "output" in row else None
         job_text = row.get("text", text)
         jobs.append(Job(source, job_text, output, number, problem or _problem(source, job_text, needs_text)))
         require_count(len(jobs))
@@ -81,13 +81,13 @@ def _read(path: Path, encoding: str | None) -> str:
         raise QrError(f"{encoding!r} is not an encoding. Give one such as utf-8, cp1252 or shift_jis.") from None
 
 
-def _rows(content: str, delimiter: str) -> Iterator[tuple[int, list[str], str | None]]:
+def _rows(content: str, delimiter: str, spaced: bool = False) -> Iterator[tuple[int, list[str], str | None]]:
     """Each row's number as a spreadsheet shows it, its cells, and what is wrong with it."""
     lines, start, number = io.StringIO(content, newline="").readlines(), 0, 0
     while start < len(lines):
         number += 1
         rest = (lines[index] for index in range(start, len(lines)))
-        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=False, strict=True)
+        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=spaced, strict=True)
         try:
             yield number, next(reader), None
             start += reader.line_num
@@ -111,14 +111,15 @@ def _layout(content: str, needed: set[str], path: Path) -> tuple[str, int, list[
 
 
 def _columns(headings: list[str]) -> dict[str, int]:
-    words = [heading.strip().casefold() for heading in headings]
+    words = [heading.strip(' \t\u00a0"').casefold() for heading in headings]
     found = {name: [words.index(word) for word in known if word in words] for name, known in COLUMNS.items()}
     return {name: indices[0] for name, indices in found.items() if indices}
 
 
-def _path(cell: str, base: Path) -> Path:
+def _path(cell: str, base: Path, usual_suffix: str = "") -> Path:
     """Windows' Copy as Path adds quotes, and its separator works nowhere else."""
-    return base / cell.strip().strip('"').replace("\\", "/")
+    name = cell.strip().strip('"').replace("\\", "/")
+    return base / (name if re.search(r"\.[A-Za-z]{3,4}$", name) else name + usual_suffix)
 
 
 def _problem(picture: Path | None, text: str | None, needs_text: bool) -> str | None:

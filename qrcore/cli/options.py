@@ -11,7 +11,8 @@ _MOST_TEXT_BYTES = 1 << 16  # far more than a code holds, so that a wrong file i
 _POSTER_SIZE = 0.4  # of a code given a place but no size: large enough to scan, small enough to have room to move
 _PASSED_ON = (
     *("robustness", "version", "level", "mask", "rotation", "free_space"),
-    *("priority", "estimator", "dots", "finders"),
+    *("priority", "estimator", "depth_model"),
+    *("method", "style", "vgg", "contrast", "equalise", "dots", "finders"),
 )
 
 
@@ -81,7 +82,7 @@ def add_print(parser: ArgumentParser, also: str = "") -> None:
 
 def add_look(parser: ArgumentParser) -> None:
     """Every option of `qrcore.make` but the robustness."""
-    for add in (add_placement, add_priority, add_shapes, add_solver):
+    for add in (add_placement, add_priority, add_rendering, add_solver):
         add(parser)
 
 
@@ -100,14 +101,22 @@ def add_solver(parser: ArgumentParser) -> None:
     )
 
 
-def add_priority(parser: ArgumentParser) -> None:
+def add_priority(parser: ArgumentParser, usual: str = "saliency; centre for method wu") -> None:
     group = parser.add_argument_group("what to protect")
     group.add_argument("--priority", type=Path, metavar="FILE", help="a mask or depth map of any size, white = protect")
-    group.add_argument("--estimator", metavar="NAME", help="without that file: saliency (default) or centre")
+    group.add_argument(
+        "--estimator", metavar="NAME", help=f"without that file: saliency, centre or depth (default: {usual})"
+    )
+    group.add_argument("--depth-model", type=Path, metavar="FOLDER", help="for depth (default: from the hub)")
 
 
-def add_shapes(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group("shapes")
+def add_rendering(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("rendering")
+    group.add_argument("--method", metavar="NAME", help="scanner (default), or wu: Wu et al.'s three stages")
+    group.add_argument("--style", type=Path, metavar="FILE", help="a picture whose manner the result takes")
+    group.add_argument("--vgg", type=Path, metavar="FOLDER", help="VGG-16, for wu and --style (default: from the hub)")
+    group.add_argument("--contrast", type=float, metavar="GAIN", help="of the picture's lightness (default: 1)")
+    group.add_argument("--equalise", action="store_const", const=True, help="spread the picture's tones evenly")
     group.add_argument("--dots", metavar="SHAPE", help="auto (default), square, round, gaussian or star")
     group.add_argument("--finders", metavar="SHAPE", help="square (default), rounded or round")
 

@@ -5,6 +5,7 @@ import os
 import secrets
 import shutil
 import struct
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -60,7 +61,10 @@ def _opened(source: PictureSource) -> Iterator[tuple[Image.Image, str]]:
         raise QrError(f"The picture is a {type(source).__name__}. Give a path or a PIL image.")
     name = "The picture" if isinstance(source, Image.Image) else repr(os.fspath(source))
     try:
-        with nullcontext(source) if isinstance(source, Image.Image) else Image.open(source) as image:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # our own, lower limit speaks instead
+            opened = nullcontext(source) if isinstance(source, Image.Image) else Image.open(source)
+        with opened as image:
             require_size(*image.size, name)
             yield image, name
     except QrError:
@@ -69,7 +73,7 @@ def _opened(source: PictureSource) -> Iterator[tuple[Image.Image, str]]:
         raise QrError(f"{name} does not exist. Check the path.") from None
     except UnidentifiedImageError:
         raise QrError(f"{name} is not a picture in a known format. Save it as PNG, JPEG, WebP or TIFF.") from None
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+    except Image.DecompressionBombError:
         raise QrError(f"{name} is over the limit of {MOST_PIXELS // 10**6} megapixels. Scale it down.") from None
     except (OSError, SyntaxError, ValueError, EOFError, struct.error) as error:
         if isinstance(error, OSError) and error.filename:
