@@ -16,7 +16,7 @@ from qrcore.picture.resize import resize
 from qrcore.scanner.camera import through_jpeg, to_grey
 from qrcore.symbol import qart
 from qrcore.symbol.frame import Box, region
-from qrcore.symbol.layout import LEVELS, layout
+from qrcore.symbol.layout import LEVELS, Role, layout
 from qrcore.symbol.stream import smallest_version
 
 _FINE = 12  # pixels a module, at which a symbol is drawn before it is scaled
@@ -112,3 +112,20 @@ def _noise(modules: int, grain: int, rng: np.random.Generator) -> np.ndarray:
     """A smooth field of about unit spread that changes every `grain` modules."""
     coarse = rng.standard_normal((modules // grain,) * 2, np.float32)
     return cv2.resize(coarse, (modules * _FINE,) * 2, interpolation=cv2.INTER_CUBIC)
+
+
+DECOYS = ("picture", "random modules", "stripes", "noise", "flat")
+
+
+def decoy(picture: Pixels, kind: str, rng: np.random.Generator) -> Pixels:
+    """A picture that holds no text, some of them made to tempt a decoder."""
+    if kind == "picture":
+        return picture
+    if kind == "noise":
+        return resize(rng.integers(0, 256, (40, 40, 3), np.uint8), picture.shape[1::-1])
+    plan, side = layout(int(rng.integers(1, 5)), str(rng.choice(LEVELS))), 3 * min(picture.shape[:2]) // 4
+    # True patterns and format information, around data that is random, the mask itself (all zeros), or blank.
+    blank = plan.blanks[rng.integers(8)]
+    data = {"random modules": rng.random(blank.shape) < 0.5, "stripes": blank, "flat": False}[kind]
+    modules = np.where(plan.roles == Role.DATA, data, blank)
+    return put(picture, modules, (side // 6, side // 6, side // 6 + side, side // 6 + side), "blend", 0.7, rng)

@@ -29,7 +29,7 @@ class Found:
 def identify(grey: np.ndarray, text: str | None, reads: list[Read]) -> Found | None:
     """The code that holds `text` if there is one, otherwise the clearest. `reads` are a decoder's, of this picture."""
     sightings = [sighting for sighting in locate(grey) if sighting.strength >= _WORTH_READING][:_TRIED]
-    flat = [read for read in reads if is_upright(read)]
+    flat = [read for read in reads if read.text and is_upright(read)]
     sightings += [best_aligned(grey, _outlined(read))[0] for read in flat]  # some are too small for the locator
     # Part of a tilted code lines up with an upright grid, so there only a proven symbol counts.
     expected = [] if reads and not flat else [read.text for read in flat] + ([] if text is None else [text])

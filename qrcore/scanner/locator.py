@@ -20,7 +20,8 @@ from ..symbol.layout import LEVELS, VERSIONS, Role, layout, modules_across
 CELLS = 8  # samples along a module, in a close-up
 BORDER = 2  # modules around the symbol, in a close-up
 
-_MOST_MODULES = 900  # along the picture's longer side: bounds the time, and so the smallest code in a poster
+_MOST_MODULES = 800  # across a square picture: bounds the time, and so the smallest code in a poster
+_LONGEST_ROW = 8000  # modules: OpenCV's warps stop at 32767 pixels
 _SCALE_STEP = 1.11  # between the sizes of finder looked for: the filter bears half of it
 _PITCH_SLACK = 1.16  # how far a finder's size may be from what its distance to the others implies
 _PEAKS = 120  # finders considered at each scale
@@ -127,8 +128,9 @@ def local_contrast(grey: np.ndarray, reach: float) -> np.ndarray:
 def _scales(grey: np.ndarray) -> Iterator[np.ndarray]:
     """For each pitch that a module may have, the picture's local contrast at two pixels to that pitch."""
     height, width = grey.shape
-    longest = max(grey.shape)
-    pitch, source = max(longest / _MOST_MODULES, float(np.clip(longest / 400, 1, 2))), grey
+    side, source = grey.size**0.5, grey
+    finest = min(max(side / 400, 1), 2)  # only a small picture is likely to have modules under two pixels
+    pitch = max(finest, side / _MOST_MODULES, max(grey.shape) / _LONGEST_ROW)
     while min(grey.shape) / pitch >= modules_across(1) / _SCALE_STEP:
         size = (round(2 * width / pitch), round(2 * height / pitch))
         view = resize(source, size)

@@ -16,7 +16,7 @@ import reedsolo
 
 from . import qart
 from .code import Symbol
-from .encodings import message_length, padding
+from .encodings import message_length, own_message, padding
 from .layout import LEVELS, MASKS, Block, Layout, Role, layout
 from .stream import Stream
 
@@ -25,7 +25,8 @@ EVIDENCE = 32
 
 _FORMATS = 2  # levels and masks that are tried, of the 32
 _ERASED = (0, 0.4, 0.7)  # shares of a block's parity that are spent on erasing its least certain codewords
-_PADDING_SIGMAS = 3.5  # agreement with the standard's pad codewords, from which they are worth assuming
+_WORTH_ASSUMING = 3.5  # standard deviations of agreement with a common run of bits
+_SCHEME = "https://"
 _TILTS = np.geomspace(0.2, 60, 40)[:, None]  # where the Chernoff bound is evaluated, for costs of mean 1
 
 
@@ -81,7 +82,9 @@ def _attempts(
     blank = plan.blanks[mask].ravel()
     soft = np.where(blank, -reading.ravel(), reading.ravel())  # positive for a 1 bit
     # Ordered statistics, which is what the QArt solver does when every bit is free, suit errors that are scattered.
-    for stream in _streams(np.concatenate([soft[block.modules[: block.data_bits]] for block in plan.blocks])):
+    for stream in _streams(
+        np.concatenate([soft[block.modules[: block.data_bits]] for block in plan.blocks]), plan.version
+    ):
         bits = qart.nearest("", stream, plan, reading, masks=[mask], turns=[0]).modules.ravel() ^ blank
         for index, block in enumerate(plan.blocks):
             unknown = block.modules[np.r_[stream.free[block.data], np.ones(8 * block.parity_codewords, bool)]]
@@ -95,17 +98,34 @@ def _attempts(
         yield int(index), *found
 
 
-def _streams(soft: np.ndarray) -> Iterator[Stream]:
-    """No data bit known; then, if the last ones look like the standard's padding, those."""
-    room = len(soft)
-    yield Stream(np.zeros(room, bool), np.ones(room, bool))
-    pads = np.stack([padding(room), padding(room + 8)[8:]])
-    agreement = np.cumsum((np.where(pads, soft, -soft) - 0.3 * np.abs(soft))[:, ::-1], axis=1)[:, ::-1]
-    phase, start = np.unravel_index(agreement[:, ::8].argmax(), (2, room // 8))
-    start = 8 * (start + 1)  # a codeword late: one that is wrongly assumed would rule the true block out
-    tail = np.where(pads[phase], soft, -soft)[start:]
-    if tail.sum() > _PADDING_SIGMAS * np.linalg.norm(tail):
-        yield Stream(pads[phase], np.arange(room) < start)
+def _streams(soft: np.ndarray, version: int) -> Iterator[Stream]:
+    """No data bit known; then, as far as `soft` bears them out, the standard's padding and the start of a link.
+
+    Bits that are assumed cannot be misread, and add no evidence: a wrong assumption only fails the parity checks.
+    """
+    stream = Stream(np.zeros(len(soft), bool), np.ones(len(soft), bool))
+    yield stream
+    for at, bits in (_likely_padding(soft), _link_start(version, len(soft))):
+        if np.where(bits, soft[at], -soft[at]).sum() > _WORTH_ASSUMING * np.linalg.norm(soft[at]):
+            stream.bits[at], stream.free[at] = bits, False
+            yield stream
+
+
+def _likely_padding(soft: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Positions and bits of the run of pad codewords, up to the end, that agrees best."""
+    pads = np.stack([padding(len(soft)), padding(len(soft) + 8)[8:]])
+    gains = np.where(pads, soft, -soft) - 0.3 * np.abs(soft)  # so that the run does not grow by chance
+    from_each = np.cumsum(gains[:, ::-1], axis=1)[:, ::-1][:, ::8]
+    phase, start = np.unravel_index(from_each.argmax(), from_each.shape)
+    at = np.arange(8 * (start + 1), len(soft))  # a codeword late, to be safe
+    return at, pads[phase, at]
+
+
+def _link_start(version: int, room: int) -> tuple[np.ndarray, np.ndarray]:
+    """Positions and bits of the byte mode and the scheme, without the length between them."""
+    message = own_message(_SCHEME, version)
+    at = np.r_[:4, len(message) - 8 * len(_SCHEME) : min(len(message), room)]
+    return at, message[at]
 
 
 def _evidence(soft: np.ndarray, bits: np.ndarray, checks: int) -> float:

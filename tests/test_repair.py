@@ -1,0 +1,272 @@
+"""Locating, repair and diagnosis, on whole pictures."""
+
+import json
+
+import cv2
+import numpy as np
+import pytest
+import segno
+from PIL import Image
+
+import qrcore
+from benchmarks.broken import DECOYS, ENCODERS, WAYS, break_into, decoy, put
+from host.samples import URL, photo, plain_code, texts
+from qrcore import QrError
+from qrcore.cli import main
+from qrcore.render.bare import bare_symbol
+from qrcore.scanner.camera import Shot, photograph, to_grey
+from qrcore.scanner.diagnosis import diagnose
+from qrcore.scanner.identifying import identify
+from qrcore.scanner.locator import locate
+from qrcore.solving import solve
+from qrcore.symbol.frame import region
+
+BOX = (71, 38, 334, 301)
+RED = (225, 20, 40)
+
+
+def symbol(text=URL, **options):
+    return np.array(segno.make_qr(text, **options).matrix, bool)
+
+
+def faint(modules=None, box=BOX, size=(384, 352), opacity=0.15, name="coffee.jpg"):
+    modules = symbol() if modules is None else modules
+    return put(photo(name, size), modules, box, "blend", opacity, np.random.default_rng(0))
+
+
+def repair(pixels, *arguments, **options):
+    return qrcore.repair(Image.fromarray(pixels), *arguments, **options)
+
+
+def changed_only_near(result, before):
+    outside = np.ones(before.shape[:2], bool)
+    outside[region(result.code.frame.reach(result.code.symbol.size))] = False
+    return result.pixels.shape == before.shape and np.array_equal(result.pixels[outside], before[outside])
+
+
+def scrambled():
+    """A plain code whose error-correction codewords are lost."""
+    modules = symbol()
+    modules[9:17, :12] = np.random.default_rng(0).random((8, 12)) < 0.5
+    return faint(modules, opacity=0.5)
+
+
+def tilted():
+    return np.repeat(photograph(to_grey(plain_code(side=330)), 10, Shot(8, 30, seed=1))[..., None], 3, 2)
+
+
+@pytest.mark.parametrize(
+    ("version", "turns", "box", "size"),
+    [
+        (1, 0, (13, 90, 170, 247), (300, 260)),
+        (3, 1, (0, 0, 301, 301), (301, 301)),
+        (7, 2, (100, 21, 433, 354), (480, 400)),
+        (40, 3, (30, 11, 757, 738), (800, 760)),
+        (2, 1, (1903, 411, 2150, 658), (2400, 3200)),
+    ],
+)
+def test_a_faint_grid_is_found_to_a_fraction_of_a_module(version, turns, box, size):
+    pixels = faint(np.rot90(symbol("a", version=version), turns), box, size)
+    best = locate(to_grey(pixels))[0]
+    assert (best.version, best.turns) == (version, turns)
+    assert (
+        np.abs(np.array([best.left, best.top, best.left + best.side, best.top + best.side]) - box).max()
+        < 0.15 * best.pitch
+    )
+
+
+def test_most_faint_texts_are_recovered_and_none_is_wrong():
+    right = 0
+    for index in range(12):
+        picture = photo(("cat.jpg", "rocket.jpg", "astronaut.jpg", "coffee.jpg")[index % 4], (400, 400))
+        broken = break_into(picture, list(ENCODERS)[index // 3], WAYS[index % 6], np.random.default_rng(index))
+        found = identify(to_grey(broken.pixels), None, [])
+        assert found.symbol is None or found.symbol.text == broken.text
+        right += found.symbol is not None
+    assert right >= 10
+
+
+@pytest.mark.parametrize("kind", DECOYS)
+def test_a_picture_with_no_text_is_refused(kind):
+    with pytest.raises(QrError, match=r"[Gg]ive (its|the) text"):
+        repair(decoy(photo(size=(300, 300)), kind, np.random.default_rng(0)))
+
+
+@pytest.mark.parametrize("size", [(1, 1), (20, 500), (64, 64)])
+def test_a_blank_of_any_size_is_refused(size):
+    with pytest.raises(QrError, match="No QR code"):
+        qrcore.repair(Image.new("RGB", size, "white"))
+
+
+@pytest.mark.parametrize("text", [None, URL + "\n"])
+def test_an_unreadable_code_is_repaired_in_place(text):
+    before = faint(np.rot90(symbol()))
+    result = repair(before, text)
+    assert texts(before) == []
+    assert texts(result.pixels) == [result.code.text] == [URL]
+    assert result.box == BOX
+    assert result.report.score >= 0.8
+    assert changed_only_near(result, before)
+    assert result.notes == ()
+
+
+def test_a_repair_is_repeatable_and_needs_no_second():
+    first, second = repair(faint()), repair(faint())
+    assert np.array_equal(first.pixels, second.pixels)
+    assert np.array_equal(repair(first.pixels).pixels, first.pixels)
+
+
+def with_logo():
+    pixels = np.array(
+        Image.fromarray(np.pad(~symbol(error="h"), 4, constant_values=True)).convert("RGB").resize((370, 370), 0)
+    )
+    pixels[150:220, 150:220] = photo(size=(70, 70))
+    return pixels
+
+
+@pytest.mark.parametrize(
+    "make",
+    [plain_code, with_logo, lambda: qrcore.make(Image.fromarray(photo()), URL).pixels],
+    ids=["plain", "logo", "ours"],
+)
+def test_one_that_scans_well_comes_back_unchanged(make):
+    before = make()
+    result = repair(before)
+    assert np.array_equal(result.pixels, before)
+    assert result.code.text == URL
+    assert "already scans" in result.notes[0]
+
+
+def test_one_that_only_just_reads_is_strengthened():
+    before = plain_code() // 16 + 120
+    assert np.ptp(repair(before, robustness=0.9).pixels) > 2 * np.ptp(before)
+
+
+def test_with_no_room_for_a_quiet_zone_the_picture_is_extended():
+    result = repair(faint(box=(0, 0, 300, 300), size=(420, 300)))
+    assert texts(result.pixels) == [URL]
+    assert result.box[0] > 0 and result.image.width - result.box[2] == 120
+    assert "extended" in result.notes[0]
+
+
+def test_a_narrow_quiet_zone_keeps_the_size():
+    before = faint(box=(15, 15, 315, 315), size=(330, 330))
+    assert repair(before).pixels.shape == before.shape
+
+
+def test_modules_of_two_pixels_are_enlarged():
+    result = repair(plain_code(side=66) // 8 + 100, robustness=0.9)
+    assert texts(result.pixels) == [URL]
+    assert "enlarged" in result.notes[0]
+
+
+def test_a_code_past_recovery_needs_its_text():
+    with pytest.raises(QrError, match="too damaged"):
+        repair(scrambled())
+    result = repair(scrambled(), URL)
+    assert (texts(result.pixels), result.box) == ([URL], BOX)
+
+
+@pytest.mark.parametrize("text", ["Coração", "a text that is too long for the grid that the picture has"])
+def test_another_text_is_written_over_it(text):
+    before = faint(opacity=0.9)
+    result = repair(before, text)
+    assert (texts(before), texts(result.pixels), result.box) == ([URL], [text], BOX)
+    assert changed_only_near(result, before)
+    assert URL in result.notes[0]
+
+
+def test_with_a_text_and_no_code_a_new_one_is_made():
+    result = repair(photo(), URL)
+    assert texts(result.pixels) == [URL]
+    assert "new one" in result.notes[0]
+
+
+def test_another_code_in_the_poster_is_left_alone():
+    before = faint(size=(640, 352))
+    before[60:258, 420:618] = plain_code("other", 198)
+    result = repair(before, URL)
+    assert sorted(texts(result.pixels)) == [URL, "other"]
+    assert changed_only_near(result, before)
+    assert "another code" in result.notes[0]
+
+
+@pytest.mark.parametrize("text", [None, URL])
+@pytest.mark.parametrize(
+    "make",
+    [tilted, lambda: plain_code()[:, ::-1], lambda: 255 - plain_code(), lambda: cv2.resize(plain_code(), (330, 256))],
+    ids=["tilted", "mirrored", "inverted", "stretched"],
+)
+def test_a_code_that_is_not_flat_is_refused(make, text):
+    with pytest.raises(QrError, match="tilted"):
+        repair(make(), text)
+
+
+def test_with_its_code_even_an_invisible_one_is_repaired():
+    [(code, canvas)] = solve([photo()], URL, 0.6)
+    result = repair(canvas, code=code)
+    assert (texts(result.pixels), result.box, result.code.robustness) == ([URL], code.frame.box, 0.6)
+    assert np.array_equal(repair(bare_symbol(code), code=code).pixels, bare_symbol(code))
+    with pytest.raises(QrError, match="not both"):
+        repair(canvas, "another", code=code)
+
+
+@pytest.mark.parametrize("options", [{"text": ""}, {"text": "x" * 3000}, {"robustness": 2}])
+def test_bad_options_are_refused(options):
+    with pytest.raises(QrError, match=r"empty|holds 2953|robustness"):
+        repair(faint(), **options)
+
+
+def test_the_diagnosis_counts_and_marks_what_is_wrong():
+    [(code, _)] = solve([photo()], URL)
+    pixels, (left, top, _, _) = bare_symbol(code), code.frame.box
+    clean = diagnose(pixels, code=code)
+    assert (clean.wrong, clean.correction_left, clean.faults) == (0, 1, ())
+    assert diagnose(pixels // 24 + 120, code=code).weak > code.symbol.size**2 / 4
+    spoiled = [divmod(int(codeword[0]), code.symbol.size) for codeword in code.symbol.codewords()[0][:2]]
+    for row, column in spoiled:
+        edges = np.array([column, row, column + 1, row + 1]) * code.pitch + (left, top) * 2
+        pixels[region(edges.round().astype(int))] = 255 * int(code.symbol.modules[row, column])
+    for diagnosis in (diagnose(pixels, code=code), diagnose(pixels)):
+        assert diagnosis.wrong == 2
+        assert diagnosis.correction_left == round(1 - 2 / (code.symbol.layout.blocks[0].parity_codewords // 2), 3)
+        for row, column in spoiled:
+            assert (
+                tuple(diagnosis.overlay[int(top + (row + 0.5) * code.pitch), int(left + (column + 0.5) * code.pitch)])
+                == RED
+            )
+        assert json.loads(json.dumps(diagnosis.as_dict()))["summary"] == diagnosis.summary
+
+
+def test_the_diagnosis_names_a_finder_and_the_quiet_zone():
+    pixels = plain_code(side=330)
+    no_finder, dark_page = pixels.copy(), np.pad(pixels[40:-40, 40:-40], ((40, 40), (40, 40), (0, 0)))
+    no_finder[60:90, 240:270] = 255
+    assert diagnose(no_finder).faults == ("The finder is faint or damaged: top right.",)
+    assert "too dark" in diagnose(dark_page).summary
+    assert "cut off" in diagnose(pixels[40:]).summary
+
+
+def test_the_diagnosis_of_foreign_pictures():
+    assert diagnose(photo()) is None
+    assert "give its text" in diagnose(scrambled()).summary
+    assert diagnose(scrambled(), URL).wrong > 10
+    straightened = diagnose(tilted())
+    assert (straightened.wrong, straightened.overlay.shape) == (0, tilted().shape)
+    report = qrcore.check(Image.fromarray(faint()))
+    assert not report.ok and report.diagnosis.correction_left == 0
+
+
+def test_the_command_shows_the_text_and_goes_on_past_a_failure(tmp_path, capsys):
+    folder = tmp_path / "in"
+    folder.mkdir()
+    Image.fromarray(photo()).save(folder / "a.png")
+    Image.fromarray(faint()).save(folder / "b.png")
+    assert main(["repair", str(folder), "-o", str(tmp_path / "out")]) == 2
+    printed = capsys.readouterr()
+    assert URL in printed.out and "No QR code" in printed.err
+    [written] = (tmp_path / "out").iterdir()
+    assert (written.name, texts(Image.open(written))) == ("b-repaired.png", [URL])
+    assert main(["repair", str(folder / "b.png"), "--text", "new", "-o", str(tmp_path / "c.png"), "--json"]) == 0
+    reply = json.loads(capsys.readouterr().out)
+    assert reply["text"] == "new" and URL in reply["notes"][0]
