@@ -1,4 +1,4 @@
-"""The fixtures `comfy`, one server for the whole run, and `editor`, a fresh browser page on it for each test."""
+"""The fixtures: `comfy`, one server for the whole run, and on it for each test a `graph` and a browser `editor`."""
 
 import shutil
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from playwright.sync_api import Browser, sync_playwright
 
 from .client import Client
 from .editor import Editor
+from .graphs import Graph
 from .server import HOST_DIR, serve
 
 BROWSER_FLAGS = [
@@ -26,6 +27,11 @@ def comfy(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Client]:
         pytest.skip(f"There is no ComfyUI in {HOST_DIR}. Run scripts/test, or set COMFYUI_DIR.")
     with serve(tmp_path_factory.mktemp("comfy")) as client:
         yield client
+
+
+@pytest.fixture
+def graph(comfy: Client) -> Graph:
+    return Graph(comfy)
 
 
 # Playwright keeps an event loop running while it is open, which would break asyncio.run in later modules.

@@ -7,7 +7,7 @@ from pathlib import Path
 from playwright.sync_api import Page
 
 from .client import END_EVENTS, Client, HostError, Run
-from .server import pack_nodes
+from .server import PACK, pack_nodes
 
 LOAD_SECONDS = 120
 
@@ -34,6 +34,14 @@ class Editor:
         """Open a workflow in the editor's own format."""
         self.page.evaluate("async workflow => { await app.loadGraphData(workflow) }", workflow)
 
+    def open_template(self, name: str) -> None:
+        """Click through the Templates browser to one of the pack's own."""
+        self.page.get_by_role("button", name="Templates").first.click()
+        for label in (PACK, name):
+            self.page.get_by_role("dialog").get_by_text(label, exact=True).first.click()
+        self.page.wait_for_function("name => app.extensionManager.workflow.activeWorkflow.filename === name", arg=name)
+        self.page.get_by_role("dialog").wait_for(state="hidden")
+
     def load_api(self, prompt: dict) -> None:
         """Open a graph in API format."""
         self.page.evaluate("async prompt => { await app.loadApiJson(prompt, 'test') }", prompt)
@@ -56,6 +64,16 @@ class Editor:
             })""",
             self.client.upload(picture),
         )
+
+    def status(self, node_id: str) -> str:
+        """The status text that a node shows."""
+        return self.page.wait_for_function(
+            """id => {
+                const box = app.graph.getNodeById(id).widgets.find(widget => widget.name === "qr_status")?.element;
+                return box?.checkVisibility() && box.value;
+            }""",
+            arg=node_id,
+        ).json_value()
 
     def screenshot(self, path: Path) -> None:
         """Save what the user sees, once the nodes' pictures have had time to load."""
