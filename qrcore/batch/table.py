@@ -21,7 +21,7 @@ COLUMNS = {
 
 _DELIMITERS = ",;\t|"
 _MOST_BYTES = 32 << 20
-_TITLE_ROWS = 20  # that may stand above the headings
+_TITLE_ROWS, _TOP_CHARACTERS = 20, 1 << 16  # in which the headings are looked for
 # What a spreadsheet leaves of a formula that failed, and of a long number.
 _SPOILED = re.compile(r"#(N/A|(REF|VALUE|NUM|NULL|DIV/0|SPILL)!|NAME\?)|\d([.,]\d+)?E\+\d\d")
 
@@ -40,7 +40,7 @@ def read_jobs(
     """
     content = _read(path, encoding)
     needed = {name for name, is_needed in (("picture", not picture), ("text", needs_text and not text)) if is_needed}
-    delimiter, heading_row, headings = _layout(content, needed, path)
+    delimiter, heading_row, headings = _layout(content[:_TOP_CHARACTERS], needed, path)
     columns, jobs = _columns(headings), []
     spaced = any(heading.startswith(" ") for heading in headings[1:])  # typed by hand, as "a, b, c"
     for number, cells, problem in _rows(content, delimiter, spaced):

@@ -108,8 +108,8 @@ def deliver(
 
 
 def _only(files: Sequence[Path | None]) -> Path | None:
-    if len(files) > 1:
-        raise QrError("With --csv, name at most one picture: it serves the rows that have none.")
+    if len(files) > 1 or not all(file and os.path.lexists(file) for file in files):
+        raise QrError("With --csv, name at most one picture, which must exist. Give a text for every row with --text.")
     return files[0] if files else None
 
 

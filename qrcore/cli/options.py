@@ -7,7 +7,7 @@ from typing import Any
 
 from ..errors import QrError, require_range
 
-_MOST_TEXT_BYTES = 1 << 16  # far more than a code holds, so that a wrong file is not read to its end
+_LONGEST_TEXT = 1 << 16  # characters: far more than a code holds, so that a wrong file is not read to its end
 _POSTER_SIZE = 0.4  # of a code given a place but no size: large enough to scan, small enough to have room to move
 _PASSED_ON = (
     *("robustness", "version", "level", "mask", "rotation", "free_space"),
@@ -29,11 +29,14 @@ def text(args: Namespace) -> str | None:
     try:
         piped = args.text_file == Path("-")
         with open(0 if piped else args.text_file, encoding="utf-8-sig", newline="", closefd=not piped) as file:
-            return file.read(_MOST_TEXT_BYTES)
+            content = file.read(_LONGEST_TEXT + 1)
     except OSError as error:
         raise QrError(f"{str(args.text_file)!r} cannot be read ({error.strerror}). Check the path.") from None
     except UnicodeError:
         raise QrError(f"{str(args.text_file)!r} is not UTF-8 text. Save it as UTF-8.") from None
+    if len(content) > _LONGEST_TEXT:
+        raise QrError(f"{str(args.text_file)!r} is far longer than a QR code holds. Put it online and encode the link.")
+    return content
 
 
 def pictures_and_text(args: Namespace) -> tuple[list[str], str]:
