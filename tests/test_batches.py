@@ -1,0 +1,121 @@
+"""Many pictures in one run: nothing is lost, and nothing overwritten."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from ordinary import cli, cli_json, saved
+from PIL import Image
+
+import qrcore
+from host.samples import URL, photo, texts
+from qrcore import QrError
+from qrcore.batch import Job, run, saving
+from qrcore.batch.outputs import Outputs
+
+
+@pytest.fixture(scope="module")
+def result():
+    return qrcore.make(Image.fromarray(photo()), URL)
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return saved(photo(), Path("café.png"))
+
+
+@pytest.mark.parametrize(
+    "name", ["café.png", "CAFÉ.PNG", "cafe\u0301.png", "x/../café.png", "soft.png", "hard.png", "door/café.png"]
+)
+def test_an_input_is_kept_under_each_of_its_names(here, name):
+    Path("soft.png").symlink_to(here)
+    Path("door").symlink_to(".")
+    os.link(here, "hard.png")
+    with pytest.raises(QrError, match="would overwrite the input"):
+        Outputs([here]).claim(Path(name))
+
+
+@pytest.mark.parametrize(
+    "name", ["folder.png", "café.png/a.png", "pipe.png", "x" * 300 + ".png", "a\0.png"], ids=range(5)
+)
+def test_an_output_that_cannot_be_a_file_is_refused_before_the_work(here, name):
+    Path("folder.png").mkdir()
+    os.mkfifo("pipe.png")
+    [outcome] = run([Job(here, URL, Path(name))], lambda *_: pytest.fail("the work began"))
+    assert "cannot be written" in str(outcome.error)
+
+
+def test_made_up_names_avoid_inputs_named_outputs_and_each_other(here):
+    jobs = [Job(Path(name), URL) for name in ("a/p.jpg", "b/P.png", "p-qr.png", "x" * 250 + ".png")]
+    jobs += [Job(here, URL, Path("p-qr-2.png"))]
+    outcomes = run(jobs, lambda *_: 1 / 0)
+    names = ["p-qr-3.png", "P-qr-4.png", "p-qr-qr.png", "x" * 200 + ".png", "p-qr-2.png"]
+    assert [outcome.job.output.name for outcome in outcomes] == names
+
+
+def test_any_failure_costs_only_its_own_job_and_progress_runs_to_the_end(here, result):
+    def work(job, progress):
+        return result if job.text else 1 / 0
+
+    seen = []
+    outcomes = run([Job(here), Job(here, URL)], work, folder=Path("new/folder"), progress=seen.append)
+    assert [outcome.ok for outcome in outcomes] == [False, True]
+    assert "ZeroDivisionError" in str(outcomes[0].error)
+    assert [path.name for path in Path("new/folder").iterdir()] == ["café-qr-2.png"]
+    assert seen == sorted(seen)
+    assert seen[-1] == 1
+
+
+def test_progress_cancels_the_whole_batch_by_raising(here, result):
+    def cancel(done):
+        raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        run([Job(here, URL)] * 2, lambda *_: result, progress=cancel)
+    assert list(Path().iterdir()) == [here]
+
+
+def test_a_lossy_file_is_judged_as_saved(here, result, monkeypatch):
+    assert saving.save(result, Path("a.jpg"))["report"] == qrcore.check("a.jpg", URL).as_dict()
+    # A stand-in for compression that ruins the code, which quality 95 does not.
+    monkeypatch.setattr(saving, "as_saved", lambda pixels, path: np.full_like(pixels, 128))
+    with pytest.raises(QrError, match=r"Save it as \.png"):
+        saving.save(result, Path("b.jpg"))
+    assert not Path("b.jpg").exists()
+
+
+def test_a_table_with_bad_rows_writes_the_good_ones_and_lists_the_rest(here):
+    before = here.read_bytes()
+    rows = [
+        "gone.png,x,1",
+        "café.png,one,2",
+        "café.png,x,2.PNG",
+        "café.png,x,../café.png",
+        "café.png,,5",
+        "café.png,two,",
+    ]
+    Path("jobs.csv").write_text("\n".join(["picture,text,output", *rows]), encoding="utf-8")
+    ran = cli("make", "--csv", "jobs.csv", "-o", "out")
+    assert ran.status == 2
+    assert {path.name: texts(Image.open(path)) for path in Path("out").iterdir()} == {
+        "2.png": ["one"],
+        "café-qr.png": ["two"],
+    }
+    assert here.read_bytes() == before
+    assert "2 written, 4 failed" in ran.out
+    causes = {2: "does not exist", 4: "earlier output", 5: "the input", 6: "text is empty"}
+    for line, (row, cause) in zip(ran.err.splitlines(), causes.items(), strict=True):
+        assert f"row {row}:" in line
+        assert cause in line
+
+
+@pytest.mark.parametrize("named", ["in", "in/*.png"])
+def test_a_folder_or_a_pattern_stands_for_its_pictures(here, named):
+    Path("in").mkdir()
+    for name in ("b.png", "a.png", ".hidden.png", "notes.txt"):
+        Path("in", name).touch()
+    status, reply = cli_json("make", named, URL, "-o", "out")
+    assert (status, reply["failed"]) == (2, 2)
+    assert [row["picture"] for row in reply["results"]] == ["in/a.png", "in/b.png"]

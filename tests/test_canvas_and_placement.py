@@ -1,0 +1,111 @@
+"""Where the symbol goes, and the canvas around it."""
+
+import numpy as np
+import pytest
+
+from qrcore import Code, Placement, QrError
+from qrcore.picture.canvas import align, fit, frames
+from qrcore.picture.placement import place
+from qrcore.symbol.frame import QUIET_ZONE, region
+from qrcore.symbol.qart import plain_symbol
+
+MODULES = 29
+
+
+def speckle(width, height):
+    return np.random.default_rng(0).integers(256, size=(height, width, 3), dtype=np.uint8)
+
+
+def placed(pixels, priority=None, **where):
+    return place(pixels, np.zeros((8, 8), np.float32) if priority is None else priority, Placement(**where), MODULES)
+
+
+def framed(pixels, **where):
+    return frames(pixels.shape[1::-1], [placed(pixels, **where)], [MODULES])[0]
+
+
+def gaps(frame):
+    return *frame.box[:2], frame.size[0] - frame.box[2], frame.size[1] - frame.box[3]
+
+
+@pytest.mark.parametrize("size", [(369, 369), (1023, 1023), (600, 400), (360, 640), (401, 400)])
+def test_the_picture_is_kept_whole_under_its_largest_centred_square(size):
+    pixels = speckle(*size)
+    frame = framed(pixels)
+    assert np.array_equal(fit(pixels, frame)[region(frame.picture)], pixels)
+    assert frame.side == frame.box[3] - frame.box[1] == min(size)
+    assert np.abs(np.add(frame.box[:2], frame.box[2:]) - np.add(frame.picture[:2], frame.picture[2:])).max() <= 1
+    assert min(gaps(frame)) >= QUIET_ZONE * frame.side // MODULES
+
+
+def test_only_the_sides_that_lack_a_quiet_zone_are_extended():
+    width, height = framed(speckle(600, 400)).size
+    assert width == 600
+    assert 400 < height < 400 * (1 + 3 * QUIET_ZONE / MODULES)
+
+
+def test_a_tiny_picture_is_enlarged_in_proportion():
+    frame = framed(speckle(48, 32))
+    left, top, right, bottom = frame.picture
+    assert (right - left) * 32 == (bottom - top) * 48
+    assert frame.side / MODULES >= 5
+
+
+def test_a_batch_shares_one_canvas():
+    first, second = frames((300, 300), [(0, 0, 300, 300), (100, 100, 300, 300)], [21, 33])
+    assert (first.size, first.picture) == (second.size, second.picture)
+    assert min(gaps(first)) >= QUIET_ZONE * 300 // 21
+
+
+def test_a_code_too_small_for_any_canvas_is_refused():
+    with pytest.raises(QrError, match="larger share"):
+        frames((4000, 4000), [(0, 0, 80, 80)], [177])
+
+
+@pytest.mark.parametrize(("x", "y", "near"), [(0, 0, (0, 1)), (1, 1, (2, 3)), (1, 0, (2, 1))])
+def test_a_code_in_a_corner_leaves_room_for_its_quiet_zone(x, y, near):
+    frame = framed(speckle(900, 600), size=0.4, x=x, y=y)
+    assert (frame.size, frame.side) == ((900, 600), 240)
+    assert [gaps(frame)[side] for side in near] == pytest.approx([QUIET_ZONE * 240 / MODULES] * 2, abs=1.5)
+
+
+@pytest.mark.parametrize("subject_on_left", [True, False])
+def test_auto_stays_off_the_subject(subject_on_left):
+    priority = np.zeros((60, 90), np.float32)
+    priority[:, :50] = 1
+    left, _, right, _ = placed(
+        speckle(900, 600), priority if subject_on_left else priority[:, ::-1], size=0.4, auto=True
+    )
+    assert left >= 500 if subject_on_left else right <= 400
+
+
+def test_a_mask_of_any_size_holds_the_code_and_its_quiet_zone():
+    mask = np.zeros((200, 300), np.float32)
+    mask[100:190, 150:290] = mask[:10, :10] = 1
+    left, top, right, bottom = placed(speckle(900, 600), mask=mask)
+    zone = QUIET_ZONE * (right - left) / MODULES
+    assert (top - zone, bottom + zone) == pytest.approx((300, 570), abs=4)
+    assert left - zone >= 450
+    assert right + zone <= 870
+
+
+def test_an_empty_placement_mask_is_refused():
+    with pytest.raises(QrError, match="Paint white"):
+        placed(speckle(90, 60), mask=np.zeros((64, 64), np.float32))
+
+
+@pytest.mark.parametrize("where", [{"size": 0}, {"size": 1.5}, {"x": -0.1}, {"y": float("nan")}, {"x": "left"}])
+def test_an_impossible_placement_is_refused(where):
+    with pytest.raises(QrError, match="Give a number from"):
+        Placement(**where)
+
+
+def test_a_code_fits_its_source_its_canvas_and_an_upscaled_canvas_but_no_other_shape():
+    pixels = speckle(600, 400)
+    frame = framed(pixels)
+    code, canvas = Code(plain_symbol("a", 3, "L"), frame, np.zeros((8, 8), np.float32), 0.5), fit(pixels, frame)
+    assert np.array_equal(align(pixels, code)[0], canvas)
+    assert align(canvas, code)[1].frame == frame
+    assert align(canvas.repeat(2, 0).repeat(2, 1), code)[1].frame.box == tuple(2 * edge for edge in frame.box)
+    with pytest.raises(QrError, match="solve again"):
+        align(speckle(400, 400), code)

@@ -1,0 +1,148 @@
+"""Opening pictures as a viewer shows them, and saving them safely."""
+
+import errno
+import struct
+
+import numpy as np
+import pytest
+from ordinary import display_p3, png_header, unusable_files
+from PIL import Image, ImageCms
+
+from qrcore import QrError
+from qrcore.picture.files import as_saved, open_mask, open_picture, quantise, save_picture
+
+RED = Image.new("RGB", (8, 8), (200, 30, 30))
+
+
+def reopened(image, path, **options):
+    image.save(path, **options)
+    return open_picture(path)
+
+
+@pytest.mark.parametrize(
+    ("mode", "options"), [("RGBA", {}), ("LA", {}), *((mode, {"transparency": 0}) for mode in ("P", "L", "I;16"))]
+)
+def test_transparency_is_white_in_a_picture_and_unpainted_in_a_mask(tmp_path, mode, options):
+    assert (reopened(Image.new(mode, (8, 8)), tmp_path / "a.png", **options) == 255).all()
+    assert not open_mask(tmp_path / "a.png").any()
+
+
+def test_half_transparency_is_mixed_with_white():
+    assert open_picture(Image.new("RGBA", (2, 2), (0, 0, 0, 128)))[0, 0].tolist() == [127] * 3
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.webp", "a.tif"])
+def test_exif_rotation_is_applied_once(tmp_path, name):
+    stored, exif = Image.new("RGB", (64, 32), "white"), Image.Exif()
+    stored.paste("black", (0, 0, 16, 16))
+    exif[0x0112] = 6  # to be turned clockwise
+    shown = reopened(stored, tmp_path / name, exif=exif)
+    assert shown.shape == (64, 32, 3)
+    assert shown[4, -4].max() < 20
+    assert shown[4, 4].min() > 235
+
+
+@pytest.mark.parametrize(("mode", "name"), [("CMYK", "a.jpg"), ("CMYK", "a.tif"), ("RGB", "a.webp"), ("RGB", "a.gif")])
+def test_colours_survive_the_format(tmp_path, mode, name):
+    assert reopened(RED.convert(mode), tmp_path / name)[4, 4] == pytest.approx((200, 30, 30), abs=4)
+
+
+@pytest.mark.parametrize(
+    ("values", "name"), [(np.uint16([[0, 32896, 65535]]), "a.png"), (np.float32([[0, 0.502, 1]]), "a.tif")]
+)
+def test_deep_greys_are_scaled_not_clipped(tmp_path, values, name):
+    assert reopened(Image.fromarray(values), tmp_path / name)[0, :, 0].tolist() == [0, 128, 255]
+
+
+def test_a_display_p3_picture_is_converted(tmp_path):
+    # sRGB's pure red has these coordinates in Display P3.
+    shown = reopened(Image.new("RGB", (8, 8), (234, 51, 35)), tmp_path / "a.png", icc_profile=display_p3())
+    assert shown[0, 0] == pytest.approx((255, 0, 0), abs=6)
+
+
+def test_a_lab_tiff_is_converted(tmp_path):
+    lab = ImageCms.profileToProfile(
+        RED, ImageCms.createProfile("sRGB"), ImageCms.createProfile("LAB"), outputMode="LAB"
+    )
+    assert reopened(lab, tmp_path / "a.tif")[0, 0] == pytest.approx((200, 30, 30), abs=4)
+
+
+@pytest.mark.parametrize("profile", [b"not a profile", struct.pack(">I", 4000) + bytes(200)])
+def test_a_broken_profile_is_ignored(tmp_path, profile):
+    assert np.array_equal(reopened(RED, tmp_path / "a.png", icc_profile=profile), RED)
+
+
+def test_the_callers_image_is_left_alone():
+    image = Image.new("RGB", (2, 2), "black")
+    open_picture(image)[:] = 255
+    assert image.getpixel((0, 0)) == (0, 0, 0)
+
+
+def test_unusable_files_are_refused_by_name_and_cause(tmp_path):
+    for path, cause in unusable_files(tmp_path):
+        with pytest.raises(QrError, match=cause) as refusal:
+            open_picture(path)
+        assert path.name in str(refusal.value)
+
+
+@pytest.mark.parametrize("side", [9000, 11_000, 60_000])  # past our limit, Pillow's warning and Pillow's limit
+def test_too_many_pixels_are_refused_from_the_header_without_a_warning(tmp_path, side, recwarn):
+    (tmp_path / "a.png").write_bytes(png_header(side, side))
+    with pytest.raises(QrError, match="80 megapixels"):
+        open_picture(tmp_path / "a.png")
+    assert not recwarn
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"), [(None, "Give a path"), (Image.new("RGB", (0, 4)), "no pixels"), ("a\0", "a")]
+)
+def test_what_is_no_picture_is_refused(source, cause):
+    with pytest.raises(QrError, match=cause):
+        open_picture(source)
+
+
+def test_nans_are_refused_not_turned_black():
+    with pytest.raises(QrError, match="NaN"):
+        quantise(np.float32([0.5, np.nan]))
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.JPG", "a.webp", "a.tif"])
+def test_what_is_verified_is_what_is_saved_with_its_dpi(tmp_path, name):
+    pixels, path = np.random.default_rng(0).integers(256, size=(32, 32, 3), dtype=np.uint8), tmp_path / name
+    save_picture(Image.fromarray(pixels), path, dpi=254)
+    assert np.array_equal(open_picture(path), as_saved(pixels, path))
+    with Image.open(path) as saved:
+        assert float(saved.info["dpi"][0] if "dpi" in saved.info else saved.getexif()[0x011A]) == pytest.approx(254)
+
+
+@pytest.mark.parametrize(
+    ("size", "name", "dpi"), [((17_000, 1), "a.webp", None), ((66_000, 1), "a.jpg", None), ((8, 8), "a.jpg", 5.5)]
+)
+def test_what_a_format_cannot_hold_is_refused(tmp_path, size, name, dpi):
+    with pytest.raises(QrError, match=r"as \.png"):
+        save_picture(Image.new("RGB", size), tmp_path / name, dpi)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("failure", "raised"), [(OSError(errno.ENOSPC, "No space left"), QrError), (KeyboardInterrupt(), KeyboardInterrupt)]
+)
+def test_a_write_that_fails_half_way_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch, failure, raised):
+    def half(image, path, *_, **__):
+        path.write_bytes(b"half")
+        raise failure
+
+    (tmp_path / "a.png").write_bytes(b"old")
+    monkeypatch.setattr(Image.Image, "save", half)
+    with pytest.raises(raised):
+        save_picture(RED, tmp_path / "a.png")
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
+
+
+def test_saving_goes_through_a_link_and_keeps_the_files_permissions(tmp_path):
+    (tmp_path / "real.png").touch(0o600)
+    (tmp_path / "link.png").symlink_to("real.png")
+    save_picture(RED, tmp_path / "link.png")
+    assert (tmp_path / "link.png").is_symlink()
+    assert (tmp_path / "real.png").stat().st_mode & 0o777 == 0o600
+    assert np.array_equal(open_picture(tmp_path / "real.png"), RED)
