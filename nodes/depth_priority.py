@@ -13,7 +13,7 @@ from ..qrcore.picture import Mask, Pixels
 from ..qrcore.picture.depth import DepthNetwork, depth_network, estimate_depth
 from ..qrcore.picture.priority import ESTIMATORS, estimate_priority, needs_depth_model
 from .host import from_image, from_mask, host_device, matched, to_mask, with_progress
-from .inputs import CATEGORY, advanced
+from .inputs import CATEGORY, only_for
 
 _WORKING_MEMORY = 512 << 20  # bytes for the host to free beside the weights
 
@@ -38,14 +38,16 @@ class DepthPriority(io.ComfyNode):
                 ),
                 io.Image.Input("depth", optional=True, tooltip="A depth map of any size, near = white."),
                 io.Mask.Input("mask", optional=True, tooltip="White where to protect, at any size. It outranks depth."),
-                advanced(
+                only_for(
+                    "estimator",
+                    ["depth"],
                     io.String.Input(
                         "depth_model",
                         default="",
                         optional=True,
                         tooltip="For the depth estimator: a folder in ComfyUI's models folder, or a full path, that "
                         "holds config.json and model.safetensors. Empty: from the Hugging Face hub.",
-                    )
+                    ),
                 ),
             ],
             outputs=[io.Mask.Output("priority", tooltip="White = protect. It has the picture's size.")],

@@ -1,0 +1,136 @@
+"""Guidance with the real SD 1.5 VAE and a stand-in denoiser: scan and fidelity, GladCoder's ablations, and priority.
+
+    python -m benchmarks.diffusion [RUN ...]
+
+Each run is kept in benchmarks/out/diffusion, so the benchmark can be stopped and resumed; delete them to measure anew.
+With names, it only paints those runs. Scans come from the product's simulator. The depth maps are drawn, not estimated.
+"""
+
+import pickle
+import sys
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+import numpy as np
+import torch
+
+from qrcore.diffusion.codec import Codec
+from qrcore.diffusion.pipeline import vae_codec
+from qrcore.diffusion.sampling import Guidance, Painting, finish, paint, repair_size
+from qrcore.picture import Mask, Pixels
+from qrcore.picture.colour import default_device
+from qrcore.render.lab import render
+from qrcore.solving import Choices, solve
+from qrcore.symbol.code import Code
+from qrcore.symbol.frame import region
+
+from .scoring import OUT, ROOT, contact_sheet, fidelity, pictures, scan
+from .stand_in import resisting
+
+TEXT = "https://example.com/atelier"
+SIDE, STEPS = 256, 8  # 296 pixels with the quiet zone
+
+# Each subject as an ellipse: its centre and its radii, as shares of the picture's side.
+SUBJECTS = {
+    "astronaut": (0.42, 0.42, 0.2, 0.4),
+    "coffee": (0.48, 0.35, 0.29, 0.31),
+    "cat": (0.55, 0.55, 0.3, 0.3),
+    "rocket": (0.5, 0.55, 0.16, 0.42),
+}
+
+
+@dataclass(frozen=True)
+class Run:
+    picture: str = "astronaut"
+    guidance: Guidance = field(default_factory=Guidance)
+    choices: Choices = field(default_factory=lambda: Choices(3, "L"))
+    depth: str = "drawn"  # or "flat", "inverted"
+
+
+_PAPER = Run(guidance=Guidance("paper"), choices=Choices(3, "L", target="threshold"))
+RUNS = {
+    "fast": Run(),
+    "paper": _PAPER,
+    "fast-coffee": Run("coffee"),
+    "paper-coffee": replace(_PAPER, picture="coffee"),
+    "fast-on-papers-symbol": Run(choices=_PAPER.choices),
+    "plain-symbol": Run(choices=Choices(3, "L", mask=2, rotation=0, free_space="none")),
+    "no-depth": Run(depth="flat"),
+    "inverted-depth": Run(depth="inverted"),
+    "no-guidance": Run(guidance=Guidance(strength=0)),
+    # At the paper's rate eight steps move too little for delta to show.
+    **{f"paper-x10-delta-{d}": replace(_PAPER, guidance=Guidance("paper", delta=d, rate=0.05)) for d in (30, 50, 70)},
+}
+
+
+@cache
+def real_codec() -> Codec:
+    from diffusers import AutoencoderKL
+
+    vae = AutoencoderKL.from_pretrained("stabilityai/sd-vae-ft-mse").requires_grad_(False)
+    return vae_codec(vae.to(default_device(), memory_format=torch.channels_last))
+
+
+def drawn_depth(picture: str, side: int) -> Mask:
+    """Falls from 1 in the middle of the subject to 0.5 at its outline, and on towards 0."""
+    x, y, across, down = SUBJECTS[picture]
+    rows, columns = np.indices((side, side), np.float32) / side
+    return 1 / (1 + (((columns - x) / across) ** 2 + ((rows - y) / down) ** 2) ** 2)
+
+
+def solved(run: Run, side: int) -> tuple[Code, Pixels]:
+    near = drawn_depth(run.picture, side)
+    priority = {"drawn": near, "flat": np.full_like(near, 0.5), "inverted": 1 - near}[run.depth]
+    return solve([pictures(side=side)[run.picture]], TEXT, priorities=[priority], choices=run.choices)[0]
+
+
+def painted(name: str) -> Painting:
+    path, run = OUT / "diffusion" / f"{name}.pickle", RUNS[name]
+    if not path.exists():
+        code, canvas = solved(run, SIDE)
+        painting = paint(canvas, code, real_codec(), resisting(STEPS), run.guidance)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(pickle.dumps(painting))
+    return pickle.loads(path.read_bytes())
+
+
+def foreground_error(pixels: Pixels, code: Code, picture: str) -> float:
+    side = code.frame.side
+    errors = (pixels[region(code.frame.box)].astype(np.float32) - pictures(side=side)[picture]) ** 2
+    return float(errors[drawn_depth(picture, side) > 0.5].mean())
+
+
+def guidance_table() -> None:
+    print("| run | scan | LPIPS | foreground error | repair, levels | scan after | LPIPS after |\n" + "|---" * 7 + "|")
+    sheet = {}
+    for name, run in RUNS.items():
+        painting = painted(name)
+        before, code, after = painting.pixels, painting.code, finish(painting)[0]
+        reference = pictures(side=SIDE)[run.picture]
+        scans = [scan(pixels, TEXT) for pixels in (before, after)]
+        lpips = [fidelity(pixels[region(code.frame.box)], reference)["lpips"] for pixels in (before, after)]
+        error, repair = foreground_error(before, code, run.picture), repair_size(before, after, code).mean()
+        figures = f"{scans[0]:.2f} | {lpips[0]:.2f} | {error:.0f} | {repair:.1f} | {scans[1]:.2f} | {lpips[1]:.2f}"
+        print(f"| {name} | {figures} |")
+        sheet[f"{name}: scan {scans[0]:.2f}"] = before
+    contact_sheet(list(sheet.values()), ROOT / "docs" / "images" / "gladcoder-ablations.jpg", list(sheet), side=296)
+
+
+def priority_table() -> None:
+    """The solver and the default renderer alone, at the paper's size and version, which needs no VAE."""
+    print("\n| picture | solver's target | foreground error | with the map inverted | ratio |\n" + "|---" * 5 + "|")
+    for target in ("scanner", "threshold"):
+        for picture in SUBJECTS:
+            errors = []
+            for depth in ("drawn", "inverted"):
+                code, canvas = solved(Run(picture, choices=Choices(5, "L", target=target), depth=depth), 592)
+                errors.append(foreground_error(render(canvas, code), code, picture))
+            print(f"| {picture} | {target} | {errors[0]:.0f} | {errors[1]:.0f} | {errors[0] / errors[1]:.2f} |")
+
+
+if __name__ == "__main__":
+    for chosen in sys.argv[1:]:
+        painted(chosen)
+    if not sys.argv[1:]:
+        guidance_table()
+        priority_table()

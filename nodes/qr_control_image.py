@@ -1,0 +1,34 @@
+"""The QrControlImage node."""
+
+from comfy_api.latest import io
+
+from ..qrcore.render.bare import bare_symbol
+from ..qrcore.symbol.code import Code
+from .host import to_image
+from .inputs import CATEGORY, code_input
+
+_SURROUNDS = {"grey": 128, "white": 255}
+
+
+class QrControlImage(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="QrControlImage",
+            display_name="QR Control Image",
+            category=CATEGORY,
+            description="Draws the solved symbol for a QR or brightness ControlNet, aligned with the fitted picture.",
+            inputs=[
+                code_input(),
+                io.Combo.Input(
+                    "surround",
+                    options=list(_SURROUNDS),
+                    tooltip="The canvas beyond the quiet zone. grey asks for neither light nor dark there.",
+                ),
+            ],
+            outputs=[io.Image.Output("image", tooltip="For Apply ControlNet. It has the fitted picture's size.")],
+        )
+
+    @classmethod
+    def execute(cls, code: list[Code], surround: str) -> io.NodeOutput:
+        return io.NodeOutput(to_image([bare_symbol(one, _SURROUNDS[surround]) for one in code]))

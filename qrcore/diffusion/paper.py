@@ -1,0 +1,74 @@
+"""GladCoder's grayscale-aware denoising as written (section 3.3). Greys are 0..255 here, as in the paper."""
+
+from collections.abc import Sequence
+from math import hypot
+
+import torch
+from torch import Tensor
+
+from ..picture.colour import luma
+from ..scanner.grid import centres, gaussian_rows, pixel_centres, with_quiet_zone
+from ..symbol.code import Code
+from ..symbol.frame import QUIET_ZONE, region
+from .codec import Codec
+from .guide import Guide, Level
+
+DELTA = 50
+RATE = 0.005
+_SIGMA = 3 / 16  # of a module: 3 pixels on the paper's modules of 16
+
+
+def kernel(at: Tensor, modules: int) -> Tensor:
+    """Eq. 2 along one axis, for pixels `at` so many modules: a row for each module, quiet zone included.
+
+    A matrix takes the place of the paper's strided convolution, since a module need not be a whole number of pixels.
+    """
+    middles = centres(modules, 1, at.device)
+    return gaussian_rows(middles, at, _SIGMA) * ((middles[:, None] - at).abs() <= 0.5)
+
+
+def grey_map(rgb: Tensor, code: Code) -> Tensor:
+    """Eq. 3: each module's grey, weighted towards its centre."""
+    n = code.symbol.size
+    area = code.frame.reach(n)
+    rows, columns = pixel_centres(code, area, rgb.device)
+    return kernel(rows, n) @ (255 * luma(rgb)[region(area)]) @ kernel(columns, n).T
+
+
+def mismatches(greys: Tensor, wanted: Tensor, delta: float) -> Tensor:
+    """Eq. 4: True where a module is on the wrong side of mid-grey, or within `delta` of it."""
+    return ~(((greys - wanted).abs() <= 128) & ((greys - 128).abs() > delta))
+
+
+def matching_loss(rgb: Tensor, code: Code, delta: float) -> Tensor:
+    """Eq. 5, a mean over the symbol's modules. The quiet zone, which the paper leaves out, adds light ones."""
+    greys = grey_map(rgb, code)
+    wanted = 255 * torch.tensor(with_quiet_zone(~code.symbol.modules, True), device=rgb.device)
+    return ((greys - wanted) * mismatches(greys, wanted, delta)).square().sum() / (len(greys) - 2 * QUIET_ZONE) ** 2
+
+
+class PaperGuide(Guide):
+    """After each denoising step, one step of gradient descent on the noisy latent, back through the VAE."""
+
+    def __init__(
+        self, levels: Sequence[Level], codec: Codec, codes: Sequence[Code], delta: float = DELTA, rate: float = RATE
+    ) -> None:
+        super().__init__(levels)
+        self._codec, self._codes, self._delta, self._rate = codec, codes, delta, rate
+
+    def before_model(self, noisy: Tensor, level: Level) -> None:
+        if self.starts_step(level) and self.step_at(level) > 0:
+            scale = hypot(level.signal, level.noise)  # the paper's models keep a noisy latent at unit variance
+            noisy.sub_(self._descent(noisy / scale), alpha=scale)
+
+    def after_sampling(self, latent: Tensor) -> Tensor:
+        return latent - self._descent(latent)
+
+    def _descent(self, latents: Tensor) -> Tensor:
+        gradients = []
+        for latent, code in zip(latents, self._codes, strict=True):
+            with torch.inference_mode(False), torch.enable_grad():
+                leaf = latent.float().clone().requires_grad_()
+                loss = matching_loss(self._codec.traced_decode(leaf), code, self._delta)
+                gradients += torch.autograd.grad(loss, leaf)
+        return self._rate * torch.stack(gradients)

@@ -1,0 +1,199 @@
+"""The diffusion nodes and workflows, on the random models of tiny_models.py. They show wiring, not beauty."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from huggingface_hub import hf_hub_download
+from tiny_depth import write_depth_model
+
+from .client import HostError, Interrupted
+from .graphs import api_graph, ids_of
+from .samples import URL, photo, texts
+from .server import HOST_DIR
+
+TINY = "tiny.safetensors"
+TEXT = "Hello"
+SAMPLING = {"steps": 5, "cfg": 1.0, "scheduler": "karras"}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _models(comfy):
+    models = comfy.base_dir / "models"
+    subprocess.run([sys.executable, Path(__file__).with_name("tiny_models.py"), HOST_DIR, models], check=True)
+    write_depth_model(models / "tiny-depth")
+    shutil.copy(hf_hub_download("stabilityai/sd-vae-ft-mse", "diffusion_pytorch_model.safetensors"), models / "vae")
+
+
+def on_tiny_models(name, side, estimator):
+    workflow = api_graph(name)
+    settings = {"ckpt_name": TINY, "control_net_name": TINY, "depth_model": "tiny-depth", "estimator": estimator}
+    settings |= {"width": side, "height": side, "steps": 2}
+    for node in workflow.values():
+        node["inputs"] |= {widget: value for widget, value in settings.items() if widget in node["inputs"]}
+    return workflow
+
+
+def saved_texts(comfy, workflow, run):
+    return [texts(picture) for picture in comfy.pictures(run, *ids_of(workflow, "SaveImage"))]
+
+
+def ran(workflow, run):
+    return sorted(node["class_type"] for node_id, node in workflow.items() if node_id not in run.cached)
+
+
+def loaded(graph, flow=False):
+    """A sampler's models. With an output near 0, the UNet read as v-prediction denoises unit Gaussian latents."""
+    checkpoint = graph.add("CheckpointLoaderSimple", ckpt_name=TINY)
+    prompt = graph.add("CLIPTextEncode", clip=checkpoint[1], text="a fox")[0]
+    if flow:
+        model = graph.add("UNETLoader", unet_name="flow16.safetensors", weight_dtype="default")[0]
+        vae = graph.add("VAELoader", vae_name="flow16.safetensors")[0]
+    else:
+        model = graph.add("ModelSamplingDiscrete", model=checkpoint[0], sampling="v_prediction")[0]
+        vae = checkpoint[2]
+    return {"model": model, "positive": prompt, "negative": prompt}, vae
+
+
+def solved(graph, *pictures, **widgets):
+    image = graph.batch(*pictures or [photo(size=(216, 216))])
+    return graph.add("QartSolver", image=image, text=TEXT, version="1", level="L", **widgets)
+
+
+def glad(graph, solver, models, vae, **widgets):
+    widgets = SAMPLING | {"sampler_name": "euler", "denoise": 0.3} | widgets
+    return graph.add("GladDenoiseSampler", **models, vae=vae, image=solver[1], code=solver[0], **widgets)
+
+
+def decoded(graph, latent, vae):
+    return graph.preview(graph.add("VAEDecode", samples=latent, vae=vae)[0])
+
+
+def test_prompt_to_qr_runs_and_reruns_only_what_a_change_touches(comfy):
+    workflow = on_tiny_models("prompt_to_qr", 320, "saliency")
+    [solver], prompt = ids_of(workflow, "QartSolver"), ids_of(workflow, "CLIPTextEncode")[0]
+    assert saved_texts(comfy, workflow, comfy.run(workflow)) == [[workflow[solver]["inputs"]["text"]]]
+
+    workflow[solver]["inputs"]["text"] = URL
+    run = comfy.run(workflow)
+    assert saved_texts(comfy, workflow, run) == [[URL]]
+    after_the_link = ["DecodeCheck", "GladDenoiseSampler", "QartSolver", "SaveImage"]
+    assert ran(workflow, run) == after_the_link
+
+    workflow[prompt]["inputs"]["text"] = "a lighthouse"
+    after_the_prompt = ["CLIPTextEncode", "DepthPriority", "KSampler", "VAEDecode", *after_the_link]
+    assert ran(workflow, comfy.run(workflow)) == sorted(after_the_prompt)
+
+
+def test_controlnet_qr_runs_with_depth(comfy):
+    workflow = on_tiny_models("controlnet_qr", 256, "depth")
+    workflow[ids_of(workflow, "QartSolver")[0]]["inputs"] |= {"text": TEXT, "version": "1"}
+    assert saved_texts(comfy, workflow, comfy.run(workflow)) == [[TEXT]]
+
+
+def test_the_patch_steers_each_kind_of_sampler_with_no_repair(graph):
+    (models, vae), solver = loaded(graph), solved(graph)
+    start = graph.add("VAEEncode", pixels=solver[1], vae=vae)[0]
+    patched = graph.add("QrScanGuidance", model=models["model"], vae=vae, code=solver[0])[0]
+
+    def sampled(model, name):
+        widgets = SAMPLING | {"sampler_name": name, "denoise": 0.5}
+        return decoded(graph, graph.add("KSampler", **models | {"model": model}, latent_image=start, **widgets)[0], vae)
+
+    # Two calls a step; noise added at each; multistep; ends on its own estimate; reads the unconditional prediction.
+    shown = {name: sampled(patched, name) for name in ("heun", "euler_ancestral", "dpmpp_2m", "uni_pc", "euler_cfg_pp")}
+    plain = sampled(models["model"], "euler")
+    graph.run()
+    assert {name: texts(*graph.pictures(node)) for name, node in shown.items()} == {name: [TEXT] for name in shown}
+    assert texts(*graph.pictures(plain)) == []
+
+
+def test_a_batch_of_odd_size_on_a_flow_model_of_16_channels(graph):
+    models, vae = loaded(graph, flow=True)
+    solver = solved(graph, photo(size=(275, 221)), photo("coffee.jpg", (275, 221)))
+    sampler = glad(graph, solver, models, vae, scheduler="simple", denoise=0.15)
+    fitted, final, unrepaired = graph.preview(solver[1]), graph.preview(sampler[0]), decoded(graph, sampler[1], vae)
+    graph.run()
+    assert [texts(picture) for node in (final, unrepaired) for picture in graph.pictures(node)] == [[TEXT]] * 4
+    assert graph.status(sampler).count("repair") == 2
+    for before, after in zip(graph.pictures(fitted), graph.pictures(final), strict=True):
+        assert before.shape == after.shape
+
+
+def test_a_poster_under_a_controlnet_changes_only_around_its_code(graph):
+    (models, vae), poster = loaded(graph), photo(size=(203, 301))
+    solver = solved(graph, poster, placement="position", size=0.55, x=0.5, y=1)
+    hint = graph.add("QrControlImage", code=solver[0])[0]
+    network = graph.add("ControlNetLoader", control_net_name=TINY)[0]
+    prompts = {name: models[name] for name in ("positive", "negative")}
+    control = graph.add("ControlNetApplyAdvanced", **prompts, control_net=network, image=hint)
+    steered = models | {"positive": control[0], "negative": control[1]}
+    shown = [graph.preview(glad(graph, solver, one, vae, steps=2)[0]) for one in (steered, models)]
+    hint = graph.preview(hint)
+    graph.run()
+    [controlled], [free], [symbol] = (graph.pictures(node) for node in (*shown, hint))
+    assert texts(controlled) == texts(symbol) == [TEXT]
+    assert np.array_equal(controlled[symbol == 128], poster[symbol == 128])
+    assert (symbol == 128).mean() > 0.5
+    assert not np.array_equal(controlled, free)
+
+
+def test_a_seed_gives_ksamplers_picture_and_the_same_one_again(graph):
+    (models, vae), solver = loaded(graph), solved(graph)
+    start = graph.add("VAEEncode", pixels=solver[1], vae=vae)[0]
+    widgets = SAMPLING | {"steps": 2, "sampler_name": "euler_ancestral", "denoise": 0.4}
+    latents = [glad(graph, solver, models, vae, strength=0, seed=seed, **widgets)[1] for seed in (7, 8)]
+    latents.append(graph.add("KSampler", **models, latent_image=start, seed=7, **widgets)[0])
+    shown = [decoded(graph, latent, vae) for latent in latents]
+    graph.run()
+    [ours], [other], [hosts] = (graph.pictures(node) for node in shown)
+    assert np.abs(ours.astype(int) - hosts).max() <= 1
+    assert np.abs(ours.astype(int) - other).mean() > 2
+
+
+def test_paper_mode_moves_the_samplers_own_latent_towards_the_symbol(graph):
+    (models, vae), solver = loaded(graph), solved(graph)
+    shown = [
+        decoded(graph, glad(graph, solver, models, vae, mode="paper", steps=n, rate=0.002)[1], vae) for n in (1, 4)
+    ]
+    symbol = graph.preview(solver[2])
+    graph.run()
+    [one], [four], [bare] = (graph.pictures(node) for node in (*shown, symbol))
+    contrast = [picture[bare == 255].mean() - picture[bare == 0].mean() for picture in (one, four)]
+    assert contrast[1] > contrast[0] + 10
+
+
+def test_paper_mode_goes_back_through_the_real_vae(graph):
+    models, solver = loaded(graph)[0], solved(graph, photo(size=(168, 168)))
+    vae = graph.add("VAELoader", vae_name="diffusion_pytorch_model.safetensors")[0]
+    shown = graph.preview(glad(graph, solver, models, vae, mode="paper", steps=1)[0])
+    graph.run()
+    assert texts(*graph.pictures(shown)) == [TEXT]
+
+
+def test_cancel_stops_the_sampler(graph, comfy):
+    sampler = glad(graph, solved(graph), *loaded(graph), steps=5000)
+    graph.preview(sampler[0])
+    prompt_id = comfy.queue_until_progress(graph.prompt, sampler.id)
+    comfy.interrupt(prompt_id)
+    with pytest.raises(Interrupted, match="GladDenoiseSampler"):
+        comfy.wait(prompt_id)
+
+
+def test_another_models_vae_is_refused(graph):
+    graph.preview(glad(graph, solved(graph), loaded(graph)[0], loaded(graph, flow=True)[1])[0])
+    with pytest.raises(HostError, match="4 channels and the VAE's have 16"):
+        graph.run()
+
+
+def test_the_depth_model_is_asked_for_only_when_it_is_needed(graph):
+    image = graph.load(photo())[0]
+    missing = {"image": image, "estimator": "depth", "depth_model": "nowhere"}
+    graph.preview(graph.add("MaskToImage", mask=graph.add("DepthPriority", **missing, depth=image)[0])[0])
+    graph.run()
+    graph.preview(graph.add("MaskToImage", mask=graph.add("DepthPriority", **missing)[0])[0])
+    with pytest.raises(HostError, match=r"no depth model in .*models.nowhere.*model.safetensors"):
+        graph.run()
