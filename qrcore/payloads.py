@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable
+from typing import Any
 from urllib.parse import quote, urlsplit
 
 from segno import helpers
@@ -22,7 +23,7 @@ def _url(url: str) -> str:
         url = "https://" + url.removeprefix("//")
     try:
         parts = urlsplit(url)
-        valid = parts.scheme not in ("http", "https") or re.fullmatch(r"\S+", parts.netloc)
+        valid = parts.scheme not in ("http", "https") or bool(re.fullmatch(r"\S+", parts.netloc))
     except ValueError:
         valid = False
     if not valid or _LINE_BREAK.search(url):
@@ -63,7 +64,7 @@ def _vcard(
     texts = {"org": organisation, "title": title, "phone": phone, "email": email, "memo": note}
     texts |= {"street": street, "city": city, "region": region, "zipcode": postcode, "country": country}
     link = re.sub(r"[,;\\]", lambda found: quote(found[0]), _url(url)) if url.strip() else None
-    escaped = {key: _card_text(value) for key, value in texts.items()}
+    escaped: dict[str, Any] = {key: _card_text(value) for key, value in texts.items()}
     return helpers.make_vcard_data(name, _card_text(shown), url=link, **escaped).removesuffix("\r\n")
 
 
