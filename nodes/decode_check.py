@@ -18,7 +18,7 @@ from ..qrcore.scanner.wording import describe
 from ..qrcore.symbol.code import Code
 from ..qrcore.symbol.stream import clean_text
 from .host import from_image, matched, status, to_image, with_progress
-from .inputs import CATEGORY, code_input
+from .inputs import CATEGORY, code_input, unless_wired
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,11 +53,14 @@ class DecodeCheck(io.ComfyNode):
                 ),
                 io.Boolean.Input("best_first", default=False, tooltip="Order every output by score, best first."),
                 code_input("The code that the picture should hold. It takes the place of text.", optional=True),
-                io.String.Input(
-                    "text",
-                    default="",
-                    optional=True,
-                    tooltip="What the picture should read as, when no code is wired. Left empty, any text passes.",
+                unless_wired(
+                    "code",
+                    io.String.Input(
+                        "text",
+                        default="",
+                        optional=True,
+                        tooltip="What the picture should read as, when no code is wired. Left empty, any text passes.",
+                    ),
                 ),
             ],
             outputs=[

@@ -1,10 +1,12 @@
 """Between the host and qrcore: tensors and batches, the device, progress and the status line."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import comfy.model_management
 import comfy.utils
+import folder_paths
 import numpy as np
 import torch
 from torch import Tensor
@@ -77,6 +79,11 @@ def matched(**batches: Sequence[Any]) -> list[tuple[Any, ...]]:
 
 def host_device() -> torch.device:
     return comfy.model_management.get_torch_device()
+
+
+def model_folder(typed: str) -> Path | None:
+    """The folder that a widget names: absolute, or within the host's models folder. None if it names none."""
+    return Path(folder_paths.models_dir, Path(typed.strip()).expanduser()) if typed.strip() else None
 
 
 def host_progress() -> Progress:

@@ -15,14 +15,17 @@ _Input = TypeVar("_Input", bound=io.Input)
 
 def advanced(widget: _Input) -> _Input:
     """Mark a rarely used widget. Older hosts refuse `advanced=True`, and pass this on unread."""
-    widget.extra_dict = {**widget.extra_dict, "advanced": True}
-    return widget
+    return _with_options(widget, advanced=True)
 
 
 def only_for(choice: str, values: Iterable[str], widget: _Input) -> _Input:
     """Have web/choices.js show a widget only while the combo named `choice` has one of `values`."""
-    widget.extra_dict = {**widget.extra_dict, "qr_only_for": {"choice": choice, "values": list(values)}}
-    return widget
+    return _with_options(widget, qr_shown={"choice": choice, "values": list(values)})
+
+
+def unless_wired(socket: str, widget: _Input) -> _Input:
+    """Have web/choices.js hide an empty widget while the input named `socket`, which takes its place, is wired."""
+    return _with_options(widget, qr_shown={"socket": socket})
 
 
 def code_input(tooltip: str = "The code from QArt Solver.", optional: bool = False) -> io.Input:
@@ -53,3 +56,8 @@ def text_input(tooltip: str, placeholder: str, default: str = "", optional: bool
         dynamic_prompts=False,
         tooltip=tooltip,
     )
+
+
+def _with_options(widget: _Input, **options: object) -> _Input:
+    widget.extra_dict = {**widget.extra_dict, **options}
+    return widget

@@ -1,15 +1,17 @@
-// Shows only the widgets that apply to a node's current choice (`only_for` in nodes/inputs.py).
+// Shows only the widgets that apply to a node as it is set (`only_for` and `unless_wired` in nodes/inputs.py).
 import { app } from "../../scripts/app.js";
 
 function refresh(node, rules) {
   const before = node.computeSize()[1];
   const widgetNamed = (name) => node.widgets.find((one) => one.name === name);
   const isWired = (name) => node.inputs.some((input) => input.name === name && input.link != null);
-  for (const [name, { choice, values }] of rules) {
+  for (const [name, { choice, values, socket }] of rules) {
     const widget = widgetNamed(name);
-    const applies = values.includes(widgetNamed(choice).value) || isWired(choice) || isWired(name);
+    const applies = socket
+      ? !isWired(socket) || widget.value !== ""
+      : isWired(choice) || values.includes(widgetNamed(choice).value);
     // The classic canvas reads the first, and the Vue nodes the second.
-    widget.hidden = widget.options.hidden = !applies;
+    widget.hidden = widget.options.hidden = !applies && !isWired(name);
   }
   return node.computeSize()[1] - before;
 }
@@ -28,7 +30,7 @@ app.registerExtension({
   nodeCreated(node) {
     const { required, optional } = node.constructor.nodeData?.input ?? {};
     const rules = Object.entries({ ...required, ...optional })
-      .map(([name, spec]) => [name, spec[1]?.qr_only_for])
+      .map(([name, spec]) => [name, spec[1]?.qr_shown])
       .filter(([, rule]) => rule);
     if (!rules.length) return;
     const resize = () => {

@@ -1,5 +1,6 @@
 """What the scripts in web/ add to the editor."""
 
+from .graphs import api_graph, ids_of
 from .samples import plain_code
 
 SHOWN = "id => app.graph.getNodeById(id).widgets.filter(widget => !widget.hidden).map(widget => widget.name)"
@@ -26,3 +27,11 @@ def test_a_payload_shows_the_fields_of_its_kind_and_keeps_the_others(editor, gra
     editor.load(editor.workflow())
     assert editor.page.evaluate(SHOWN, node.id) == ["kind", "number", "message"]
     assert editor.api_form()[node.id]["inputs"] == graph.prompt[node.id]["inputs"] | {"kind": "sms"}
+
+
+def test_a_check_asks_for_a_text_only_while_it_has_no_code(editor):
+    editor.open_template("picture_to_qr")
+    [check] = ids_of(api_graph("picture_to_qr"), "DecodeCheck")
+    assert "text" not in editor.page.evaluate(SHOWN, check)
+    editor.page.evaluate("id => app.graph.getNodeById(id).disconnectInput('code')", check)
+    assert "text" in editor.page.evaluate(SHOWN, check)
