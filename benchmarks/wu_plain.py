@@ -25,6 +25,8 @@ from qrcore.symbol.frame import region
 
 from .scoring import square
 
+TEXT = "https://www.bing.com/"  # the paper's
+
 _LAYERS = (1, 6, 11, 18, 25)  # the ReLUs of conv1_1 to conv5_1
 
 

@@ -22,13 +22,15 @@ def descend(loss: Callable[[Tensor], Tensor], start: Tensor, steps: int, progres
     history: deque[tuple[Tensor, Tensor]] = deque(maxlen=_MEMORY)
     best, gradient, lowest, reach = start, torch.zeros_like(start), torch.inf, 1.0
     for step in range(steps):
-        trial = best - reach * _direction(gradient, history, blur) if step else best
+        free = torch.where(gradient > 0, best > 0, best < 1)  # a value pressed against black or white cannot move
+        trial = best - reach * free * _direction(free * gradient, history, blur) if step else best
         trial = trial.clamp(0, 1).requires_grad_()
         value = loss(trial)
         slope = torch.autograd.grad(value, trial)[0] if step < steps - 1 else gradient
         trial, value = trial.detach(), value.detach()
-        if step and _dot(trial - best, slope - gradient) > 0:
-            history.append((trial - best, slope - gradient))
+        move, change = trial - best, free * (slope - gradient)
+        if step and _dot(move, change) > 0:
+            history.append((move, change))
         if value < lowest:
             best, gradient, lowest, reach = trial, slope, float(value), 1.0
         else:

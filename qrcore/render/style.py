@@ -31,6 +31,7 @@ _LEAST_SIDE = 16  # VGG-16 halves a picture four times
 _SOFTNESS = 0.28  # modules: the blur of the first guess, which rounds corners and must not lose a lone module
 _LEAD = 0.2  # luma by which its modules clear the picture's mean: more keeps the symbol, less lowers the loss
 _COARSE_STEPS = 3  # at half size, for each step at full size: they cost a quarter as much, and lay the broad strokes
+_HOLD = 4.0  # a blank picture's risk, a pixel: more leaves the renderer less to do, and shows more of the code
 
 
 @dataclass(frozen=True)
@@ -141,5 +142,5 @@ def _scanner_loss(code: Code, like: Tensor) -> Callable[[Tensor], Tensor]:
         return lambda rgb: rgb.new_zeros(())
     risk = Risk(code.symbol, Demand(code.robustness, code.robustness), like.device)
     blank = risk(to_grid(torch.full_like(like[0], 0.5), rows, columns, n))
-    scale = (n * pitch) ** 2 / float(blank)  # a blank picture costs 1 a pixel
+    scale = _HOLD * (n * pitch) ** 2 / float(blank)
     return lambda rgb: scale * risk(to_grid(luma(rgb), rows, columns, n))

@@ -1,0 +1,187 @@
+"""Wu et al.'s Eq. 5-15, Algorithm 1, and both methods through their one entry point."""
+
+import math
+
+import cv2
+import numpy as np
+import pytest
+import torch
+from kornia.color import rgb_to_lab
+
+from host.samples import URL, photo, texts
+from qrcore import Placement, QrError
+from qrcore.picture.colour import to_tensor
+from qrcore.picture.priority import estimate_priority
+from qrcore.picture.resize import scaled
+from qrcore.picture.tone import Tone, equalised, stretch_contrast
+from qrcore.render import wu
+from qrcore.render.bare import bare_symbol
+from qrcore.render.methods import METHODS, Look, render
+from qrcore.render.shapes import DOTS, FINDERS, Shapes, dot
+from qrcore.scanner.risk import Demand
+from qrcore.solving import Choices, solve
+from qrcore.symbol.frame import region
+
+WU = Look("wu")
+t = torch.tensor
+
+
+def solved(pixels, robustness=0.5, placement=None, mask=None, text=URL):
+    priority = estimate_priority(pixels, "centre", mask=mask)
+    return solve([pixels], text, robustness, [priority], Choices(target="threshold"), [placement or Placement()])[0]
+
+
+def change(result, canvas):
+    return np.abs(result.astype(int) - canvas).mean(-1)
+
+
+@pytest.fixture(scope="module")
+def cat():
+    return solved(photo(size=(301, 301)))
+
+
+def test_eq_5_and_6():
+    weights = wu.blend_weights(t([0.0, 0.5, 1]), t([0.0, 0.25, 1]), 0.6)
+    assert weights.tolist() == pytest.approx([0, 0.4, 1])
+    assert wu.basic_blend(torch.zeros(3), torch.ones(3), weights, 1.4).tolist() == pytest.approx([0, 0.56, 1])
+
+
+def test_eq_7_never_passes_the_blend():
+    assert wu.share_of_blend(t([0.25, 0.5, 0.5]), t([1.0, 1.5, 9])).tolist() == [0.25, 0.75, 1]
+
+
+def test_eq_8_has_three_outcomes():
+    assert wu.read(t([89.0, 91, 169, 171]) / 255, wu.Blend()).tolist() == [0, 0.5, 0.5, 1]
+
+
+def test_eq_11_raises_what_is_wrong_and_lowers_what_is_right():
+    weights = wu.updated(torch.ones(3), t([1, 0.5, 0]), error_score=20, visual_score=1e5)
+    assert weights.tolist() == pytest.approx([1.3, 1.135, 0.97])
+
+
+def test_algorithm_1_strengthens_only_the_modules_that_need_it():
+    light = t([[1.0, 0], [0, 1]])
+    blended, grey = torch.kron(light, torch.ones(9, 9)), torch.full((18, 18), 0.9)
+    mask = torch.full((2, 2), 0.1)
+    weights = wu.tune(grey, blended, mask, light, wu.Blend())
+    assert torch.equal(wu.read(torch.lerp(grey[:2, :2], light, wu.share_of_blend(mask, weights)), wu.Blend()), light)
+    assert (weights[light == 1] <= 1).all()
+
+
+def test_algorithm_1_ends_when_no_weight_would_do():
+    grey = torch.full((18, 18), 0.5)
+    assert wu.tune(grey, grey, torch.ones(2, 2), torch.ones(2, 2), wu.Blend()).isfinite().all()
+
+
+def test_eq_12():
+    assert stretch_contrast(t([40.0, 50, 70]), 50, 1.5).tolist() == [35, 50, 80]
+
+
+def test_equalising_gives_ranks():
+    levels = t([1.0, 2, 3, 4])
+    assert equalised(levels, levels).tolist() == [12.5, 37.5, 62.5, 87.5]
+    assert equalised(torch.zeros(2), torch.zeros(2)).tolist() == [50, 50]
+
+
+def test_eq_13_to_15():
+    at = (torch.arange(9) + 0.5) / 9
+    square, gaussian, star = (dot(shape, at, at, 1 / 3) for shape in ("square", "gaussian", "star"))
+    assert square[3:6, 3:6].min() == 1 and square.sum() == 9
+    assert float(gaussian[5, 6]) == pytest.approx(math.exp(-(1 + 4) / (2 * 1.5**2)), rel=1e-4)
+    assert float(star[5, 6]) == pytest.approx(math.exp(-((1 + 2) ** 2) / (2 * 1.5**2)), rel=1e-4)
+
+
+def test_the_default_robustness_is_the_paper_and_the_most_is_a_plain_code(cat):
+    assert wu.strengthened(wu.Blend(), 0.5) == wu.Blend(beta=1.4, gamma=0.6, high=170, low=90, centre=1 / 3)
+    code, canvas = cat
+    strongest = wu.correct(canvas, code, Demand(2, 2), Shapes(), canvas)
+    assert change(strongest, bare_symbol(code)).mean() < 20
+
+
+def test_the_rendered_centres_pass_the_thresholds():
+    code, canvas = solve([photo(size=(261, 261))], URL, choices=Choices(version=3, target="threshold"))[0]
+    result = wu.correct(canvas, code, Demand(0.5, 0.5), Shapes())[region(code.frame.box)]
+    centres = rgb_to_lab(to_tensor(result))[0].view(29, 9, 29, 9)[:, 3:6, :, 3:6].mean((1, 3)).numpy() * 2.55
+    assert np.where(code.symbol.modules, centres < 92, centres > 168).mean() > 0.98
+
+
+@pytest.mark.parametrize("shapes", [*map(Shapes, DOTS[1:]), *(Shapes(finders=kind) for kind in FINDERS[1:])], ids=str)
+def test_every_shape_scans(cat, shapes):
+    code, canvas = cat
+    assert texts(render(canvas, code, Look("wu", shapes, blend=wu.Blend(beta=0.5)))) == [URL]
+
+
+@pytest.mark.parametrize("level", [0, 128, 255])
+def test_a_flat_picture_scans(level):
+    code, canvas = solved(np.full((200, 200, 3), level, np.uint8))
+    assert texts(render(canvas, code, WU, stylized=canvas)) == [URL]
+
+
+def test_settings_that_do_not_scan_are_strengthened(cat):
+    code, canvas = cat
+    weak = wu.Blend(beta=0, high=128, low=128, centre=0.1)
+    assert not texts(wu.correct(canvas, code, Demand(0.5, 0.5), Shapes(), blend=weak))
+    assert texts(render(canvas, code, Look("wu", blend=weak))) == [URL]
+
+
+def test_white_in_the_mask_protects():
+    left = np.zeros((300, 300), np.float32)
+    left[90:210, 30:150] = 1
+    harm = []
+    for mask in (left, left[:, ::-1].copy()):
+        code, canvas = solved(photo(size=(300, 300)), mask=mask)
+        result = wu.correct(canvas, code, Demand(0.5, 0.5), Shapes())
+        harm.append(change(result, canvas)[region(code.frame.box)][left > 0].mean())
+    assert harm[0] < 0.8 * harm[1]
+
+
+def test_more_robustness_changes_more():
+    harm = []
+    for robustness in (0.2, 0.5, 0.9):
+        code, canvas = solved(photo())
+        harm.append(change(wu.correct(canvas, code, Demand(robustness, robustness), Shapes()), canvas).mean())
+    assert harm == sorted(set(harm))
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_poster_changes_only_under_the_code(method):
+    code, canvas = solved(photo(size=(900, 620)), placement=Placement(0.43, 0.8, 0.3))
+    result = render(canvas, code, Look(method, tone=Tone(1.5, equalise=True)))
+    assert texts(result) == [URL]
+    reach = region(code.frame.reach(code.symbol.size))
+    result[reach] = canvas[reach]
+    assert np.array_equal(result, canvas)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_tone_adjustments_bring_out_a_dim_picture(method):
+    dim = photo() // 4 + 96
+    code, canvas = solved(dim)
+    results = [render(canvas, code, Look(method, tone=tone)) for tone in (Tone(), Tone(4), Tone(equalise=True))]
+    middles = [result[region(code.frame.box)][90:166, 90:166, 1].astype(np.float32) for result in results]
+    detail = dim[90:166, 90:166, 1] - cv2.blur(dim[90:166, 90:166, 1].astype(np.float32), (3, 3))
+    none, stretched, spread = (float((middle * detail).sum()) for middle in middles)
+    assert min(stretched, spread) > 1.2 * none
+
+
+def test_the_stylized_picture_shapes_the_modules_at_any_scale(cat):
+    code, canvas = cat
+    rounded = cv2.GaussianBlur(bare_symbol(code), (0, 0), 0.4 * code.pitch)
+    squares, same, doubled = (render(canvas, code, WU, given) for given in (None, rounded, scaled(rounded, 2)))
+    assert 3 * change(same, doubled).mean() < change(same, squares).mean()
+    with pytest.raises(QrError, match="solved for a canvas"):
+        render(canvas, code, WU, photo(size=(500, 100)))
+
+
+def test_the_default_method_renders_the_stylized_picture(cat):
+    code, canvas = cat
+    other = canvas[..., ::-1].copy()
+    assert np.array_equal(render(canvas, code, stylized=other), render(other, code))
+
+
+@pytest.mark.parametrize(
+    "bad", [lambda: Look("oil"), lambda: Tone(0), lambda: wu.Blend(gamma=2), lambda: wu.Blend(high=80)]
+)
+def test_bad_settings_are_refused(bad):
+    with pytest.raises(QrError, match=r"Choose one|Give a number|Swap them"):
+        bad()
