@@ -24,7 +24,7 @@ from qrcore.solving import Choices, solve
 from qrcore.symbol.code import Code
 from qrcore.symbol.frame import region
 
-from .scoring import OUT, ROOT, contact_sheet, fidelity, pictures, scan
+from .scoring import IMAGES, OUT, contact_sheet, fidelity, pictures, scan
 from .stand_in import resisting
 
 TEXT = "https://example.com/atelier"
@@ -113,7 +113,7 @@ def guidance_table() -> None:
         figures = f"{scans[0]:.2f} | {lpips[0]:.2f} | {error:.0f} | {repair:.1f} | {scans[1]:.2f} | {lpips[1]:.2f}"
         print(f"| {name} | {figures} |")
         sheet[f"{name}: scan {scans[0]:.2f}"] = before
-    contact_sheet(list(sheet.values()), ROOT / "docs" / "images" / "gladcoder-ablations.jpg", list(sheet), side=296)
+    contact_sheet(list(sheet.values()), IMAGES / "gladcoder-ablations.jpg", list(sheet), side=296)
 
 
 def priority_table() -> None:

@@ -97,7 +97,7 @@ def example(pictures: list[Pixels]) -> None:
         "Why it fails",
         f"Repaired, with no text given: score {result.report.score:.2f}",
     ]
-    sheet = scoring.ROOT / "docs" / "images" / "repair.jpg"
+    sheet = scoring.IMAGES / "repair.jpg"
     scoring.contact_sheet([before, diagnosis.overlay, result.pixels], sheet, labels, columns=3, side=380)
 
 

@@ -9,17 +9,18 @@ import cv2
 import numpy as np
 import torch
 from PIL import Image, ImageDraw, ImageOps
+from skimage.metrics import structural_similarity
 
 from qrcore.picture import Pixels
 from qrcore.picture.colour import to_tensor
 from qrcore.picture.files import open_picture
+from qrcore.render.style_loss import PAPER_SIDE
 from qrcore.scanner.camera import to_grey
 from qrcore.scanner.report import examine
 
 ROOT = Path(__file__).parent.parent
 OUT = ROOT / "benchmarks" / "out"
-
-_COMPARED_AT = 369  # pixels, as in Wu et al.
+IMAGES = ROOT / "docs" / "images"
 
 
 def square(pixels: Pixels, side: int) -> Pixels:
@@ -36,18 +37,18 @@ def scan(pixels: Pixels, text: str) -> float:
     return examine(pixels, text).score
 
 
-def fidelity(symbol_square: Pixels, reference: Pixels) -> dict[str, float]:
-    """LPIPS (VGG-16) and MSSIM against the reference, and the mean Sobel gradient."""
-    from skimage.metrics import structural_similarity
+def structure(symbol_square: Pixels, reference: Pixels) -> dict[str, float]:
+    """MSSIM against the reference, and the mean Sobel gradient."""
+    ours, theirs = (to_grey(square(pixels, PAPER_SIDE)) for pixels in (symbol_square, reference))
+    edges = np.hypot(*np.float32(cv2.spatialGradient(ours)))
+    return {"mssim": float(structural_similarity(ours, theirs, win_size=9)), "sobel": float(edges.mean())}
 
-    ours, theirs = (square(pixels, _COMPARED_AT) for pixels in (symbol_square, reference))
+
+def fidelity(symbol_square: Pixels, reference: Pixels) -> dict[str, float]:
+    """LPIPS (VGG-16) against the reference, and `structure`."""
+    pair = [to_tensor(square(pixels, PAPER_SIDE))[None] for pixels in (symbol_square, reference)]
     with torch.no_grad():
-        distance = _lpips()(to_tensor(ours)[None], to_tensor(theirs)[None], normalize=True)
-    return {
-        "lpips": float(distance),
-        "mssim": float(structural_similarity(to_grey(ours), to_grey(theirs), win_size=9)),
-        "sobel": float(np.hypot(*np.float32(cv2.spatialGradient(to_grey(ours)))).mean()),
-    }
+        return {"lpips": float(_lpips()(*pair, normalize=True))} | structure(symbol_square, reference)
 
 
 def contact_sheet(

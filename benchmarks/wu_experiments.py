@@ -11,10 +11,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
-import cv2
 import matplotlib.pyplot as plt
 import numpy as np
-from skimage.metrics import structural_similarity
 
 from qrcore.picture import Pixels
 from qrcore.picture.priority import estimate_priority
@@ -30,21 +28,14 @@ from qrcore.solving import Choices, solve
 from qrcore.symbol.code import Code
 from qrcore.symbol.frame import region
 
-from .scoring import OUT, ROOT, pictures, scan, square
+from .scoring import IMAGES, OUT, pictures, scan, structure
 from .wu_plain import TEXT, baseline
 
 NAMES = ("astronaut", "cat", "great-wave", "starry-night", "sunflower")
-IMAGES = ROOT / "docs" / "images"
 
 _TILTS = range(0, 75, 5)
 _SHOTS = 4  # at each tilt, each about another axis
 _PITCH = 6  # camera pixels a module
-
-
-def structure(symbol_square: Pixels, reference: Pixels) -> dict[str, float]:
-    ours, theirs = (to_grey(square(pixels, PAPER_SIDE)) for pixels in (symbol_square, reference))
-    edges = np.hypot(*np.float32(cv2.spatialGradient(ours)))
-    return {"mssim": float(structural_similarity(ours, theirs, win_size=9)), "sobel": float(edges.mean())}
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,7 @@ from qrcore.render.style import stylize
 from qrcore.symbol.frame import region
 
 from . import wu_plain
-from .scoring import ROOT, pictures
+from .scoring import IMAGES, pictures
 
 
 def speed(names: list[str]) -> None:
@@ -56,7 +56,7 @@ def accuracy(name: str = "starry-night") -> None:
     for plot, title in zip(axes, ("style loss", "blockiness"), strict=True):
         plot.set(xlabel="iteration", title=title)
     axes[0].legend()
-    figure.savefig(ROOT / "docs" / "images" / "wu-convergence.png", dpi=90)
+    figure.savefig(IMAGES / "wu-convergence.png", dpi=90)
 
 
 def _blockiness(image: Tensor) -> float:

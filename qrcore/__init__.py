@@ -7,8 +7,12 @@ from .errors import QrError
 
 if TYPE_CHECKING:
     from .checking import check
+    from .dreaming import dream
     from .making import make
+    from .payloads import payload
     from .picture.placement import Placement
+    from .printing import print_advice
+    from .repairing import repair
     from .result import Result
     from .scanner.report import Report
     from .symbol.code import Code
@@ -27,7 +31,7 @@ _HOMES = {
     "repair": ".repairing",
 }
 
-__all__ = ["Code", "Placement", "QrError", "Report", "Result", "check", "make"]
+__all__ = ["Code", "Placement", "QrError", "Report", "Result", "check", "dream", "make", "payload", "print_advice", "repair"]
 
 
 def __getattr__(name: str) -> object:

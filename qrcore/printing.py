@@ -13,8 +13,7 @@ from .picture.resize import scaled
 from .progress import Progress, silent
 from .scanner.camera import DARK_PAGE, LIGHT_PAGE, Shot, photograph, to_grey
 from .scanner.decoders import texts, zxing
-from .scanner.search import read_anywhere
-from .symbol.frame import QUIET_ZONE, region
+from .scanner.search import framed, read_anywhere
 from .symbol.stream import clean_text
 
 Length = str | float
@@ -102,9 +101,7 @@ def measure(pixels: Pixels, text: str | None = None, progress: Progress = silent
     read = next((read for read in read_anywhere(zxing, grey) if text in (None, read.text)), None)
     if read is None:
         return Legibility(width)
-    pitch = float(np.linalg.norm(read.corners - np.roll(read.corners, 1, axis=0), axis=1).mean()) / (read.modules or 1)
-    low, high = read.corners.min(0) - 2 * QUIET_ZONE * pitch, read.corners.max(0) + 2 * QUIET_ZONE * pitch
-    grey = grey[region(tuple(np.r_[low, high].clip(0).astype(int).tolist()))]
+    grey, pitch = framed(grey, read), read.pitch
     shrink = min(2 * _PITCHES[-1] / pitch, 1)  # detail that no shot resolves would only slow every one of them
     grey, streak = scaled(grey, shrink), 0
     for index, tried in enumerate(_PITCHES):

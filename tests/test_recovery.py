@@ -8,10 +8,11 @@ from segno import consts
 from benchmarks.broken import ENCODERS
 from qrcore.scanner.identifying import text_of
 from qrcore.symbol import qart
-from qrcore.symbol.encodings import message_length, messages, stream_of
+from qrcore.symbol.encodings import message_length, messages
 from qrcore.symbol.layout import LEVELS, Role, capacity, layout
 from qrcore.symbol.matching import likely_messages, nearest_symbol
 from qrcore.symbol.recovery import recover
+from qrcore.symbol.stream import stream_of
 
 URL = "https://example.com/a"
 MIXED = "https://example.com/order/01234567890123456789012345"

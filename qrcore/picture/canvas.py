@@ -16,6 +16,7 @@ from .resize import resize, within
 _LEAST_PITCH = 5  # pixels a module, below which a picture is enlarged
 _ENLARGED_PITCH = 10
 _EXTENSION_STEP = 4  # so that a picture that suits a VAE's 8 pixels gives a canvas that does
+_LATENT_CELL = 8  # pixels that a sampler may have trimmed off either side
 _BACKDROP_SIDE = 48  # the extension keeps only the colours that survive this size
 
 
@@ -60,7 +61,7 @@ def align(pixels: Pixels, code: Code) -> tuple[Pixels, Code]:
     if size == frame.source:
         return fit(pixels, frame), code
     scale = size[0] / frame.size[0]
-    if abs(frame.size[1] * scale - size[1]) > 1 + scale or code.pitch * scale < 3:
+    if abs(frame.size[1] * scale - size[1]) > max(1 + scale, _LATENT_CELL * max(size) / size[0]) or code.pitch * scale < 3:
         raise QrError(
             f"The picture is {size[0]} x {size[1]} pixels, but the code was solved for a canvas of "
             f"{frame.size[0]} x {frame.size[1]}. Use the solver's fitted picture, or solve again for this one."

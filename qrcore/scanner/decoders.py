@@ -13,7 +13,12 @@ import zxingcpp
 class Read:
     text: str
     corners: np.ndarray  # [4, 2] of x, y, around the symbol
-    modules: int | None = None  # across, where the decoder tells
+    modules: int = 33  # across. Only zxing-cpp tells; for the others, the size of a usual link's symbol
+
+    @property
+    def pitch(self) -> float:
+        """Pixels per module."""
+        return float(np.linalg.norm(self.corners - np.roll(self.corners, 1, axis=0), axis=1).mean()) / self.modules
 
 
 Decoder = Callable[[np.ndarray], list[Read]]

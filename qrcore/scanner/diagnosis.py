@@ -77,7 +77,7 @@ def _as_read(found: Found) -> Symbol:
 
 def _straightened(pixels: Pixels, read: Read) -> tuple[Pixels, np.ndarray]:
     """A photographed code seen square on, and the homography back to the photograph."""
-    margin, side = 2 * QUIET_ZONE * _FLAT_PITCH, (read.modules or 0) * _FLAT_PITCH
+    margin, side = 2 * QUIET_ZONE * _FLAT_PITCH, read.modules * _FLAT_PITCH
     corners = np.roll(read.corners, -read.corners.sum(1).argmin(), axis=0)  # so that top left stays top left
     square = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32) * side + margin
     back = cv2.getPerspectiveTransform(square, corners.astype(np.float32))

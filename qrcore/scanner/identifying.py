@@ -46,7 +46,7 @@ def identify(grey: np.ndarray, text: str | None, reads: list[Read]) -> Found | N
 def is_upright(read: Read) -> bool:
     """Whether a decoder's outline is a square with level sides, as far as a decoder can tell."""
     offsets = np.abs(read.corners - read.corners.mean(0))
-    return bool(np.abs(offsets - offsets.mean()).max() <= _ASKEW * 2 * offsets.mean() / _modules(read) + 1)
+    return bool(np.abs(offsets - offsets.mean()).max() <= _ASKEW * 2 * offsets.mean() / read.modules + 1)
 
 
 def text_of(symbol: Symbol) -> str | None:
@@ -82,12 +82,8 @@ def _matched(texts: list[str], version: int, turns: int, reading: np.ndarray) ->
 
 def _outlined(read: Read) -> list[Sighting]:
     (left, top), (right, bottom) = read.corners.min(0), read.corners.max(0)
-    version = (_modules(read) - modules_across(0)) // 4
+    version = (read.modules - modules_across(0)) // 4
     return [Sighting(left, top, (right - left + bottom - top) / 2, version, turns) for turns in TURNS]
-
-
-def _modules(read: Read) -> int:
-    return read.modules or modules_across(1)
 
 
 def _overlap(one: Sighting, other: Sighting) -> bool:

@@ -10,10 +10,9 @@ import numpy as np
 from ..picture import Pixels
 from ..progress import Progress, silent
 from ..symbol.code import Code
-from ..symbol.frame import QUIET_ZONE, region
 from .camera import DARK_PAGE, LIGHT_PAGE, Shot, photograph, to_grey
-from .decoders import Read, available
-from .search import read_anywhere
+from .decoders import Decoder, Read, available
+from .search import framed, read_anywhere
 from .trial import passes
 
 if TYPE_CHECKING:
@@ -56,7 +55,7 @@ def examine(pixels: Pixels, text: str | None = None, code: Code | None = None, p
     best = next((read for read in every if read.text == expected), every[0] if every else None)
     shares = dict.fromkeys(reads, 0.0)
     if best:
-        shares = _shares(grey, best, progress)
+        shares = shares_read(grey, best, available(), progress)
     score = _score(shares) if best and expected in (None, best.text) else 0.0
     read_by = tuple(name for name, found in reads.items() if best and any(read.text == best.text for read in found))
     # Decoders guess the charset of a foreign code differently, so only one decoder's word counts for "several".
@@ -68,18 +67,17 @@ def examine(pixels: Pixels, text: str | None = None, code: Code | None = None, p
     )
 
 
-def _shares(grey: np.ndarray, read: Read, progress: Progress) -> dict[str, float]:
-    modules = read.modules or 33
-    pitch = float(np.linalg.norm(read.corners - np.roll(read.corners, 1, axis=0), axis=1).mean()) / modules
-    # A quiet zone and a little more, so that a code in a poster is photographed as a person would frame it.
-    low, high = read.corners.min(0) - 2 * QUIET_ZONE * pitch, read.corners.max(0) + 2 * QUIET_ZONE * pitch
-    grey = grey[region(tuple(np.r_[low, high].clip(0).astype(int).tolist()))]
+def shares_read(
+    grey: np.ndarray, read: Read, decoders: dict[str, Decoder], progress: Progress = silent
+) -> dict[str, float]:
+    """For each decoder, the simulated photographs that it reads of the code at `read`, as a share of a plain code's."""
+    grey, pitch = framed(grey, read), read.pitch
     shots = _shots(max(grey.shape) / pitch)
-    outcomes: dict[str, list[bool | None]] = {name: [] for name in available()}
+    outcomes: dict[str, list[bool | None]] = {name: [] for name in decoders}
     for index, shot in enumerate(shots):
         photo = photograph(grey, pitch, shot)
-        for name, decoder in available().items():
-            outcomes[name].append(passes(decoder, photo, shot, read.text, modules))
+        for name, decoder in decoders.items():
+            outcomes[name].append(passes(decoder, photo, shot, read.text, read.modules))
         progress(index / len(shots))
     fair = {name: [passed for passed in tried if passed is not None] for name, tried in outcomes.items()}
     return {name: round(sum(tried) / len(tried), 3) for name, tried in fair.items() if tried}

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..picture import Pixels
 from ..picture.resize import resize, scaled, within
+from ..symbol.frame import QUIET_ZONE, region
 from .camera import to_grey
 from .decoders import Decoder, Read, zxing
 
@@ -34,6 +35,13 @@ def read_anywhere(decoder: Decoder, grey: np.ndarray) -> list[Read]:
     return []
 
 
+def framed(grey: np.ndarray, read: Read) -> np.ndarray:
+    """The code, its quiet zone and a little more, as a person would frame one in a poster."""
+    margin = 2 * QUIET_ZONE * read.pitch
+    corners = np.r_[read.corners.min(0) - margin, read.corners.max(0) + margin]
+    return grey[region(tuple(corners.clip(0).astype(int).tolist()))]
+
+
 def without_other_codes(pixels: Pixels, text: str) -> Pixels:
     """The picture with every readable code of another text blurred away, so that a result reads as `text` alone."""
     for read in read_anywhere(zxing, to_grey(pixels)):
@@ -43,7 +51,7 @@ def without_other_codes(pixels: Pixels, text: str) -> Pixels:
 
 
 def _blurred(pixels: Pixels, read: Read) -> Pixels:
-    pitch = float(np.linalg.norm(read.corners[0] - read.corners[1])) / (read.modules or 21)
+    pitch = read.pitch
     coarse = cv2.GaussianBlur(scaled(pixels, min(2 / pitch, 1)), (0, 0), 4)  # two modules: no finder survives it
     inside = np.zeros(pixels.shape[:2], np.uint8)
     outline = read.corners.round().astype(np.int32)

@@ -9,7 +9,7 @@ from itertools import groupby
 import numpy as np
 from segno import consts, encoder
 
-from .stream import Stream, data_stream
+from .stream import bits_of, count_bits, data_stream
 
 _NUMERIC, _ALPHANUMERIC, _BYTE, _KANJI = (
     consts.MODE_NUMERIC,
@@ -21,7 +21,6 @@ _CHARSETS = {"utf-8": 26, "latin-1": 3, "shift_jis": 20}  # and their ECI number
 _SIXTHS = {_NUMERIC: 20, _ALPHANUMERIC: 33, _BYTE: 48, _KANJI: 78}  # sixths of a bit that a character takes
 _FIXED_BITS = {3: 16, 5: 0, 9: 8}  # after the mode of a structured append header, and of the two FNC1s
 _LONG_RUNS = re.compile(rb"([0-9]{20,})|([0-9A-Z $%*+./:-]{20,})")  # what python-qrcode gives a segment of its own
-_PAD_BITS = np.unpackbits(np.array([0xEC, 0x11], np.uint8)).astype(bool)
 
 Segments = list[tuple[int, bytes]]
 
@@ -35,25 +34,13 @@ def messages(text: str, version: int) -> list[np.ndarray]:
             for segments in _segmentations(text.encode(charset), charset, version):
                 body = "".join(_segment(mode, data, version) for mode, data in segments)
                 written += [body, f"{consts.MODE_ECI:04b}{number:08b}{body}"]
-    return [np.frombuffer(message.encode(), np.uint8) == ord("1") for message in dict.fromkeys(written)]
+    return [bits_of(message) for message in dict.fromkeys(written)]
 
 
 def own_message(text: str, version: int) -> np.ndarray:
     """The way that we write `text`, which every decoder reads."""
     bits = data_stream(text, version, "L").bits
     return bits[: message_length(bits, version)]
-
-
-def padding(bits: int) -> np.ndarray:
-    """So many bits of the standard's pad codewords."""
-    return np.resize(_PAD_BITS, bits)
-
-
-def stream_of(message: np.ndarray, room: int, free_padding: bool) -> Stream:
-    """A message in a symbol of `room` data bits. The padding is the standard's unless it is free."""
-    ended = len(message) + 4
-    bits = np.r_[message, np.zeros(4 + -ended % 8, bool), padding(room)]
-    return Stream(bits[:room], (np.arange(room) >= ended) & free_padding)
 
 
 def message_length(bits: np.ndarray, version: int) -> int | None:
@@ -66,7 +53,7 @@ def message_length(bits: np.ndarray, version: int) -> int | None:
     while at + 4 <= len(bits) and (mode := number(at, 4)):
         at += 4
         if mode in _SIXTHS:
-            width = _count_width(mode, version)
+            width = count_bits(mode, version)
             at += width - (-number(at, width) * _SIXTHS[mode] // 6)
         elif mode == consts.MODE_ECI:
             at += (8, 8, 16, 24)[number(at, 2)]
@@ -92,7 +79,7 @@ def _segmentations(data: bytes, charset: str, version: int) -> Iterator[Segments
 
 def _shortest(data: bytes, version: int) -> Segments:
     """The mix of modes that takes the fewest bits, by dynamic programming."""
-    opening = {mode: 6 * (4 + _count_width(mode, version)) for mode in (_BYTE, _ALPHANUMERIC, _NUMERIC)}
+    opening = {mode: 6 * (4 + count_bits(mode, version)) for mode in (_BYTE, _ALPHANUMERIC, _NUMERIC)}
     best: dict[int, tuple[int, bytes]] = {0: (0, b"")}  # for the last character's mode: sixths so far, and every mode
     for byte in data:
         holds = (True, byte in consts.ALPHANUMERIC_CHARS, byte in b"0123456789")
@@ -110,8 +97,4 @@ def _shortest(data: bytes, version: int) -> Segments:
 
 def _segment(mode: int, data: bytes, version: int) -> str:
     segment = encoder.make_segment(data, mode)
-    return f"{mode:04b}{segment.char_count:0{_count_width(mode, version)}b}" + "".join(map(str, segment.bits))
-
-
-def _count_width(mode: int, version: int) -> int:
-    return consts.CHAR_COUNT_INDICATOR_LENGTH[mode][encoder.version_range(version)]
+    return f"{mode:04b}{segment.char_count:0{count_bits(mode, version)}b}" + "".join(map(str, segment.bits))

@@ -6,8 +6,9 @@ import numpy as np
 
 from . import qart
 from .code import Symbol
-from .encodings import messages, stream_of
+from .encodings import messages
 from .layout import LEVELS, Layout, capacity, layout
+from .stream import stream_of
 
 
 def likely_messages(text: str, version: int, turns: int, reading: np.ndarray) -> list[tuple[float, np.ndarray]]:

@@ -16,9 +16,9 @@ import reedsolo
 
 from . import qart
 from .code import Symbol
-from .encodings import message_length, own_message, padding
+from .encodings import message_length, own_message
 from .layout import LEVELS, MASKS, Block, Layout, Role, layout
-from .stream import Stream
+from .stream import Stream, padding
 
 EVIDENCE = 32
 """Bits. A picture is given under a thousand tries, so it yields a wrong block less than once in a million."""

@@ -1,7 +1,7 @@
 """Text to data bits, and which of the bits are free for the picture."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from segno import consts, encoder
@@ -15,6 +15,7 @@ _URL = re.compile(r"[a-z][a-z0-9+.-]*://\S+|www\.\S+", re.IGNORECASE)
 _PASTED_WITH_A_URL = " \t\r\n\u00a0\u200b\ufeff"
 _UTF8_HEADER = "0111" + "00011010"  # ECI 26
 _MOST_CHARACTERS = 7089
+_PAD_BITS = np.unpackbits(np.array([0xEC, 0x11], np.uint8)).astype(bool)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,15 +68,29 @@ def data_stream(text: str, version: int, level: str, free_space: str = "padding"
     message = _header(text, mode, count, version) + payload
     groups = np.zeros((0, 10), int)
     if free_space == "digits":
-        start = len(message) + 4 + _count_bits(consts.MODE_NUMERIC, version)
+        start = len(message) + 4 + count_bits(consts.MODE_NUMERIC, version)
         groups = start + np.arange(max(room - start, 0) // 10 * 10).reshape(-1, 10)
         if groups.size:
             message += _header("", consts.MODE_NUMERIC, 3 * len(groups), version) + "0" * groups.size
-    message += "0000"
-    padded = message + "0" * (-len(message) % 8) + "1110110000010001" * (room // 16)
-    free = (np.arange(room) >= len(message)) & (free_space == "padding")
-    free[groups] = True
-    return Stream(np.frombuffer(padded[:room].encode(), np.uint8) == ord("1"), free, groups)
+    stream = stream_of(bits_of(message), room, free_space == "padding")
+    stream.free[groups] = True
+    return replace(stream, digit_groups=groups)
+
+
+def stream_of(message: np.ndarray, room: int, free_padding: bool) -> Stream:
+    """A message in a symbol of `room` data bits. The padding is the standard's unless it is free."""
+    ended = len(message) + 4
+    bits = np.r_[message, np.zeros(4 + -ended % 8, bool), padding(room)]
+    return Stream(bits[:room], (np.arange(room) >= ended) & free_padding)
+
+
+def padding(bits: int) -> np.ndarray:
+    """So many bits of the standard's pad codewords."""
+    return np.resize(_PAD_BITS, bits)
+
+
+def bits_of(digits: str) -> np.ndarray:
+    return np.frombuffer(digits.encode(), np.uint8) == ord("1")
 
 
 def text_with_tail(text: str, stream: Stream, bits: np.ndarray) -> str:
@@ -106,8 +121,8 @@ def _segment(text: str) -> tuple[int, int, str]:
 def _header(text: str, mode: int, count: int, version: int) -> str:
     # Without the ECI, ZBar guesses a wrong charset; with it, some readers fail on plain ASCII.
     charset = "" if text.isascii() else _UTF8_HEADER
-    return f"{charset}{mode:04b}{count:0{_count_bits(mode, version)}b}"
+    return f"{charset}{mode:04b}{count:0{count_bits(mode, version)}b}"
 
 
-def _count_bits(mode: int, version: int) -> int:
+def count_bits(mode: int, version: int) -> int:
     return consts.CHAR_COUNT_INDICATOR_LENGTH[mode][encoder.version_range(version)]
