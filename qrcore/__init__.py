@@ -31,7 +31,19 @@ _HOMES = {
     "repair": ".repairing",
 }
 
-__all__ = ["Code", "Placement", "QrError", "Report", "Result", "check", "dream", "make", "payload", "print_advice", "repair"]
+__all__ = [
+    "Code",
+    "Placement",
+    "QrError",
+    "Report",
+    "Result",
+    "check",
+    "dream",
+    "make",
+    "payload",
+    "print_advice",
+    "repair",
+]
 
 
 def __getattr__(name: str) -> object:

@@ -10,10 +10,9 @@ from .picture import Pixels
 from .picture.canvas import align, fit, frames
 from .picture.files import PictureSource, open_picture
 from .picture.priority import estimate_priority
-from .picture.resize import within
 from .progress import Progress, part, silent
 from .render import lab
-from .render.cost import preference
+from .render.cost import module_costs, preference
 from .render.verify import weakness
 from .result import Result
 from .scanner.camera import to_grey
@@ -115,7 +114,7 @@ def _nearest_code(pixels: Pixels, found: Found, text: str, robustness: float) ->
     sighting, held = found.sighting, found.symbol
     square = pixels[region(sighting.box(pixels.shape))]
     priority = estimate_priority(square)
-    wanted = preference(within(to_grey(square), 12 * sighting.size), priority, sighting.size, robustness)
+    wanted = preference(module_costs(to_grey(square), priority, sighting.size))
     if held and held.text == text and found.message is not None:
         other = nearest_symbol(text, found.message, sighting.version, sighting.turns, wanted)
         symbol = other if cost(other, wanted) < _LOYALTY * cost(held, wanted) else held

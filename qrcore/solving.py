@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from .errors import require_choice, require_range
 from .picture import Mask, Pixels
-from .picture.canvas import fit, frames
+from .picture.canvas import LEAST_PITCH, fit, frames
 from .picture.placement import Placement, place
 from .picture.priority import estimate_priority
-from .picture.resize import resize, within
+from .picture.resize import resize
 from .progress import Progress, silent
-from .render.cost import preference
+from .render.cost import module_costs, preference
 from .scanner.camera import to_grey
 from .scanner.search import without_other_codes
 from .symbol import qart
@@ -25,6 +26,10 @@ TARGETS = ("scanner", "threshold")
 ROTATIONS = (0, 90, 180, 270)
 
 _PRIORITY_SIDE = 256
+_LEVEL = "L"  # at equal harm, wider margins scanned better than more error correction, at every robustness
+_LEAST_VERSION = 3  # below it the finders are half of the picture
+_FINENESS = 1.2  # the power of a symbol's width that its cost is multiplied by: higher picks smaller versions
+_EASY_MODULES = 33  # across, above which distant shots begin to fail, so that robustness counts too
 
 
 @dataclass(frozen=True)
@@ -66,17 +71,16 @@ def solve(
     """
     text = clean_text(text)
     require_range("robustness", robustness, 0, 1)
-    sizes = _candidates(text, robustness, choices)
-    fewest = modules_across(min(version for version, _ in sizes))
+    level = choices.level or _LEVEL
+    versions = _versions(text, level, choices)
     solved, cleaned = [], []
     for index, pixels in enumerate(pictures):
         pixels = without_other_codes(pixels, text)
         priority = estimate_priority(pixels, mask=priorities[index] if priorities else None)
-        box = place(pixels, priority, placements[index] if placements else Placement(), fewest)
+        box = place(pixels, priority, placements[index] if placements else Placement(), modules_across(versions[0]))
         priority = _within_box(priority, box, pixels)
-        solved.append(
-            (_symbol(to_grey(pixels[region(box)]), priority, text, robustness, sizes, choices), box, priority)
-        )
+        symbol = _symbol(to_grey(pixels[region(box)]), priority, text, robustness, versions, level, choices)
+        solved.append((symbol, box, priority))
         cleaned.append(pixels)
         progress((index + 1) / len(pictures))
     size = (pictures[0].shape[1], pictures[0].shape[0])
@@ -87,33 +91,46 @@ def solve(
     ]
 
 
-def _candidates(text: str, robustness: float, choices: Choices) -> list[tuple[int, str]]:
-    """The versions and levels worth solving for."""
-    level = choices.level or "L"
+def _versions(text: str, level: str, choices: Choices) -> range:
+    """Those worth solving for, smallest first."""
     if choices.version is not None:
         data_stream(text, choices.version, level, choices.free_space)
-        return [(choices.version, level)]
-    return [(min(max(smallest_version(text, level, choices.free_space) + 1, 3), VERSIONS[-1]), level)]
+        return range(choices.version, choices.version + 1)
+    smallest = smallest_version(text, level, choices.free_space)
+    if choices.free_space == "none":
+        return range(smallest, smallest + 1)
+    return range(max(smallest, _LEAST_VERSION), VERSIONS[-1] + 1)
 
 
 def _symbol(
-    grey: np.ndarray, priority: Mask, text: str, robustness: float, sizes: list[tuple[int, str]], choices: Choices
+    grey: np.ndarray, priority: Mask, text: str, robustness: float, versions: range, level: str, choices: Choices
 ) -> Symbol:
+    """A larger version has more bits to give to the picture, and finer modules. Go up while that pays."""
     masks = MASKS if choices.mask is None else [choices.mask]
     turns = TURNS if choices.rotation is None else [ROTATIONS.index(choices.rotation)]
-    version, level = sizes[0]
-    n = modules_across(version)
-    if choices.target == "threshold":
-        order = resize(priority, (n, n)) + 1e-3
-        if choices.rotation is None:
-            turns = [_turn_off_subject(order, text, version, level, choices.free_space)]
-        wanted = np.where(threshold_picture(grey, n), order, -order)
-    else:
-        wanted = preference(within(grey, 12 * n), priority, n, robustness)
-    greedy = choices.target == "threshold"
-    return qart.solve(
-        text, layout(version, level), wanted, free_space=choices.free_space, masks=masks, turns=turns, greedy=greedy
-    )
+    solve_for = partial(qart.solve, text, free_space=choices.free_space, masks=masks)
+
+    def priced(version: int) -> tuple[Symbol, float]:
+        n = modules_across(version)
+        costs = module_costs(grey, priority, n)
+        symbol = solve_for(layout(version, level), preference(costs), turns=turns)
+        fineness = n**_FINENESS * max(n / _EASY_MODULES, 1) ** (2 * _FINENESS * robustness)
+        return symbol, fineness * float(np.where(symbol.modules, costs[1], costs[0]).mean())
+
+    best, lowest = priced(versions[0])
+    for version in versions[1:]:
+        if len(grey) / modules_across(version) < LEAST_PITCH:  # the whole picture would have to be enlarged for it
+            break
+        symbol, price = priced(version)
+        if price >= lowest:
+            break
+        best, lowest = symbol, price
+    if choices.target == "scanner":
+        return best
+    order = resize(priority, (best.size, best.size)) + 1e-3
+    if choices.rotation is None:
+        turns = [_turn_off_subject(order, text, best.version, level, choices.free_space)]
+    return solve_for(best.layout, np.where(threshold_picture(grey, best.size), order, -order), turns=turns, greedy=True)
 
 
 def threshold_picture(grey: np.ndarray, modules: int) -> np.ndarray:

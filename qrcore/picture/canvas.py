@@ -13,7 +13,7 @@ from . import Pixels
 from .files import MOST_PIXELS
 from .resize import resize, within
 
-_LEAST_PITCH = 5  # pixels a module, below which a picture is enlarged
+LEAST_PITCH = 5  # pixels a module, below which a picture is enlarged
 _ENLARGED_PITCH = 10
 _EXTENSION_STEP = 4  # so that a picture that suits a VAE's 8 pixels gives a canvas that does
 _LATENT_CELL = 8  # pixels that a sampler may have trimmed off either side
@@ -23,7 +23,7 @@ _BACKDROP_SIDE = 48  # the extension keeps only the colours that survive this si
 def frames(size: tuple[int, int], boxes: Sequence[Box], modules: Sequence[int]) -> list[Frame]:
     """One canvas for pictures of one `size`, each with a symbol of so many `modules` across in its box."""
     pitch = min((box[2] - box[0]) / n for box, n in zip(boxes, modules, strict=True))
-    scale = 1 if pitch >= _LEAST_PITCH else int(np.ceil(_ENLARGED_PITCH / pitch))
+    scale = 1 if pitch >= LEAST_PITCH else int(np.ceil(_ENLARGED_PITCH / pitch))
     width, height = size[0] * scale, size[1] * scale
     placed = np.array(boxes) * scale
     zones = QUIET_ZONE * (placed[:, 2] - placed[:, 0]) / np.array(modules)
@@ -61,7 +61,10 @@ def align(pixels: Pixels, code: Code) -> tuple[Pixels, Code]:
     if size == frame.source:
         return fit(pixels, frame), code
     scale = size[0] / frame.size[0]
-    if abs(frame.size[1] * scale - size[1]) > max(1 + scale, _LATENT_CELL * max(size) / size[0]) or code.pitch * scale < 3:
+    if (
+        abs(frame.size[1] * scale - size[1]) > max(1 + scale, _LATENT_CELL * max(size) / size[0])
+        or code.pitch * scale < 3
+    ):
         raise QrError(
             f"The picture is {size[0]} x {size[1]} pixels, but the code was solved for a canvas of "
             f"{frame.size[0]} x {frame.size[1]}. Use the solver's fitted picture, or solve again for this one."

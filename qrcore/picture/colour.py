@@ -42,12 +42,12 @@ def from_lab(lightness: Tensor, ab: Tensor) -> Tensor:
 
 
 def with_luma(rgb: Tensor, target: Tensor) -> Tensor:
-    """Move LAB lightness until a decoder sees luma `target`. Darkening takes chroma down with it, as shade does."""
+    """Move LAB lightness until a decoder sees luma `target`. Hue is kept, and chroma as far as it fits."""
     lab, before = rgb_to_lab(rgb), luma(rgb)
     darker, lighter = _shares(before, target)
     # Lightness and luma run nearly in step between black, this colour and white.
     lightness = lab[0] * (1 - darker) + (100 - lab[0]) * lighter
-    moved = from_lab(lightness, lab[1:] * (1 - 0.6 * darker))
+    moved = from_lab(lightness, lab[1:])
     darker, lighter = _shares(luma(moved), target)  # the little that is left is mixed in as black or white
     return torch.where((target - before).abs() < 0.5 / 255, rgb, moved * (1 - darker - lighter) + lighter)
 

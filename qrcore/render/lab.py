@@ -1,20 +1,35 @@
-"""The default renderer: the least visible change of lightness that the scanner model reads with a margin."""
+"""The default renderer: the least visible change of lightness that the scanner model reads with a margin.
+
+The search runs on the working grid, for a few numbers a module. Full resolution is touched once, at the end.
+"""
+
+from collections.abc import Callable
 
 import torch
 import torch.nn.functional as F
+from torch import Tensor
 
 from ..picture import Pixels
 from ..picture.canvas import align
 from ..picture.colour import default_device, luma, with_luma
-from ..progress import Progress, silent
+from ..progress import Progress, part, silent
 from ..scanner.camera import to_grey
-from ..scanner.grid import CELLS, canvas_grid, centres, gaussian_rows
+from ..scanner.grid import CELLS, canvas_grid, centres, with_quiet_zone
 from ..scanner.risk import Demand, Risk
 from ..scanner.search import without_other_codes
 from ..symbol.code import Code
+from .brush import Brush, Drawing, Strokes
+from .descent import adam
 from .repaint import fade, repaint
-from .shapes import Shapes, dot, patterns, spread
+from .shapes import Shapes
 from .verify import until_it_scans
+from .visibility import Harm
+
+_STEPS = 18  # more gain next to nothing
+_RATE = 0.11  # luma a step, at first, and at robustness 0.5
+_RISK = 0.245  # against harm
+_RISK_OF_DOTS = 0.6  # they are hard-edged by choice, so they must not be weakened for it
+_OVERSHOOT = 16.0  # the push back on each unit of luma past black or white
 
 
 def render(
@@ -39,56 +54,39 @@ def correct(
     progress: Progress = silent,
 ) -> Pixels:
     """The canvas changed to meet `demand` in the scanner model. No decoder has read it."""
-    device, n = device or default_device(), code.symbol.size
+    device = device or default_device()
     with torch.inference_mode(False), torch.enable_grad():
-        base = canvas_grid(torch.tensor(to_grey(pixels), device=device) / 255, code)
-        cells, knots, coarse = (
-            centres(n, CELLS, device),
-            centres(n, 3 if shapes.dots == "auto" else 1, device),
-            torch.linspace(-2, n + 2, n // 4 + 3, device=device),
-        )
+        grid = canvas_grid(torch.tensor(to_grey(pixels), device=device) / 255, code)
+        brush, cells = Brush(grid, code.symbol, shapes, demand.data), centres(code.symbol.size, CELLS, device)
+        loss = _loss(grid, code, demand, shapes, brush.on(grid, cells, cells))
+        rate = _RATE * (0.5 + max(demand.data, demand.patterns, 0.5))
+        strokes = Strokes(*adam(loss, brush.start, _STEPS, rate, part(progress, 0, 0.6)))
 
-        def brush(y0, rows, columns):
-            U, V = (gaussian_rows(at, knots, 0.17) for at in (rows, columns))
-            A, B = (gaussian_rows(at, coarse, 2.4) for at in (rows, columns))
-            dark, light = patterns(code.symbol, shapes.finders, rows, columns)
+    def paint(rgb: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
+        return with_luma(rgb, brush.on(luma(rgb), rows, columns).draw(strokes)[0].clamp_(0, 1))
 
-            def paint(d, t):
-                f = A @ t @ B.T
-                if shapes.dots == "auto":
-                    y = y0 + f[0] + U @ d @ V.T * (1 - 0.5 * (dark + light))
-                else:
-                    y = y0 + f[0] + spread(d, rows, columns) * dot(shapes.dots, rows, columns, 0.6) * (1 - dark - light)
-                y = y + 0.9 * (light * F.relu(f[1] - y) - dark * F.relu(y - f[2]))
-                return y, f[0]
+    return repaint(pixels, code, paint, device, part(progress, 0.6, 1))
 
-            return paint
 
-        paint, risk, kept = brush(base, cells, cells), Risk(code.symbol, demand, device), fade(code, cells, cells)
-        d = torch.zeros(len(knots), len(knots), device=device, requires_grad=True)
-        t = (
-            torch.tensor([0, 0.7, 0.25], device=device)[:, None, None]
-            * torch.ones(len(coarse), len(coarse), device=device)
-        ).requires_grad_()
-        optimiser = torch.optim.Adam([d, t], betas=(0.7, 0.9), eps=1e-3)
-        for step in range(40):
-            optimiser.param_groups[0]["lr"] = 0.05 * (1 - step / 40) + 0.002
-            y, tone = paint(d, t)
-            x = torch.lerp(base, y + (y.clamp(0, 1) - y).detach(), kept)
-            c = x - base - tone
-            loss = (
-                c.square().sum()
-                + 4 * (c.diff(dim=0).square().sum() + c.diff(dim=1).square().sum())
-                + 0.3 * tone.square().sum()
-                + (y - y.detach().clamp(0, 1)).square().sum()
-            ) / 36
-            optimiser.zero_grad()
-            (loss + risk(x)).backward()
-            optimiser.step()
-            progress(step / 40)
-    return repaint(
-        pixels,
-        code,
-        lambda rgb, rows, columns: with_luma(rgb, brush(luma(rgb), rows, columns)(d, t)[0].clamp(0, 1)),
-        device,
+def _loss(grid: Tensor, code: Code, demand: Demand, shapes: Shapes, drawing: Drawing) -> Callable[..., Tensor]:
+    cells, is_free = centres(code.symbol.size, CELLS, grid.device), shapes.dots == "auto"
+    harm = Harm(grid, code, drawing.dark + drawing.light, mesh_shows=is_free)
+    risk, weight = Risk(code.symbol, demand, grid.device, _as_drawn(code, drawing)), _RISK if is_free else _RISK_OF_DOTS
+    kept = fade(code, cells, cells)
+
+    def loss(marks: Tensor, washes: Tensor) -> Tensor:
+        drawn, shift = drawing.draw(Strokes(marks, washes))
+        past = (drawn - drawn.clamp(0, 1)).detach()  # not clamped outright, which would leave no gradient to return by
+        overshoot = _OVERSHOOT / CELLS**2 * (past * drawn).sum()
+        return harm(drawn - grid - shift, shift) + overshoot + weight * risk(torch.lerp(grid, drawn - past, kept))
+
+    return loss
+
+
+def _as_drawn(code: Code, drawing: Drawing) -> Tensor:
+    """[m, m]: False at the corners that a rounded finder cuts, which no tone could make read as the symbol has them."""
+    symbol, dark = code.symbol, F.avg_pool2d(drawing.dark[None], CELLS)[0]
+    solid, is_dark = (
+        torch.tensor(with_quiet_zone(a, False), device=dark.device) for a in (symbol.solid, symbol.modules)
     )
+    return ~solid | torch.where(is_dark, dark > 0.8, dark < 0.6)

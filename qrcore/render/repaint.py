@@ -7,6 +7,7 @@ from torch import Tensor
 
 from ..picture import Pixels
 from ..picture.colour import to_pixels, to_tensor
+from ..progress import Progress, silent
 from ..scanner.grid import pixel_centres
 from ..symbol.code import Code
 from ..symbol.frame import region
@@ -28,12 +29,13 @@ def fade(code: Code, rows: Tensor, columns: Tensor) -> Tensor:
 
 
 @torch.no_grad()
-def repaint(pixels: Pixels, code: Code, painter: Painter, device: torch.device) -> Pixels:
+def repaint(pixels: Pixels, code: Code, painter: Painter, device: torch.device, progress: Progress = silent) -> Pixels:
     area = code.frame.reach(code.symbol.size)
     rows, columns = pixel_centres(code, area, device)
     result = pixels.copy()
     inside, step = result[region(area)], max(_STRIP // len(columns), 1)
     for top in range(0, len(rows), step):
+        progress(top / len(rows))
         strip = slice(top, top + step)
         before = to_tensor(inside[strip], device)
         after = painter(before, rows[strip], columns)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from ..errors import require_choice
@@ -16,7 +17,8 @@ DOTS = ("auto", "square", "round", "gaussian", "star")
 FINDERS = ("square", "rounded", "round")
 
 _EDGE = 0.05  # half the width of an outline's ramp, in modules
-_CORNER = {"square": 0.0, "rounded": 0.3, "round": 1.0}  # a ring's corner radius, as a share of its half-width
+# Corner radii in modules: of a finder's ring outside and inside, and of its centre. ZBar misses a round ring.
+_CORNERS = {"rounded": (0.8, 0.5, 0.5), "round": (0.8, 0.5, 1.5)}
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,14 @@ class Shapes:
     def __post_init__(self) -> None:
         require_choice("dots", self.dots, DOTS)
         require_choice("finders", self.finders, FINDERS)
+
+
+@dataclass(frozen=True)
+class Outline:
+    """Of the patterns, in modules."""
+
+    edge: float = _EDGE
+    growth: float = 0  # of dark into light
 
 
 def dot(shape: str, rows: Tensor, columns: Tensor, width: float) -> Tensor:
@@ -42,23 +52,29 @@ def dot(shape: str, rows: Tensor, columns: Tensor, width: float) -> Tensor:
 
 def spread(values: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
     """Draw `values` [..., m, m], one for each module of the symbol and its quiet zone, as squares."""
-    middles = torch.arange(values.shape[-1], device=values.device) + 0.5 - QUIET_ZONE
-    down, across = (
-        _inside((at.clamp(middles[0], middles[-1])[:, None] - middles).abs() - 0.5) for at in (rows, columns)
-    )
-    return down @ values @ across.T
+    borders = torch.arange(1, values.shape[-1], device=values.device) - QUIET_ZONE
+    return _bands(rows, borders, _EDGE) @ values @ _bands(columns, borders, _EDGE).T
 
 
-def patterns(symbol: Symbol, finders: str, rows: Tensor, columns: Tensor) -> tuple[Tensor, Tensor]:
+def patterns(
+    symbol: Symbol, finders: str, rows: Tensor, columns: Tensor, outline: Outline = Outline()
+) -> tuple[Tensor, Tensor]:
     """0..1: where the finders, the alignment patterns and the quiet zone are dark, and where they are light."""
     solid, is_dark = with_quiet_zone(symbol.solid, True), with_quiet_zone(symbol.modules, False)
     layers = torch.tensor(np.stack([solid & is_dark, solid]), dtype=torch.float32, device=rows.device)
-    dark, covered = spread(layers, rows, columns)
+    # A thin band lies over each border between modules. It is dark if either side is, and that is the growth.
+    doubled = layers.repeat_interleave(2, 1).repeat_interleave(2, 2)
+    grown = F.max_pool2d(doubled[:1], 2, 1)
+    banded = torch.cat([grown, F.avg_pool2d(doubled[1:], 2, 1).maximum(grown)])
+    borders = torch.arange(1, len(solid), device=rows.device)[:, None] - QUIET_ZONE
+    borders = (borders + rows.new_tensor([-outline.growth, outline.growth])).ravel()
+    dark, covered = _bands(rows, borders, outline.edge) @ banded @ _bands(columns, borders, outline.edge).T
     if finders != "square":
-        corners = (3, symbol.size - 4)
+        corners, halves = (3, symbol.size - 4), (3.5 + outline.growth, 2.5 - outline.growth, 1.5 + outline.growth)
         for row, column in ((r, c) for r in corners for c in corners if symbol.roles[r, c] == Role.FINDER):
             y, x = (rows - row - 0.5).abs()[:, None], (columns - column - 0.5).abs()
-            rings = [_inside(_rounded_square(y, x, half, _CORNER[finders] * half)) for half in (3.5, 2.5, 1.5)]
+            squares = zip(halves, _CORNERS[finders], strict=True)
+            rings = [_inside(_rounded_square(y, x, *square), outline.edge) for square in squares]
             dark = torch.where(torch.maximum(y, x) < 4, rings[0] - rings[1] + rings[2], dark)
     return dark, covered - dark
 
@@ -79,5 +95,11 @@ def _rounded_square(y: Tensor, x: Tensor, half: float, radius: float) -> Tensor:
     return torch.hypot(y.clamp(min=0), x.clamp(min=0)) + torch.maximum(y, x).clamp(max=0) - radius
 
 
-def _inside(signed_distance: Tensor) -> Tensor:
-    return (0.5 - signed_distance / (2 * _EDGE)).clamp_(0, 1)
+def _bands(at: Tensor, borders: Tensor, edge: float) -> Tensor:
+    """[len(at), len(borders) + 1]: how much of each point lies in each band that `borders` part."""
+    before = _inside(at[:, None] - borders, edge)
+    return before.diff(dim=1, prepend=torch.zeros_like(at)[:, None], append=torch.ones_like(at)[:, None])
+
+
+def _inside(signed_distance: Tensor, edge: float = _EDGE) -> Tensor:
+    return (0.5 - signed_distance / (2 * edge)).clamp_(0, 1)

@@ -145,13 +145,12 @@ def correct(
     share = share_of_blend(mask, tune(grey, blended(grey, at, at), mask, light, blend))
 
     def paint(rgb: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
-        progress(min(max(float(rows[0]) / n, 0), 1))
         lab = rgb_to_lab(rgb)
         grey = lab[0] / 100
         result = torch.lerp(grey, blended(grey, rows, columns), _by_module(share, rows, columns))
         return from_lab(100 * _with_patterns(result, grey, symbol, shapes, demand, rows, columns), lab[1:])
 
-    return repaint(pixels, code, paint, device)
+    return repaint(pixels, code, paint, device, progress)
 
 
 def _with_patterns(

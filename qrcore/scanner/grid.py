@@ -7,7 +7,7 @@ from torch import Tensor
 from ..symbol.code import Code
 from ..symbol.frame import QUIET_ZONE, Box, region
 
-CELLS = 6  # per module: fewer is faster, more sees finer texture
+CELLS = 5  # per module: fewer is faster, more sees finer texture
 
 
 def centres(modules: int, per_module: int, device: torch.device | str = "cpu") -> Tensor:
@@ -48,6 +48,10 @@ def gaussian_rows(points: Tensor, knots: Tensor, sigma: float) -> Tensor:
 
 def with_quiet_zone(modules: np.ndarray, value: float | bool) -> np.ndarray:
     return np.pad(modules, QUIET_ZONE, constant_values=value)
+
+
+def without_quiet_zone(modules: Tensor) -> Tensor:
+    return modules[..., QUIET_ZONE:-QUIET_ZONE, QUIET_ZONE:-QUIET_ZONE]
 
 
 def _overlaps(cells: Tensor, pixels: Tensor) -> Tensor:

@@ -1,15 +1,17 @@
-"""One differentiable model of how decoders blur, threshold and sample.
+"""One differentiable model of how decoders blur, sample and threshold.
 
-Every decoder compares a blurred sample with a threshold, and they differ in the threshold:
+Every decoder compares a sample of a module with a threshold. They differ in the threshold:
 
-- near: zxing-cpp averages the mid-ranges of 5x5 blocks of 8 pixels and skips blocks that are flat. Close up,
-  that is a window of two or three modules, weighted towards edges.
-- wide: ZBar takes the mean of a window an eighth of the frame across or more, about eight modules, less 3 levels.
-  From further off zxing's window is as wide. At the symbol's edge it takes in the page, light or dark.
-- whole frame: quirc takes Otsu's threshold of everything that it sees, which the page pulls up or down.
+- wide: ZBar takes the mean of a window of about a third of the picture. At the symbol's edge that takes in the page,
+  light or dark.
+- local: OpenCV takes a Gaussian mean over a few modules. So, in effect, does ZXing from a distance.
+- overall: quirc takes one threshold for all that it sees.
+- edges: close up, zxing-cpp averages the mid-ranges of the blocks around a module, and skips those that are flat.
+- classic: the older ZXing, which web pages run, lets flat blocks count too, in part.
 """
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
@@ -18,60 +20,59 @@ from torch import Tensor
 from .camera import DARK_PAGE, LIGHT_PAGE
 from .grid import CELLS, centres, gaussian_rows
 
-POINTS = 3  # samples along a module, close up: a decoder's grid lands up to a third of a module off
+# Standard deviations, in modules.
+_FAR_BLUR = 0.23  # of the lens
+_NEAR_BLUR = 0.17  # close up, it is the decoder's grid that wanders
+_LOCAL, _BLOCKS = 2.8, 1.5
 
-P = dict(near=0.13, far=0.33, spread=0.27, narrow=1.1, wide=8.0, page=1.4)
-_FLARE = 0.02
-_FLAT = 24 / 255  # zxing's least range for a block to count
-_ZBAR_OFFSET = 3 / 255
+_BLACK = 0.04  # the light that black still gives, through flare and on paper: more widens margins in dark parts
+_WIDE = 0.38  # of the picture's side
+_FLAT = 0.1  # luma, for the 24 levels that ZXing asks of a block in a photograph
+_CLASSIC = 0.6  # how far the classic threshold lies from the edges' one towards the plain mean
+
+
+class Sight(NamedTuple):
+    """What decoders see, in luma. Each is [m, m]: a value for each module of the symbol and its quiet zone."""
+
+    far: Tensor  # the sample from a distance
+    near: Tensor  # the mean of the samples close up
+    scatter: Tensor  # and their standard deviation, which texture raises
+    thresholds: Tensor  # [6, m, m]: wide on a light and on a dark page, local, overall, edges, classic
+
+    @property
+    def usual_threshold(self) -> Tensor:
+        return self.thresholds[:3].mean(0)
 
 
 class Scanner:
-    """The model for symbols of one size. It sees the working grid, and answers for the quiet zone too."""
+    """The model for symbols of one size. Every blur is separable, so it is a matrix on each side of the grid."""
 
     def __init__(self, modules: int, device: torch.device) -> None:
         cells, middles = centres(modules, CELLS, device), centres(modules, 1, device)
-        self.points = (middles[:, None] + P["spread"] * torch.tensor([-1, 0, 1], device=device)).ravel()
-        self._near = gaussian_rows(self.points, cells, P["near"])
-        self._far = gaussian_rows(middles, cells, P["far"])
-        self._narrow = gaussian_rows(middles, middles, P["narrow"])
-        self._wide = (P["wide"] / 2 + 0.5 - (middles[:, None] - middles).abs()).clamp(0, 1) / P["wide"]
-        self._page = 1 - torch.outer(self._wide.sum(1), self._wide.sum(1))
-        self._pages = torch.tensor([LIGHT_PAGE, DARK_PAGE], device=device).square().add(_FLARE).sqrt()[:, None]
+        self._blurs = torch.stack([gaussian_rows(middles, cells, sigma) for sigma in (_FAR_BLUR, _NEAR_BLUR)])
+        width = _WIDE * len(middles)
+        wide = (width / 2 + 0.5 - (middles[:, None] - middles).abs()).clamp(0, 1) / width
+        self._windows = torch.stack([wide, wide, *(gaussian_rows(middles, middles, s) for s in (_LOCAL, len(middles)))])
+        inside = self._windows.sum(2)
+        pages = torch.tensor([LIGHT_PAGE, DARK_PAGE, 0, 0], device=device)
+        self._pages = (1 - inside[:, :, None] * inside[:, None]) * pages[:, None, None]
+        self._blocks = gaussian_rows(middles, middles[1:] - 0.5, _BLOCKS)
 
-    def see(self, grid: Tensor) -> tuple[Tensor, Tensor]:
-        """Samples [10, m, m], from afar and then at nine points close up, and thresholds [5, m, m].
+    def see(self, grid: Tensor) -> Sight:
+        far_light, near_light = self._blurs @ grid.square() @ self._blurs.mT  # a lens mixes light: about luma squared
+        mean_squared = (self._blurs[1] @ grid @ self._blurs[1].T).square()
+        far, near = (far_light + _BLACK).sqrt(), (mean_squared + _BLACK).sqrt()
+        scatter = (near_light - mean_squared + 1e-4).sqrt()
+        means = self._windows @ far @ self._windows.mT + self._pages
+        return Sight(far, near, scatter, torch.cat([means, self._by_blocks(near, scatter)]))
 
-        The thresholds are: near, wide on a light and on a dark page, whole frame on a light and on a dark page.
-        """
-        m = len(self._far)
-        light = grid.square() + _FLARE  # a lens mixes light, which is about luma squared
-        far = (self._far @ light @ self._far.T).sqrt()
-        close = (self._near @ light @ self._near.T).sqrt()
-        near = F.pixel_unshuffle(close[None], POINTS)
-        mean = near.mean(0)
-        wide = self._wide @ mean @ self._wide.T + self._page * self._pages[..., None] - _ZBAR_OFFSET
-        thresholds = [self._near_threshold(close.detach(), mean)[None], wide, self._otsu(mean).expand(2, m, m)]
-        return torch.cat([far[None], near]), torch.cat(thresholds)
-
-    def _near_threshold(self, close: Tensor, mean: Tensor) -> Tensor:
-        high, low = F.max_pool2d(torch.stack([close, -close]), POINTS + 2, POINTS, 1)
-        counts = ((high + low) / _FLAT - 0.5).clamp(0.02, 1)
-        middle = mean + 0.5 * ((high - low) / 2 - mean.detach())
-        sums = self._narrow @ torch.stack([counts * middle, counts]) @ self._narrow.T
-        return sums[0] / sums[1]
-
-    def _otsu(self, mean: Tensor) -> Tensor:
-        """Midway between the means of the two classes, with the page in one of them: where Otsu's search ends."""
-        values = torch.cat([mean.ravel().expand(2, -1), self._pages], 1)
-        mass = torch.ones_like(values[0])
-        mass[-1] = P["page"] * len(mass)
-        threshold = (values @ mass / mass.sum())[:, None]
-        for _ in range(3):
-            above = (values > threshold) * mass
-            classes = torch.stack([above, mass - above]) + 1e-6
-            threshold = ((classes * values).sum(2) / classes.sum(2)).mean(0)[:, None]
-        return threshold[..., None]
+    def _by_blocks(self, near: Tensor, scatter: Tensor) -> Tensor:
+        """The edges and classic thresholds, from a block on each corner where four modules meet."""
+        highest, minus_lowest = F.max_pool2d(torch.stack([scatter + near, scatter - near]), 2, 1)
+        middle = (highest - minus_lowest) / 2
+        counts = ((highest + minus_lowest).detach() / _FLAT - 0.5).clamp(0.02, 1)
+        busy, weight, every = self._blocks @ torch.stack([counts * middle, counts, middle]) @ self._blocks.T
+        return torch.stack([busy / weight, torch.lerp(busy, every, _CLASSIC)])
 
 
 @lru_cache(maxsize=8)
