@@ -27,9 +27,8 @@ ROTATIONS = (0, 90, 180, 270)
 
 _PRIORITY_SIDE = 256
 _LEVEL = "L"  # at equal harm, wider margins scanned better than more error correction, at every robustness
-_LEAST_VERSION = 3  # below it the finders are half of the picture
-_FINENESS = 1.2  # the power of a symbol's width that its cost is multiplied by: higher picks smaller versions
-_EASY_MODULES = 33  # across, above which distant shots begin to fail, so that robustness counts too
+_LEAST_VERSION = 4  # smaller ones measured further from the picture, and scanned no better
+_FINENESS = (0.6, 4.2)  # at robustness 0 and 1: the power of its width that a symbol's cost is multiplied by
 
 
 @dataclass(frozen=True)
@@ -114,7 +113,7 @@ def _symbol(
         n = modules_across(version)
         costs = module_costs(grey, priority, n)
         symbol = solve_for(layout(version, level), preference(costs), turns=turns)
-        fineness = n**_FINENESS * max(n / _EASY_MODULES, 1) ** (2 * _FINENESS * robustness)
+        fineness = n ** float(np.interp(robustness, (0, 1), _FINENESS))
         return symbol, fineness * float(np.where(symbol.modules, costs[1], costs[0]).mean())
 
     best, lowest = priced(versions[0])

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from ..errors import require_choice
+from ..threads import one_blas_thread
 from . import Mask, Pixels
 from .resize import resize, within
 
@@ -62,6 +63,7 @@ def _centre(width: int, height: int, sigma: float = _CENTRE_SIGMA) -> Mask:
     return (down / down.max()) @ (across / across.max()).T
 
 
+@one_blas_thread()
 def _saliency(pixels: Pixels) -> Mask:
     """Colours that the border lacks, and skin, the more so the nearer the middle."""
     lab = cv2.cvtColor(pixels.astype(np.float32) / 255, cv2.COLOR_RGB2Lab)

@@ -21,13 +21,13 @@ from ..symbol.code import Code
 from .brush import Brush, Drawing, Strokes
 from .descent import adam
 from .repaint import fade, repaint
-from .shapes import Shapes
+from .shapes import USUAL_SHAPES, Shapes
 from .verify import until_it_scans
 from .visibility import Harm
 
-_STEPS = 18  # more gain next to nothing
+_STEPS = 12  # more gain next to nothing
 _RATE = 0.11  # luma a step, at first, and at robustness 0.5
-_RISK = 0.245  # against harm
+_RISK = 0.24  # against harm
 _RISK_OF_DOTS = 0.6  # they are hard-edged by choice, so they must not be weakened for it
 _OVERSHOOT = 16.0  # the push back on each unit of luma past black or white
 
@@ -35,7 +35,7 @@ _OVERSHOOT = 16.0  # the push back on each unit of luma past black or white
 def render(
     pixels: Pixels,
     code: Code,
-    shapes: Shapes = Shapes(),
+    shapes: Shapes = USUAL_SHAPES,
     device: torch.device | None = None,
     progress: Progress = silent,
 ) -> Pixels:
@@ -49,7 +49,7 @@ def correct(
     pixels: Pixels,
     code: Code,
     demand: Demand,
-    shapes: Shapes = Shapes(),
+    shapes: Shapes = USUAL_SHAPES,
     device: torch.device | None = None,
     progress: Progress = silent,
 ) -> Pixels:
@@ -84,7 +84,7 @@ def _loss(grid: Tensor, code: Code, demand: Demand, shapes: Shapes, drawing: Dra
 
 
 def _as_drawn(code: Code, drawing: Drawing) -> Tensor:
-    """[m, m]: False at the corners that a rounded finder cuts, which no tone could make read as the symbol has them."""
+    """[m, m]: False at the corners that a rounded finder cuts, which no tone could make read right."""
     symbol, dark = code.symbol, F.avg_pool2d(drawing.dark[None], CELLS)[0]
     solid, is_dark = (
         torch.tensor(with_quiet_zone(a, False), device=dark.device) for a in (symbol.solid, symbol.modules)

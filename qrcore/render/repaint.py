@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -13,7 +14,8 @@ from ..symbol.code import Code
 from ..symbol.frame import region
 from .shapes import quiet_zone_fade
 
-_STRIP = 1 << 18  # pixels at a time: memory stays flat, and the work stays in cache
+_STRIP = 1 << 17  # pixels at a time: memory stays flat, and the work stays in cache
+_HEAP = 30 << 20  # bytes
 
 Painter = Callable[[Tensor, Tensor, Tensor], Tensor]
 """Takes a strip [3, H, W] and where its rows and columns lie in modules, and gives the strip repainted."""
@@ -30,6 +32,8 @@ def fade(code: Code, rows: Tensor, columns: Tensor) -> Tensor:
 
 @torch.no_grad()
 def repaint(pixels: Pixels, code: Code, painter: Painter, device: torch.device, progress: Progress = silent) -> Pixels:
+    # Until glibc has seen so large a block freed, it returns each strip's memory and faults it in again.
+    np.empty(_HEAP, np.uint8)
     area = code.frame.reach(code.symbol.size)
     rows, columns = pixel_centres(code, area, device)
     result = pixels.copy()

@@ -31,6 +31,9 @@ class Shapes:
         require_choice("finders", self.finders, FINDERS)
 
 
+USUAL_SHAPES = Shapes()
+
+
 @dataclass(frozen=True)
 class Outline:
     """Of the patterns, in modules."""

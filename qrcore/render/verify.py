@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from ..errors import QrError
 from ..picture import Pixels
 from ..progress import Progress, part, silent
@@ -14,6 +16,7 @@ from ..symbol.code import Code
 from ..symbol.frame import region
 
 _ATTEMPTS = 7
+_EVERY_SHOT = 0.3  # robustness. Below it a picture is meant for one use: a screen at arm's length
 _FIRST_STEP = 0.12  # of robustness, added to what failed; each later step is larger
 
 
@@ -54,8 +57,10 @@ def weakness(pixels: Pixels, code: Code) -> Demand | None:
 
 def _shots(robustness: float) -> list[Shot]:
     """Few and decisive: far and tilted on each page, then close, where texture shows."""
-    return [
-        Shot(5.5 - 2 * robustness, 15 + 20 * robustness, DARK_PAGE, seed=1),
-        Shot(6.5 - 2 * robustness, 15 + 20 * robustness, LIGHT_PAGE, dot_gain=0.15 * robustness, seed=2),
+    pitch, tilt = (float(np.interp(robustness, (0, 0.5, 1), ends)) for ends in ((8, 4.5, 3.5), (0, 25, 35)))
+    shots = [
+        Shot(pitch, tilt, DARK_PAGE, seed=1),
+        Shot(pitch + 1, tilt, LIGHT_PAGE, dot_gain=0.15 * robustness, seed=2),
         Shot(9, 10, LIGHT_PAGE, seed=3),
     ]
+    return shots if robustness >= _EVERY_SHOT else shots[1:2]

@@ -45,7 +45,7 @@ _BESIDE_A_FINDER = _Need(0.08, 0, 0.4, 1.1)
 _CORNER = 0.074  # luma on top, for a finder's corners: blur wears them away, and quirc takes its grid from them
 
 # Of each of `Sight.thresholds`, against the far sample and against the near one.
-_WEIGHTS = ((0.64, 0.99, 1.5, 0, 0, 0), (1.5, 2.5, 2.6, 0.48, 0.6, 0.9))
+_WEIGHTS = ((0.64, 0.99, 1.5, 0, 0, 0), (1.5, 2.5, 2.6, 0.48, 0.4, 1.4))
 _NOISE = 0.018  # luma over which a shortfall sets in
 
 # For each unit of robustness.
@@ -63,7 +63,7 @@ class Risk:
         is_dark, solid = with_quiet_zone(symbol.modules, False), with_quiet_zone(symbol.solid, True)
         light, dark, scatter, weight = _needs(symbol)
         asked = np.where(solid, demand.patterns, demand.data)
-        more = (asked - 0.5) * (0.8 + 1.3 * asked)  # each further read costs more than the last
+        more = (asked - 0.5) * (1.2 + 0.6 * asked)  # each further read costs more than the last
         margin = np.where(is_dark, dark, light) + more * np.where(solid, _MORE_PATTERN_MARGIN, _MORE_DATA_MARGIN)
         fields = np.stack([1 - 2 * is_dark, margin, scatter, weight * np.exp(_MORE_WEIGHT * more)])
         self._sign, self._margin, self._scatter, weights = torch.tensor(fields, dtype=torch.float32, device=device)

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..threads import one_blas_thread
 from .code import Symbol
 from .gf2 import eliminate
 from .layout import MASKS, TURNS, Block, Layout
@@ -51,6 +52,7 @@ def plain_symbol(text: str, version: int, level: str, mask: int = 0) -> Symbol:
     return solve(text, layout, np.zeros(layout.roles.shape), free_space="none", masks=[mask], turns=[0])
 
 
+@one_blas_thread()
 def nearest(
     text: str,
     stream: Stream,
