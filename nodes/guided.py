@@ -54,7 +54,7 @@ def host_codec(model: ModelPatcher, vae: VAE) -> Codec:
         return image.flatten(0, -4)[0, ..., :3].movedim(-1, 0).float()
 
     @cache
-    def differentiable() -> torch.nn.Module:
+    def differentiable() -> Any:
         """The host's own weights were made in inference mode, and cannot join a backward pass."""
         dtype = torch.float32 if vae.vae_dtype == torch.float16 else vae.vae_dtype  # gradients overflow in half
         return copy.deepcopy(vae.first_stage_model).requires_grad_(False).to(vae.device, dtype)

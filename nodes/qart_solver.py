@@ -1,6 +1,7 @@
 """The QartSolver node."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from comfy_api.latest import io
 from torch import Tensor
@@ -112,7 +113,7 @@ class QartSolver(io.ComfyNode):
             target=target,
             free_space=_FREE_SPACES[free_space],
         )
-        where = () if placement == "cover" else (size, x, y)
+        where = Placement() if placement == "cover" else Placement(size, x, y, auto=placement == "auto")
         rows = matched(
             image=from_image(image),
             priority=from_mask(priority, "priority"),
@@ -125,7 +126,7 @@ class QartSolver(io.ComfyNode):
             robustness,
             [_where_opaque(protect, clear) for _, protect, clear, _ in rows],
             choices,
-            [Placement(*where, auto=placement == "auto", mask=area) for *_, area in rows],
+            [replace(where, mask=area) for *_, area in rows],
             host_progress(),
         )
         codes = [code for code, _ in solved]

@@ -151,7 +151,7 @@ def _cut_out(canvas: Pixels, code: Code) -> tuple[Pixels, Code, tuple[slice, sli
     """The code and its surroundings alone, so that other codes in a poster are neither blamed nor blurred."""
     box, margin = np.array(code.frame.box), round((QUIET_ZONE + 2) * code.pitch)
     start, end = (box[:2] - margin).clip(0), np.minimum(box[2:] + margin, code.frame.size)
-    size, area = tuple((end - start).tolist()), region((*start.tolist(), *end.tolist()))
+    size, area = (int(end[0] - start[0]), int(end[1] - start[1])), region((*start.tolist(), *end.tolist()))
     frame = Frame(size, tuple((box - np.tile(start, 2)).tolist()), (0, 0, *size), size)
     return canvas[area], replace(code, frame=frame), area
 

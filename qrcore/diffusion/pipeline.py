@@ -91,6 +91,7 @@ class Model:
 
         class Guided(EulerDiscreteScheduler):
             guide: Guide | None = None
+            sigmas: Tensor
 
             def step(self, model_output: Tensor, timestep: Tensor, sample: Tensor, **_: Any) -> tuple[Tensor]:  # type: ignore[override]
                 scheduler: Any = super()

@@ -3,6 +3,7 @@
 import os
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -75,10 +76,10 @@ def _load(path: Path, modified: int) -> DepthNetwork:
         if settings["model_type"] != "depth_anything" or settings.get("depth_estimation_type") == "metric":
             raise ValueError("another kind of model")  # a metric one gives distance, which would protect what is far
         with torch.inference_mode(False):  # the weights outlive the caller's mode
-            model, loading = DepthAnythingForDepthEstimation.from_pretrained(
+            loaded: Any = DepthAnythingForDepthEstimation.from_pretrained(
                 path, local_files_only=True, use_safetensors=True, output_loading_info=True
             )
-            model = model.float().eval().requires_grad_(False)
+            model, loading = loaded[0].float().eval().requires_grad_(False), loaded[1]
     except Exception as error:  # JSON, safetensors and transformers each have their own
         raise QrError(refusal) from error
     if loading["missing_keys"]:  # transformers would fill them at random

@@ -76,7 +76,7 @@ def _saliency(pixels: Pixels) -> Mask:
     hue, chroma = np.degrees(np.arctan2(lab[..., 2], lab[..., 1])), np.hypot(lab[..., 1], lab[..., 2])
     skin = np.exp(-(((hue - 52) / 22) ** 2) - ((chroma - 24) / 14) ** 4)
     interest = 0.15 + np.tanh(unlike / 30) + skin
-    return _stretched(cv2.GaussianBlur(interest * _centre(*lab.shape[1::-1], sigma=0.33), (0, 0), 1.5))
+    return _stretched(cv2.GaussianBlur(interest * _centre(lab.shape[1], lab.shape[0], sigma=0.33), (0, 0), 1.5))
 
 
 def _stretched(values: np.ndarray) -> Mask:

@@ -20,6 +20,7 @@ _DOT = 0.7, 0.3  # a dot's width in modules, and how it grows with each unit of 
 _OUTLINE = Outline(edge=0.1, growth=0.1)  # a lens spreads light into dark, so dark is drawn wider
 _GROUND = 0.51  # modules: the blur that parts a pattern's ground from its texture
 _TEXTURE = 0.045  # luma that texture may have in a pattern: ZBar takes a steeper slope for an edge
+_CROSS = 0.3  # modules to each side of a finder's middle lines that have none
 _FIRST_LEVELS = -0.18, 0.17  # of dark and light patterns, about the picture's mean
 
 
@@ -60,6 +61,7 @@ class Brush:
         dark, light = patterns(self._symbol, self._shapes.finders, rows, columns, _OUTLINE)
         data, marked = 1 - dark - light, self._marks(rows, columns)
         textures = _TEXTURE * torch.tanh((luma - down @ self._grounds @ across.T) / _TEXTURE)
+        textures *= torch.outer(self._off_the_cross(rows), self._off_the_cross(columns))
         kept = data * luma + dark * textures[0] + light * textures[1]
 
         def draw(strokes: Strokes) -> tuple[Tensor, Tensor]:
@@ -70,6 +72,10 @@ class Brush:
             return drawn, data * shift
 
         return Drawing(draw, dark, light)
+
+    def _off_the_cross(self, at: Tensor) -> Tensor:
+        """0 on the lines through the finders' middles. In a sharp picture, ZBar takes the least texture for an edge."""
+        return ((torch.minimum(at, self._symbol.size - at) - 3.5).abs() / _CROSS - 1).clamp_(0, 1)
 
     def _marks(self, rows: Tensor, columns: Tensor) -> Callable[[Tensor], Tensor]:
         if self._shapes.dots != "auto":

@@ -21,14 +21,15 @@ from ..symbol.code import Code
 from .brush import Brush, Drawing, Strokes
 from .descent import adam
 from .repaint import fade, repaint
-from .shapes import USUAL_SHAPES, Shapes
+from .shapes import USUAL_SHAPES, Shapes, spread
 from .verify import until_it_scans
 from .visibility import Harm
 
 _STEPS = 12  # more gain next to nothing
 _RATE = 0.11  # luma a step, at first, and at robustness 0.5
-_RISK = 0.24  # against harm
+_RISK = 0.205  # against harm
 _RISK_OF_DOTS = 0.6  # they are hard-edged by choice, so they must not be weakened for it
+_MIDDLE = 0.1, 0.27  # modules from the centre, within which fine texture is bounded, and beyond which it is free
 _OVERSHOOT = 16.0  # the push back on each unit of luma past black or white
 
 
@@ -58,21 +59,24 @@ def correct(
     with torch.inference_mode(False), torch.enable_grad():
         grid = canvas_grid(torch.tensor(to_grey(pixels), device=device) / 255, code)
         brush, cells = Brush(grid, code.symbol, shapes, demand.data), centres(code.symbol.size, CELLS, device)
-        loss = _loss(grid, code, demand, shapes, brush.on(grid, cells, cells))
+        drawing = brush.on(grid, cells, cells)
+        risk = Risk(code.symbol, demand, device, _as_drawn(code, drawing))
         rate = _RATE * (0.5 + max(demand.data, demand.patterns, 0.5))
-        strokes = Strokes(*adam(loss, brush.start, _STEPS, rate, part(progress, 0, 0.6)))
+        strokes = Strokes(*adam(_loss(grid, code, shapes, drawing, risk), brush.start, _STEPS, rate, part(progress, 0, 0.6)))
+        bounds = risk.bounds(drawing.draw(strokes)[0].clamp(0, 1))
 
     def paint(rgb: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
-        return with_luma(rgb, brush.on(luma(rgb), rows, columns).draw(strokes)[0].clamp_(0, 1))
+        drawn = brush.on(luma(rgb), rows, columns).draw(strokes)[0].clamp_(0, 1)
+        bounded = drawn.clamp(*spread(bounds, rows, columns))
+        return with_luma(rgb, drawn.lerp_(bounded, torch.outer(_middle(rows), _middle(columns))))
 
     return repaint(pixels, code, paint, device, part(progress, 0.6, 1))
 
 
-def _loss(grid: Tensor, code: Code, demand: Demand, shapes: Shapes, drawing: Drawing) -> Callable[..., Tensor]:
+def _loss(grid: Tensor, code: Code, shapes: Shapes, drawing: Drawing, risk: Risk) -> Callable[..., Tensor]:
     cells, is_free = centres(code.symbol.size, CELLS, grid.device), shapes.dots == "auto"
     harm = Harm(grid, code, drawing.dark + drawing.light, mesh_shows=is_free)
-    risk, weight = Risk(code.symbol, demand, grid.device, _as_drawn(code, drawing)), _RISK if is_free else _RISK_OF_DOTS
-    kept = fade(code, cells, cells)
+    kept, weight = fade(code, cells, cells), _RISK if is_free else _RISK_OF_DOTS
 
     def loss(marks: Tensor, washes: Tensor) -> Tensor:
         drawn, shift = drawing.draw(Strokes(marks, washes))
@@ -90,3 +94,8 @@ def _as_drawn(code: Code, drawing: Drawing) -> Tensor:
         torch.tensor(with_quiet_zone(a, False), device=dark.device) for a in (symbol.solid, symbol.modules)
     )
     return ~solid | torch.where(is_dark, dark > 0.8, dark < 0.6)
+
+
+def _middle(at: Tensor) -> Tensor:
+    """1 where a decoder's grid may land in a module, falling smoothly to 0."""
+    return ((_MIDDLE[1] - (at % 1 - 0.5).abs()) / (_MIDDLE[1] - _MIDDLE[0])).clamp(0, 1)

@@ -10,7 +10,7 @@ from ..progress import Progress, part, silent
 from ..scanner.camera import DARK_PAGE, LIGHT_PAGE, Shot, photograph, to_grey
 from ..scanner.decoders import finds_a_symbol, zxing
 from ..scanner.risk import Demand
-from ..scanner.search import read_anywhere
+from ..scanner.search import as_it_is
 from ..scanner.trial import passes
 from ..symbol.code import Code
 from ..symbol.frame import region
@@ -43,16 +43,21 @@ def weakness(pixels: Pixels, code: Code) -> Demand | None:
     Only the decoders that are always installed are asked, so that the result is the same on every machine.
     """
     grey, n = to_grey(pixels), code.symbol.size
-    if {read.text for read in read_anywhere(zxing, grey)} - {code.text}:
+    reads = as_it_is(zxing, grey)
+    if reads - {code.text}:
         return Demand(1, 1)
     grey = grey[region(code.frame.reach(n))]
-    if not read_anywhere(zxing, grey):
-        return Demand(1, 1)
-    photos = [(shot, photograph(grey, code.pitch, shot)) for shot in _shots(code.robustness)]
-    for shot, photo in photos:
+    if not reads and not as_it_is(zxing, grey):  # a small code in a large poster is read alone
+        return _blame(grey)
+    for shot in _shots(code.robustness):
+        photo = photograph(grey, code.pitch, shot)
         if passes(zxing, photo, shot, code.text, n) is False:
-            return Demand(1, 0.3) if finds_a_symbol(photo) else Demand(0.3, 1)
+            return _blame(photo)
     return None
+
+
+def _blame(grey: np.ndarray) -> Demand:
+    return Demand(1, 0.3) if finds_a_symbol(grey) else Demand(0.5, 1)
 
 
 def _shots(robustness: float) -> list[Shot]:

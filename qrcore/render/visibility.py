@@ -14,6 +14,7 @@ from ..symbol.frame import QUIET_ZONE
 _PROTECTION = 1.6  # how much more a change counts where the priority is white
 _MASKING = 30.0  # how much less, for each unit of luma of the texture around it
 _GRAIN, _REACH = 0.2, 2.9  # modules: the finest detail that is not texture, and how far texture hides a change
+_MOST_MEAN = 1.2  # a picture with nowhere to hide a change must scan all the same
 
 # Each against the square of a change, module for module.
 _SLOPE = 0.24  # the square of its slope, in luma a module: more gives softer marks
@@ -28,7 +29,8 @@ def visibility(grid: Tensor, priority: Mask, modules: int) -> Tensor:
     blur, around = gaussian_rows(cells, cells, _GRAIN), gaussian_rows(middles, cells, _REACH)
     texture = (around @ (grid - blur @ grid @ blur.T).square() @ around.T).sqrt()
     protected = torch.tensor(np.pad(resize(priority, (modules, modules)), QUIET_ZONE, "edge"), device=grid.device)
-    return (1 + _PROTECTION * protected) / (1 + _MASKING * texture)
+    shows = (1 + _PROTECTION * protected) / (1 + _MASKING * texture)
+    return shows / (shows.mean() / _MOST_MEAN).clamp(min=1)
 
 
 class Harm:

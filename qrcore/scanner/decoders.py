@@ -3,10 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from typing import cast
 
 import cv2
 import numpy as np
 import zxingcpp
+
+from ..symbol.layout import modules_across
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +32,8 @@ def zxing(grey: np.ndarray) -> list[Read]:
     for found in _zxing(grey, return_errors=False):
         at = found.position
         corners = [(point.x, point.y) for point in (at.top_left, at.top_right, at.bottom_right, at.bottom_left)]
-        reads.append(Read(found.text, np.array(corners, np.float32), 17 + 4 * int(found.extra["Version"])))
+        version = int(cast(dict, found.extra)["Version"])
+        reads.append(Read(found.text, np.array(corners, np.float32), modules_across(version)))
     return reads
 
 
@@ -41,7 +45,7 @@ def finds_a_symbol(grey: np.ndarray) -> bool:
 def _zxing(grey: np.ndarray, return_errors: bool) -> list[zxingcpp.Barcode]:
     return zxingcpp.read_barcodes(
         np.ascontiguousarray(grey),
-        formats=zxingcpp.BarcodeFormat.QRCodeModel2,
+        formats=zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCodeModel2),
         text_mode=zxingcpp.TextMode.Plain,
         return_errors=return_errors,
     )

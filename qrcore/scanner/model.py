@@ -25,6 +25,7 @@ _FAR_BLUR = 0.23  # of the lens
 _NEAR_BLUR = 0.17  # close up, it is the decoder's grid that wanders
 _LOCAL, _BLOCKS = 2.8, 1.5
 
+LEAST_SCATTER = 0.01  # luma: a camera's own noise
 _BLACK = 0.04  # the light that black still gives, through flare and on paper: more widens margins in dark parts
 _WIDE = 0.38  # of the picture's side
 _FLAT = 0.1  # luma, for the 24 levels that ZXing asks of a block in a photograph
@@ -62,7 +63,7 @@ class Scanner:
         far_light, near_light = self._blurs @ grid.square() @ self._blurs.mT  # a lens mixes light: about luma squared
         mean_squared = (self._blurs[1] @ grid @ self._blurs[1].T).square()
         far, near = (far_light + _BLACK).sqrt(), (mean_squared + _BLACK).sqrt()
-        scatter = (near_light - mean_squared + 1e-4).sqrt()
+        scatter = (near_light - mean_squared + LEAST_SCATTER**2).sqrt()
         means = self._windows @ far @ self._windows.mT + self._pages
         return Sight(far, near, scatter, torch.cat([means, self._by_blocks(near, scatter)]))
 
@@ -73,6 +74,11 @@ class Scanner:
         counts = ((highest + minus_lowest).detach() / _FLAT - 0.5).clamp(0.02, 1)
         busy, weight, every = self._blocks @ torch.stack([counts * middle, counts, middle]) @ self._blocks.T
         return torch.stack([busy / weight, torch.lerp(busy, every, _CLASSIC)])
+
+
+def unflared(seen: Tensor) -> Tensor:
+    """The picture's luma that is seen as `seen`."""
+    return (seen.square() - _BLACK).relu().sqrt()
 
 
 @lru_cache(maxsize=8)

@@ -16,7 +16,7 @@ from ..symbol.code import Symbol
 from ..symbol.frame import QUIET_ZONE
 from ..symbol.layout import Role
 from .grid import with_quiet_zone, without_quiet_zone
-from .model import scanner
+from .model import LEAST_SCATTER, scanner, unflared
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,7 @@ _CORNER = 0.074  # luma on top, for a finder's corners: blur wears them away, an
 # Of each of `Sight.thresholds`, against the far sample and against the near one.
 _WEIGHTS = ((0.64, 0.99, 1.5, 0, 0, 0), (1.5, 2.5, 2.6, 0.48, 0.4, 1.4))
 _NOISE = 0.018  # luma over which a shortfall sets in
+_HIDDEN = 1.0  # standard deviations of its texture by which a module's middle may be pushed: a flat one gets no dot
 
 # For each unit of robustness.
 _MORE_DATA_MARGIN, _MORE_PATTERN_MARGIN = 0.07, 0.15  # luma
@@ -68,6 +69,7 @@ class Risk:
         fields = np.stack([1 - 2 * is_dark, margin, scatter, weight * np.exp(_MORE_WEIGHT * more)])
         self._sign, self._margin, self._scatter, weights = torch.tensor(fields, dtype=torch.float32, device=device)
         self._weights = weights.new_tensor(_WEIGHTS)[..., None, None] * weights * (1 if counted is None else counted)
+        self._hidden = _HIDDEN * (2 * demand.data) ** 2
         self._scanner = scanner(symbol.size, device)
 
     def __call__(self, grid: Tensor) -> Tensor:
@@ -79,6 +81,18 @@ class Risk:
         """[n, n]: the luma by which each module leads a common decoder's threshold. Negative reads wrong."""
         sight = self._scanner.see(grid)
         return without_quiet_zone(self._sign * ((sight.far + sight.near) / 2 - sight.usual_threshold))
+
+    def bounds(self, grid: Tensor) -> Tensor:
+        """[2, m, m]: the least and the most luma for any one pixel in a module's middle.
+
+        A decoder that is given the file itself has no lens to blur the texture that is finer than the grid.
+        """
+        sight, is_light = self._scanner.see(grid), self._sign > 0
+        lead = (self._sign * (sight.near - sight.thresholds)).amin(0)
+        texture = sight.scatter - LEAST_SCATTER  # which moves a threshold of mid-ranges too
+        leeway = (lead - self._margin / 2 - texture).maximum(-self._hidden * texture)
+        bound = unflared(sight.near - self._sign * leeway)
+        return torch.stack([torch.where(is_light, bound, 0), torch.where(is_light, 1, bound)])
 
 
 def _needs(symbol: Symbol) -> np.ndarray:

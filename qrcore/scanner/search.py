@@ -10,7 +10,7 @@ from ..picture import Pixels
 from ..picture.resize import resize, scaled, within
 from ..symbol.frame import QUIET_ZONE, region
 from .camera import to_grey
-from .decoders import Decoder, Read, zxing
+from .decoders import Decoder, Read, texts, zxing
 
 _LONGEST = 3000  # pixels that a decoder is given: a version 40 symbol over a quarter of the picture still reads
 _SHORTEST = 120
@@ -33,6 +33,11 @@ def read_anywhere(decoder: Decoder, grey: np.ndarray) -> list[Read]:
         if reads := decoder(view):
             return [replace(read, corners=read.corners * max(grey.shape) / max(view.shape)) for read in reads]
     return []
+
+
+def as_it_is(decoder: Decoder, grey: np.ndarray) -> set[str]:
+    """What `decoder` reads when it is given the file, with no camera between."""
+    return texts(decoder, next(distances(grey)))
 
 
 def framed(grey: np.ndarray, read: Read) -> np.ndarray:

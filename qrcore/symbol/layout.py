@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache, lru_cache
+from typing import cast
 
 import numpy as np
 import reedsolo
@@ -64,7 +65,7 @@ def modules_across(version: int) -> int:
 
 def block_sizes(version: int, level: str) -> list[tuple[int, int]]:
     """Data and error-correction codewords of each block (clause 7.5.1)."""
-    groups = consts.ECC[version][consts.ERROR_MAPPING[level]]
+    groups = cast(dict, consts.ECC[version])[consts.ERROR_MAPPING[level]]
     return [(g.num_data, g.num_total - g.num_data) for g in groups for _ in range(g.num_blocks)]
 
 

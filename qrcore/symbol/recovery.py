@@ -92,10 +92,10 @@ def _attempts(
         if proven.all():
             return
     # Algebraic decoding suits errors that come in patches, such as a logo.
-    for index in np.flatnonzero(~proven):
+    for index in np.flatnonzero(~proven).tolist():
         if (found := _with_erasures(soft[plan.blocks[index].modules], plan.blocks[index])) is None:
             return  # the message runs through the blocks in order, so later ones are of no use
-        yield int(index), *found
+        yield index, *found
 
 
 def _streams(soft: np.ndarray, version: int) -> Iterator[Stream]:
