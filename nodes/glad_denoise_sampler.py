@@ -115,7 +115,9 @@ class GladDenoiseSampler(io.ComfyNode):
             )
             return from_latent(model, samples)
 
-        paintings = [(paint(pixels, one, codec, partial(sample, index), guidance),) for index, (pixels, one) in enumerate(rows)]
+        paintings = [
+            (paint(pixels, one, codec, partial(sample, index), guidance),) for index, (pixels, one) in enumerate(rows)
+        ]
         pictures, notes = zip(
             *(finish(one, host_device(), step) for one, step in with_progress(paintings)), strict=True
         )
@@ -152,7 +154,11 @@ def _for_window(view: Window, index: int, **conditionings: list) -> dict[str, li
         return moved.set_previous_controlnet(control(original.previous_controlnet))
 
     def changed(extras: dict[str, Any]) -> dict[str, Any]:
-        changes: dict[str, Any] = {"control": control, "mask": lambda mask: cut(mask[:, None])[:, 0], "pooled_output": pick}
+        changes: dict[str, Any] = {
+            "control": control,
+            "mask": lambda mask: cut(mask[:, None])[:, 0],
+            "pooled_output": pick,
+        }
         return extras | {key: change(extras[key]) for key, change in changes.items() if extras.get(key) is not None}
 
     return {

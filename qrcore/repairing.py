@@ -31,7 +31,7 @@ from .symbol.matching import cost, nearest_symbol
 from .symbol.stream import clean_text, smallest_version
 
 _LEAST_PITCH = 3  # pixels a module, below which there is nothing to paint with
-_MARGINS = (0.01, 0.06)  # of luma, at robustness 0 and 1: what its modules need for a picture to be left alone
+_MARGINS = (0, 0.03, 0.11)  # of luma, at robustness 0, 0.5 and 1: what its modules need for a picture to be left alone
 _LOYALTY = 0.85  # another symbol must cost less than this share of the picture's own, whose ghost would stay
 _SEARCHING = 0.3  # the share of the progress bar
 
@@ -103,7 +103,7 @@ def _repair_foreign(
 
 def _left_alone(pixels: Pixels, code: Code) -> Result | None:
     """The picture as it is, if it scans well. The model's margin speaks for the decoders that may not be installed."""
-    seen, needed = inspect(pixels, code), float(np.interp(code.robustness, (0, 1), _MARGINS))
+    seen, needed = inspect(pixels, code), float(np.interp(code.robustness, (0, 0.5, 1), _MARGINS))
     if seen.faults(needed) or seen.correction_left(needed) < 0 or weakness(*_cut_out(pixels, code)[:2]):
         return None
     return Result(pixels, code, ("It already scans well, so it was left as it is.",))

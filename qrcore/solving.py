@@ -27,7 +27,7 @@ ROTATIONS = (0, 90, 180, 270)
 
 _PRIORITY_SIDE = 256
 _LEVEL = "L"  # at equal harm, wider margins scanned better than more error correction, at every robustness
-_LEAST_VERSION = 4  # smaller ones measured further from the picture, and scanned no better
+_USUAL_VERSION = 4  # smaller ones measured further from the picture, and scanned no better
 _FINENESS = (0.6, 4.2)  # at robustness 0 and 1: the power of its width that a symbol's cost is multiplied by
 
 
@@ -76,9 +76,9 @@ def solve(
     for index, pixels in enumerate(pictures):
         pixels = without_other_codes(pixels, text)
         priority = estimate_priority(pixels, mask=priorities[index] if priorities else None)
-        box = place(pixels, priority, placements[index] if placements else Placement(), modules_across(versions[0]))
+        box, tried = _placed(pixels, priority, placements[index] if placements else Placement(), versions)
         priority = _within_box(priority, box, pixels)
-        symbol = _symbol(to_grey(pixels[region(box)]), priority, text, robustness, versions, level, choices)
+        symbol = _symbol(to_grey(pixels[region(box)]), priority, text, robustness, tried, level, choices)
         solved.append((symbol, box, priority))
         cleaned.append(pixels)
         progress((index + 1) / len(pictures))
@@ -91,14 +91,24 @@ def solve(
 
 
 def _versions(text: str, level: str, choices: Choices) -> range:
-    """Those worth solving for, smallest first."""
+    """Those that hold the text and are allowed."""
     if choices.version is not None:
         data_stream(text, choices.version, level, choices.free_space)
         return range(choices.version, choices.version + 1)
     smallest = smallest_version(text, level, choices.free_space)
     if choices.free_space == "none":
         return range(smallest, smallest + 1)
-    return range(max(smallest, _LEAST_VERSION), VERSIONS[-1] + 1)
+    return range(smallest, VERSIONS[-1] + 1)
+
+
+def _placed(pixels: Pixels, priority: Mask, placement: Placement, versions: range) -> tuple[Box, range]:
+    """The symbol's box, and the versions to try in it. They start lower where that spares enlarging the picture."""
+    usual = min(max(versions[0], _USUAL_VERSION), versions[-1])
+    for first in (*range(usual, versions[0] - 1, -1), usual):
+        box = place(pixels, priority, placement, modules_across(first))
+        if box[2] - box[0] >= LEAST_PITCH * modules_across(first):
+            break
+    return box, range(first, versions.stop)
 
 
 def _symbol(

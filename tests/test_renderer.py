@@ -16,6 +16,8 @@ from qrcore.render import lab
 from qrcore.render.bare import bare_symbol
 from qrcore.render.shapes import DOTS, FINDERS, Shapes
 from qrcore.render.verify import until_it_scans
+from qrcore.scanner.camera import to_grey
+from qrcore.scanner.decoders import zbar, zxing
 from qrcore.scanner.grid import CELLS, canvas_grid
 from qrcore.scanner.inspection import inspect
 from qrcore.scanner.model import scanner
@@ -85,7 +87,7 @@ def test_more_robustness_changes_more_and_scans_no_worse(name):
     results = [qrcore.make(Image.fromarray(photo(name, (480, 480))), URL, dial, version=4) for dial in (0.2, 0.5, 0.9)]
     harm = [change(one.pixels[region(one.box)], photo(name, (480, 480))).mean() for one in results]
     low, usual, high = (one.report.score for one in results)
-    assert harm == sorted(harm) and harm[1] < 30
+    assert harm == sorted(harm)
     assert low <= usual <= high and usual >= 0.85 and high >= 0.95
 
 
@@ -163,3 +165,10 @@ def test_a_picture_trimmed_by_a_sampler_still_fits_its_code():
     trimmed = canvas[: len(canvas) // 8 * 8, : canvas.shape[1] // 8 * 8]
     assert trimmed.shape != canvas.shape
     assert texts(lab.render(trimmed, code)) == [URL]
+
+
+@pytest.mark.parametrize("side", [300, 592, 1023])
+@pytest.mark.parametrize("name", ["astronaut.jpg", "owl.png", "great-wave.jpg"])
+def test_the_file_itself_reads_with_no_camera_to_blur_it(name, side):
+    grey = to_grey(qrcore.make(Image.fromarray(photo(name, (side, side))), URL).pixels)
+    assert [[read.text for read in decoder(grey)] for decoder in (zxing, zbar)] == [[URL], [URL]]

@@ -11,6 +11,7 @@ import zxingcpp
 from pyzbar import pyzbar
 
 from qrcore import QrError
+from qrcore.scanner.decoders import opencv
 from qrcore.symbol import qart
 from qrcore.symbol.gf2 import eliminate
 from qrcore.symbol.layout import LEVELS, VERSIONS, Role, capacity, layout
@@ -194,3 +195,10 @@ def test_the_module_that_segno_mislabels_is_data():
 def test_only_a_url_loses_its_white_space(pasted):
     assert clean_text(pasted) == URL
     assert clean_text(" two words\n") == " two words\n"
+
+
+@pytest.mark.parametrize("text", ["Coração", "欢迎", "Hello"])
+def test_opencv_reads_free_padding_after_an_eci_and_says_nothing(text, capfd):
+    light = np.pad(~qart.solve(text, layout(4, "L"), noise(4)).modules, 4, constant_values=True)
+    assert [read.text for read in opencv(np.kron(light, np.full((6, 6), 255, np.uint8)))] == [text]
+    assert capfd.readouterr().err == ""

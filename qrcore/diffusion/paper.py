@@ -1,13 +1,13 @@
 """GladCoder's grayscale-aware denoising as written (section 3.3). Greys are 0..255 here, as in the paper."""
 
 from collections.abc import Sequence
-from math import hypot
+from math import hypot, sqrt, tau
 
 import torch
 from torch import Tensor
 
 from ..picture.colour import luma
-from ..scanner.grid import centres, gaussian_rows, pixel_centres, with_quiet_zone
+from ..scanner.grid import centres, pixel_centres, with_quiet_zone
 from ..symbol.code import Code
 from ..symbol.frame import QUIET_ZONE, region
 from .codec import Codec
@@ -23,8 +23,9 @@ def kernel(at: Tensor, modules: int) -> Tensor:
 
     A matrix takes the place of the paper's strided convolution, since a module need not be a whole number of pixels.
     """
-    middles = centres(modules, 1, at.device)
-    return gaussian_rows(middles, at, _SIGMA) * ((middles[:, None] - at).abs() <= 0.5)
+    offsets = centres(modules, 1, at.device)[:, None] - at
+    density = torch.exp(-0.5 * (offsets.clamp(-1, 1) / _SIGMA).square()) / (_SIGMA * sqrt(tau))
+    return density * (at[-1] - at[0]) / (len(at) - 1) * (offsets.abs() <= 0.5)
 
 
 def grey_map(rgb: Tensor, code: Code) -> Tensor:

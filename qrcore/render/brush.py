@@ -12,14 +12,14 @@ from ..symbol.frame import QUIET_ZONE
 from .shapes import Outline, Shapes, dot, patterns, spread
 
 _MARKS = 3  # along a module: with two, its centre cannot be cleared of texture
-_SOFTNESS = 0.19  # modules: more shows less, and reads worse from a distance
+_SOFTNESS = 0.22  # modules: more shows less, and reads worse from a distance
 _WASH = 4.7  # modules between the points that set a wash
 _SMOOTH = 0.45  # modules: the blur that leaves no trace of the grid in a field with a value for each module
 _DOT = 0.7, 0.3  # a dot's width in modules, and how it grows with each unit of robustness
 
 _OUTLINE = Outline(edge=0.1, growth=0.1)  # a lens spreads light into dark, so dark is drawn wider
 _GROUND = 0.51  # modules: the blur that parts a pattern's ground from its texture
-_TEXTURE = 0.045  # luma that texture may have in a pattern: ZBar takes a steeper slope for an edge
+_TEXTURE = 0.05  # luma that texture may have in a pattern: ZBar takes a steeper slope for an edge
 _CROSS = 0.3  # modules to each side of a finder's middle lines that have none
 _FIRST_LEVELS = -0.18, 0.17  # of dark and light patterns, about the picture's mean
 

@@ -13,12 +13,12 @@ from .visibility import visibility
 _MOST_PITCH = 20  # pixels a module that are looked at
 _MARGIN = 0.09  # luma by which the renderer takes a module past the threshold
 _POWER = 2.7  # above the renderer's 2, since a large move drags its neighbours' thresholds along
-_PULL, _MIDDLE = 0.04, 0.45  # of a threshold, towards this luma, by the modules that the picture does not control
+_PULL, _MIDDLE = 0.03, 0.45  # of a threshold, towards this luma, by the modules that the picture does not control
 
 _WINDOW = 2.0  # modules: a Gaussian as wide as ZBar's narrowest window
 _OWN_LEAD = 0.02  # luma below that window's mean, at which a module reads dark with no help
-_CROWDED = 0.65  # the share of modules around that need such help, above which none is to be had
-_LOOSENED = 0.3  # the most of them that are then left to chance
+_CROWDED = 0.55  # the share of modules around that need such help, above which none is to be had
+_LOOSENED = 0.42  # the most of them that are then left to chance
 
 
 def module_costs(grey: np.ndarray, priority: Mask, modules: int) -> np.ndarray:
@@ -47,4 +47,4 @@ def _loosened(tones: Tensor, wants_dark: Tensor) -> Tensor:
     helpless = wants_dark & (tones > window @ tones @ window.T - _OWN_LEAD)
     crowding = (window @ helpless.float() @ window.T - _CROWDED) / (1 - _CROWDED)
     evenly = (0.7549 * at[:, None] + 0.5698 * at) % 1  # a low-discrepancy sequence
-    return evenly < _LOOSENED * crowding
+    return evenly < _LOOSENED * crowding.relu().square()

@@ -25,11 +25,11 @@ from .shapes import USUAL_SHAPES, Shapes, spread
 from .verify import until_it_scans
 from .visibility import Harm
 
-_STEPS = 12  # more gain next to nothing
+_STEPS = 13  # more gain next to nothing
 _RATE = 0.11  # luma a step, at first, and at robustness 0.5
-_RISK = 0.205  # against harm
+_RISK = 0.22  # against harm
 _RISK_OF_DOTS = 0.6  # they are hard-edged by choice, so they must not be weakened for it
-_MIDDLE = 0.1, 0.27  # modules from the centre, within which fine texture is bounded, and beyond which it is free
+_MIDDLE = 0.07, 0.23  # modules from the centre, within which fine texture is bounded, and beyond which it is free
 _OVERSHOOT = 16.0  # the push back on each unit of luma past black or white
 
 
@@ -62,7 +62,9 @@ def correct(
         drawing = brush.on(grid, cells, cells)
         risk = Risk(code.symbol, demand, device, _as_drawn(code, drawing))
         rate = _RATE * (0.5 + max(demand.data, demand.patterns, 0.5))
-        strokes = Strokes(*adam(_loss(grid, code, shapes, drawing, risk), brush.start, _STEPS, rate, part(progress, 0, 0.6)))
+        strokes = Strokes(
+            *adam(_loss(grid, code, shapes, drawing, risk), brush.start, _STEPS, rate, part(progress, 0, 0.6))
+        )
         bounds = risk.bounds(drawing.draw(strokes)[0].clamp(0, 1))
 
     def paint(rgb: Tensor, rows: Tensor, columns: Tensor) -> Tensor:

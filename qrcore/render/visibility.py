@@ -11,10 +11,10 @@ from ..scanner.grid import CELLS, centres, gaussian_rows
 from ..symbol.code import Code
 from ..symbol.frame import QUIET_ZONE
 
-_PROTECTION = 1.6  # how much more a change counts where the priority is white
+_PROTECTION = 2.0  # how much more a change counts where the priority is white
 _MASKING = 30.0  # how much less, for each unit of luma of the texture around it
 _GRAIN, _REACH = 0.2, 2.9  # modules: the finest detail that is not texture, and how far texture hides a change
-_MOST_MEAN = 1.2  # a picture with nowhere to hide a change must scan all the same
+_MOST_MEAN = 1.3  # a picture with nowhere to hide a change must scan all the same
 
 # Each against the square of a change, module for module.
 _SLOPE = 0.24  # the square of its slope, in luma a module: more gives softer marks

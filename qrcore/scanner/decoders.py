@@ -52,10 +52,14 @@ def _zxing(grey: np.ndarray, return_errors: bool) -> list[zxingcpp.Barcode]:
 
 
 def opencv(grey: np.ndarray) -> list[Read]:
+    log = getattr(cv2.utils, "logging", cv2)  # where newer versions keep it
+    level = log.setLogLevel(0)  # it warns on standard error of every ECI
     try:
         text, corners, _ = cv2.QRCodeDetectorAruco().detectAndDecode(grey)
     except (cv2.error, UnicodeError):  # raised on a degenerate outline, and on bytes that are not UTF-8
         return []
+    finally:
+        log.setLogLevel(level)
     return [Read(text, np.reshape(corners, (4, 2)))] if text else []
 
 

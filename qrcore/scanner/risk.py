@@ -45,9 +45,9 @@ _BESIDE_A_FINDER = _Need(0.08, 0, 0.4, 1.1)
 _CORNER = 0.074  # luma on top, for a finder's corners: blur wears them away, and quirc takes its grid from them
 
 # Of each of `Sight.thresholds`, against the far sample and against the near one.
-_WEIGHTS = ((0.64, 0.99, 1.5, 0, 0, 0), (1.5, 2.5, 2.6, 0.48, 0.4, 1.4))
+_WEIGHTS = ((0.64, 1, 1.5, 0, 0, 0), (1.5, 2.5, 2.6, 0.48, 0.3, 0.9))
 _NOISE = 0.018  # luma over which a shortfall sets in
-_HIDDEN = 1.0  # standard deviations of its texture by which a module's middle may be pushed: a flat one gets no dot
+_HIDDEN = 0.7  # standard deviations of its texture by which a module's middle may be pushed: a flat one gets no dot
 
 # For each unit of robustness.
 _MORE_DATA_MARGIN, _MORE_PATTERN_MARGIN = 0.07, 0.15  # luma
@@ -80,7 +80,7 @@ class Risk:
     def margins(self, grid: Tensor) -> Tensor:
         """[n, n]: the luma by which each module leads a common decoder's threshold. Negative reads wrong."""
         sight = self._scanner.see(grid)
-        return without_quiet_zone(self._sign * ((sight.far + sight.near) / 2 - sight.usual_threshold))
+        return without_quiet_zone(self._sign * ((sight.far + sight.near) / 2 - sight.thresholds[:4].mean(0)))
 
     def bounds(self, grid: Tensor) -> Tensor:
         """[2, m, m]: the least and the most luma for any one pixel in a module's middle.

@@ -72,9 +72,8 @@ def nearest(
     wanted, cost = upright > 0, np.abs(upright)
     blanks = layout.blanks[list(masks)].reshape(len(masks), -1)
     bits = np.zeros((len(turns), *blanks.shape), bool)  # [turn, mask, module], before masking
-    bits[..., layout.remainder] = (
-        0 if not stream.free.any() else wanted[:, None, layout.remainder] ^ blanks[:, layout.remainder]
-    )
+    if stream.free.any() and not stream.digit_groups.size:  # the standard has them at 0, and a digit tail conforms
+        bits[..., layout.remainder] = wanted[:, None, layout.remainder] ^ blanks[:, layout.remainder]
     systems = []
     for block in layout.blocks:
         free = np.r_[stream.free[block.data], np.ones(8 * block.parity_codewords, bool)]

@@ -81,6 +81,8 @@ def stream_of(message: np.ndarray, room: int, free_padding: bool) -> Stream:
     """A message in a symbol of `room` data bits. The padding is the standard's unless it is free."""
     ended = len(message) + 4
     bits = np.r_[message, np.zeros(4 + -ended % 8, bool), padding(room)]
+    # OpenCV looks for a second terminator after an ECI, and finds one in the zeros that fill the codeword.
+    ended += 4 * np.array_equal(message[:4], bits_of(_UTF8_HEADER[:4]))
     return Stream(bits[:room], (np.arange(room) >= ended) & free_padding)
 
 
