@@ -28,7 +28,7 @@ ROTATIONS = (0, 90, 180, 270)
 _PRIORITY_SIDE = 256
 _LEVEL = "L"  # at equal harm, wider margins scanned better than more error correction, at every robustness
 _USUAL_VERSION = 4  # smaller ones measured further from the picture, and scanned no better
-_FINENESS = (0.6, 4.2)  # at robustness 0 and 1: the power of its width that a symbol's cost is multiplied by
+_FINENESS = (0.8, 7.5)  # at robustness 0 and 1: the power of its width that a symbol's cost is multiplied by
 
 
 @dataclass(frozen=True)

@@ -169,7 +169,7 @@ def test_a_code_past_recovery_needs_its_text():
 
 @pytest.mark.parametrize("text", ["Coração", "a text that is too long for the grid that the picture has"])
 def test_another_text_is_written_over_it(text):
-    before = faint(opacity=0.9)
+    before = repair(faint()).pixels
     result = repair(before, text)
     assert (texts(before), texts(result.pixels), result.box) == ([URL], [text], BOX)
     assert changed_only_near(result, before)

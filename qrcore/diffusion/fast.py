@@ -28,7 +28,8 @@ _GUIDED_BELOW = 5.0  # above it the model is still choosing a composition; highe
 _FREE_BELOW = 0.2  # higher leaves the model more steps to make the code natural, and to wear it away
 _FREE_SHARE = 0.3  # of the first ratio, in place of the above for a run that starts with little noise
 
-_HEADROOM = 0.2  # of robustness, asked on top for the VAE and the free steps to wear away
+_HEADROOM = 0.3  # of robustness, asked on top for the VAE and the free steps to wear away
+_LOST = 0.25  # of the last plan's move: if so much is gone at the first free step, that step is guided too
 _SLACK = 0.05  # of a latent cell's usual length: a cell that a plan moved by less is left to the model
 
 
@@ -44,10 +45,11 @@ class FastGuide(Guide):
         self._goal = self._direction = torch.zeros(())
 
     def after_model(self, noisy: Tensor, clean: Tensor, level: Level) -> Tensor:
-        step = self.step_at(level)
+        step, predicted = self.step_at(level), clean.float()
+        if step == self.steps.stop and self._shortfall(predicted).norm() > _LOST * self._direction.norm():
+            self.steps = range(self.steps.start, step + 1)  # UniPC, for one, shows the model only a copy of its latent
         if step not in self.steps:
             return clean
-        predicted = clean.float()
         while self._plans and self._plans[0][0] <= step:
             self._goal = self._plans.pop(0)[1](predicted)
             inside = [within_reach(code, self._codec.compression, clean.device) for code in self._codes]

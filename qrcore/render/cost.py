@@ -8,11 +8,12 @@ from ..picture import Mask
 from ..picture.resize import within
 from ..scanner.grid import gaussian_rows, to_grid, without_quiet_zone
 from ..scanner.model import scanner
-from .visibility import visibility
+from .visibility import protection, visibility
 
 _MOST_PITCH = 20  # pixels a module that are looked at
 _MARGIN = 0.09  # luma by which the renderer takes a module past the threshold
 _POWER = 2.7  # above the renderer's 2, since a large move drags its neighbours' thresholds along
+_MORE_PROTECTION = 2.0  # a power: choosing the symbol spares the subject at no cost in reads, unlike rendering
 _PULL, _MIDDLE = 0.03, 0.45  # of a threshold, towards this luma, by the modules that the picture does not control
 
 _WINDOW = 2.0  # modules: a Gaussian as wide as ZBar's narrowest window
@@ -29,6 +30,7 @@ def module_costs(grey: np.ndarray, priority: Mask, modules: int) -> np.ndarray:
     sight = scanner(modules, grid.device).see(grid)
     lead = sight.far - (1 - _PULL) * sight.usual_threshold - _PULL * _MIDDLE
     costs = torch.stack([_MARGIN - lead, _MARGIN + lead]).relu() ** _POWER * visibility(grid, priority, modules)
+    costs *= protection(priority, modules, grid.device) ** _MORE_PROTECTION
     return without_quiet_zone(costs * ~_loosened(sight.far, lead < 0)).numpy()
 
 

@@ -23,13 +23,17 @@ _SHIFT = 1.5  # a broad shift of tone, which must not become a vignette
 _IN_PATTERNS = 0.27  # a change in a finder or the quiet zone, which show in any case
 
 
+def protection(priority: Mask, modules: int, device: torch.device) -> Tensor:
+    """[m, m]: how much more a change counts for the priority alone."""
+    return 1 + _PROTECTION * torch.tensor(np.pad(resize(priority, (modules,) * 2), QUIET_ZONE, "edge"), device=device)
+
+
 def visibility(grid: Tensor, priority: Mask, modules: int) -> Tensor:
     """[m, m]: high on the subject, in skin and in sky, and low in texture and along edges."""
     cells, middles = (centres(modules, count, grid.device) for count in (CELLS, 1))
     blur, around = gaussian_rows(cells, cells, _GRAIN), gaussian_rows(middles, cells, _REACH)
     texture = (around @ (grid - blur @ grid @ blur.T).square() @ around.T).sqrt()
-    protected = torch.tensor(np.pad(resize(priority, (modules, modules)), QUIET_ZONE, "edge"), device=grid.device)
-    shows = (1 + _PROTECTION * protected) / (1 + _MASKING * texture)
+    shows = protection(priority, modules, grid.device) / (1 + _MASKING * texture)
     return shows / (shows.mean() / _MOST_MEAN).clamp(min=1)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..symbol.code import Symbol
 from ..symbol.layout import TURNS, modules_across
-from ..symbol.matching import likely_messages, nearest_symbol
+from ..symbol.matching import cost, likely_messages, nearest_symbol
 from ..symbol.recovery import consensus, recover
 from .decoders import Read, zxing
 from .locator import Sighting, aligned, best_aligned, close_up, locate
@@ -14,6 +14,7 @@ from .readings import soft_readings
 
 # In standard deviations of chance. Pictures with no code reach about 8 on the patterns, and 4.5 on a message.
 _WORTH_READING, _PLAINLY_A_CODE, _PLAINLY_THE_MESSAGE = 6, 9.5, 5.5
+_PLAINLY_NEARER = 0.05  # of a symbol's mismatch. Free padding can soak up most of a faint code's noise, but not all
 _ASKEW = 0.5  # modules by which a corner may be off a square's
 _TRIED = 3  # sightings that are read: a poster may hold several codes
 
@@ -62,6 +63,9 @@ def _read(grey: np.ndarray, sighting: Sighting, expected: list[str]) -> Found:
     recovered = recover(readings, version, turns)
     if recovered and (text := text_of(recovered.symbol)):
         symbol, message = replace(recovered.symbol, text=text), recovered.message
+        # The message is proven, but its padding may only have been assumed to be the standard's.
+        freer = nearest_symbol(text, message, version, turns, reading)
+        symbol = freer if cost(freer, reading) < _PLAINLY_NEARER * cost(symbol, reading) else symbol
     elif matched := _matched(expected, version, turns, reading):
         symbol, message = matched
     else:

@@ -45,6 +45,7 @@ def recover(readings: Sequence[np.ndarray], version: int, turns: int) -> Recover
     for plan, mask in _formats(consensus(upright), version):
         blank = plan.blanks[mask].ravel()
         bits, proven = np.zeros(blank.shape, bool), np.zeros(len(plan.blocks), bool)
+        bits[plan.remainder] = (consensus(upright).ravel() > 0)[plan.remainder] ^ blank[plan.remainder]  # in no block
         for reading in upright:
             for index, block_bits, evidence in _attempts(reading, plan, mask, proven):
                 if not proven[index]:
