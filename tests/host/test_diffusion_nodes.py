@@ -156,9 +156,7 @@ def test_a_seed_gives_ksamplers_picture_and_the_same_one_again(graph):
 
 def test_paper_mode_moves_the_samplers_own_latent_towards_the_symbol(graph):
     (models, vae), solver = loaded(graph), solved(graph)
-    shown = [
-        decoded(graph, glad(graph, solver, models, vae, mode="paper", steps=n, rate=0.02)[1], vae) for n in (1, 4)
-    ]
+    shown = [decoded(graph, glad(graph, solver, models, vae, mode="paper", steps=n, rate=0.02)[1], vae) for n in (1, 4)]
     symbol = graph.preview(solver[2])
     graph.run()
     [one], [four], [bare] = (graph.pictures(node) for node in (*shown, symbol))
