@@ -14,7 +14,7 @@ from .readings import soft_readings
 
 # In standard deviations of chance. Pictures with no code reach about 8 on the patterns, and 4.5 on a message.
 _WORTH_READING, _PLAINLY_A_CODE, _PLAINLY_THE_MESSAGE = 6, 9.5, 5.5
-_PLAINLY_NEARER = 0.05  # of a symbol's mismatch. Free padding can soak up most of a faint code's noise, but not all
+_PLAINLY_NEARER = 0.25  # of the mismatch of a symbol with standard padding: a freer one always fits a little better
 _ASKEW = 0.5  # modules by which a corner may be off a square's
 _TRIED = 3  # sightings that are read: a poster may hold several codes
 
