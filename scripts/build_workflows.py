@@ -18,12 +18,14 @@ workflows/layouts/NAME.yaml places every node, and adds notes:
       - [2, 3]                   # at their own height
       - [{node: 4, width: 400, drop: 150}]  # a column of another width, and a gap above for links to pass
     thumbnail: examples/pictures/cat.jpg
+    figure: docs/images/workflow.png  # optional: the graph in the editor, after the thumbnail's run
 
 The thumbnail is what SaveImage saves when every LoadImage is given that picture. A workflow that needs a model has
 no `thumbnail`, and its JPEG is left as it is.
 """
 
 import argparse
+import io
 import json
 import shutil
 import sys
@@ -44,6 +46,7 @@ from host.graphs import WORKFLOWS, api_graph, ids_of, workflow_names
 from host.server import REPO, serve
 
 THUMBNAIL_SIDE = 512
+FIGURE_BITS = 6  # a channel: the file is nearly a third smaller, and looks the same
 VIEWPORT = {"width": 1920, "height": 1080}
 
 ARRANGE = """([columns, viewport]) => {
@@ -80,6 +83,20 @@ ARRANGE = """([columns, viewport]) => {
     return {scale, offset: [Math.round(90 / scale), Math.round(120 / scale)]};
 }"""
 
+# Moves the graph down, from under the editor's notices, and returns the part of the page that it then fills.
+FRAME = """() => {
+    const MARGIN = 24, DROP = 70, {ds} = app.canvas, nodes = app.graph.nodes;
+    ds.offset[1] += DROP / ds.scale;
+    app.canvas.setDirty(true, true);
+    const [width, height] = [0, 1].map(axis => Math.max(...nodes.map(node => node.pos[axis] + node.size[axis])));
+    const [left, top] = [...ds.offset].map(offset => offset * ds.scale - MARGIN);
+    const page = app.canvas.canvas.getBoundingClientRect();
+    return {
+        x: page.x + left, y: page.y + top, width: width * ds.scale + 2 * MARGIN, height: height * ds.scale + 2 * MARGIN,
+    };
+}"""
+SHOW_MINIMAP = "async shown => { await app.extensionManager.setting.set('Comfy.Minimap.Visible', shown) }"
+
 
 def build(editor: Editor, name: str, layout: dict) -> dict:
     """Write both formats, and return the editor's."""
@@ -107,6 +124,16 @@ def draw_thumbnail(editor: Editor, name: str, picture: Path) -> None:
     thumbnail.save(WORKFLOWS / f"{name}.jpg", quality=82)
 
 
+def draw_figure(editor: Editor, path: Path) -> None:
+    """The open graph alone, as a PNG."""
+    editor.page.evaluate(SHOW_MINIMAP, False)
+    clip = editor.page.evaluate(FRAME)
+    editor.page.wait_for_timeout(1500)
+    figure = Image.open(io.BytesIO(editor.page.screenshot(clip=clip))).convert("RGB")
+    ImageOps.posterize(figure, FIGURE_BITS).save(path, optimize=True)
+    editor.page.evaluate(SHOW_MINIMAP, True)
+
+
 def build_all(client: Client, names: list[str], screenshots: Path | None) -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=BROWSER_FLAGS)
@@ -119,6 +146,8 @@ def build_all(client: Client, names: list[str], screenshots: Path | None) -> Non
                 draw_thumbnail(editor, name, REPO / layout["thumbnail"])
             if screenshots:
                 editor.screenshot(screenshots / f"{name}.png")
+            if "figure" in layout:
+                draw_figure(editor, REPO / layout["figure"])
             print(f"Built {name}.")
 
 

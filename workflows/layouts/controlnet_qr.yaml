@@ -8,9 +8,9 @@ columns:
         3. Press **Run**. Only a picture that scans is saved.
 
         The first sampler paints a reference. The second paints anew from its depth and the solved symbol.
-        The ControlNets' strengths are starting points; a brightness model wants less.
+        The strengths are starting points, not tried with trained models. A brightness ControlNet wants less.
 
-        `depth` downloads a 100 MB model on first use.
+        **QR Depth Priority** downloads a 100 MB model on first use.
     - 1
     - {node: 2, height: 140}
     - {node: 3, height: 100}
@@ -26,4 +26,4 @@ columns:
     - 19
     - {node: 20, height: 220}
   - - {node: 22, width: 440, height: 480}
-    - {node: 21, height: 300}
+    - {node: 21, height: 270}

@@ -14,8 +14,9 @@ columns:
         Add a **second** Load Image with the same picture, paint in its mask editor, and wire its MASK to
         **QR Depth Priority**'s `mask`. The first loader's MASK is the file's transparency: what you paint there turns white.
   - - {node: 2, width: 210}
-  - - {node: 3, height: 450, drop: 190}
+  - - {node: 3, height: 450, drop: 290}
   - - {node: 4, width: 210}
-  - - {node: 5, height: 340, drop: 240}
+  - - {node: 5, height: 340, drop: 290}
   - - {node: 6, width: 420, height: 480}
 thumbnail: examples/pictures/great-wave.jpg
+figure: docs/images/workflow.png

@@ -9,10 +9,10 @@ columns:
         3. Press **Run**. The first run downloads VGG-16 (550 MB). Only a picture that scans is saved.
     - {node: 1, height: 420}
   - - {node: 2, width: 210}
-  - - {node: 3, height: 450, drop: 170}
+  - - {node: 3, height: 450, drop: 260}
   - - {node: 7, width: 230}
-  - - {node: 4, width: 230, drop: 170}
-  - - {node: 5, height: 370, drop: 170}
+  - - {node: 4, width: 230, drop: 260}
+  - - {node: 5, height: 370, drop: 260}
   - - {node: 6, width: 380, height: 440}
     - note: In the style of another picture
       height: 110
