@@ -1,18 +1,16 @@
 """The DepthPriority node."""
 
 from functools import lru_cache
-from pathlib import Path
 
 import comfy.model_management
 import comfy.model_patcher
-import folder_paths
 from comfy_api.latest import io
 from torch import Tensor
 
 from ..qrcore.picture import Mask, Pixels
 from ..qrcore.picture.depth import DepthNetwork, depth_network, estimate_depth
 from ..qrcore.picture.priority import ESTIMATORS, estimate_priority, needs_depth_model
-from .host import from_image, from_mask, host_device, matched, to_mask, with_progress
+from .host import from_image, from_mask, host_device, matched, model_folder, to_mask, with_progress
 from .inputs import CATEGORY, only_for
 
 _WORKING_MEMORY = 512 << 20  # bytes for the host to free beside the weights
@@ -73,7 +71,7 @@ class DepthPriority(io.ComfyNode):
 
 
 def _depth(pixels: Pixels, folder: str) -> Mask:
-    network = depth_network(Path(folder_paths.models_dir, Path(folder).expanduser()) if folder else None)
+    network = depth_network(model_folder(folder))
     # In full, because only the host's own layers can run from a model that is partly offloaded.
     comfy.model_management.load_models_gpu([_managed(network)], _WORKING_MEMORY, force_full_load=True)
     return estimate_depth(pixels, network)

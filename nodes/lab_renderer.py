@@ -9,7 +9,7 @@ from ..qrcore.render.shapes import DOTS, FINDERS, Shapes
 from ..qrcore.render.wu import MOST_BETA, Blend
 from ..qrcore.symbol.code import Code
 from .host import from_image, host_device, matched, to_image, with_progress
-from .inputs import CATEGORY, advanced, code_input
+from .inputs import CATEGORY, code_input, only_for
 
 
 class LabRenderer(io.ComfyNode):
@@ -93,6 +93,7 @@ class LabRenderer(io.ComfyNode):
 
 
 def _for_wu(name: str, default: float, most: float, step: float, tooltip: str) -> io.Input:
-    return advanced(
-        io.Float.Input(name, default=default, min=0, max=most, step=step, optional=True, tooltip=f"For wu: {tooltip}")
+    widget = io.Float.Input(
+        name, default=default, min=0, max=most, step=step, optional=True, tooltip=f"For wu: {tooltip}"
     )
+    return only_for("method", ["wu"], widget)

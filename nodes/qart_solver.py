@@ -157,4 +157,5 @@ def _where_opaque(priority: Mask | None, transparency: Mask | None) -> Mask | No
 def _summary(code: Code, choices: Choices) -> str:
     symbol, (width, height) = code.symbol, code.frame.size
     summary = f"Version {symbol.version}, level {symbol.level}: {symbol.size} modules.\nCanvas: {width} x {height} px."
+    summary = "\n".join([summary, *code.notes])
     return f"{summary}\nThe text is now: {visible(code.text)}" if choices.free_space == "digits" else summary

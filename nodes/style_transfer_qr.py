@@ -1,16 +1,13 @@
 """The StyleTransferQR node."""
 
-from pathlib import Path
-
 import comfy.model_management
-import folder_paths
 from comfy_api.latest import io
 from torch import Tensor
 
 from ..qrcore.render.style import MOST_STEPS, SIZES, Styling, stylize
 from ..qrcore.render.style_loss import MOST_WEIGHT, Weights
 from ..qrcore.symbol.code import Code
-from .host import from_image, host_device, matched, to_image, with_progress
+from .host import from_image, host_device, matched, model_folder, to_image, with_progress
 from .inputs import CATEGORY, advanced, code_input
 
 _BYTES_PER_PIXEL = 4096  # of the working size: VGG-16's activations and their gradients, for the host to make room
@@ -83,8 +80,7 @@ class StyleTransferQR(io.ComfyNode):
         accuracy_weight: float = Weights.accuracy,
         vgg: str = "",
     ) -> io.NodeOutput:
-        folder = Path(folder_paths.models_dir, Path(vgg.strip()).expanduser()) if vgg.strip() else None
-        styling = Styling(steps, size, Weights(content_weight, style_weight, accuracy_weight), folder)
+        styling = Styling(steps, size, Weights(content_weight, style_weight, accuracy_weight), model_folder(vgg))
         rows = matched(
             image=from_image(image), code=code, style=[None] if style is None else from_image(style, "style")
         )

@@ -8,12 +8,11 @@ from .diffusion.sampling import DENOISE, Guidance, finish, paint
 from .errors import QrError, require_choice, require_range
 from .picture.depth import depth_network
 from .picture.files import PictureSource, open_mask
-from .picture.placement import Placement
+from .picture.placement import Placement, placement_or_usual
 from .picture.priority import ESTIMATORS, estimate_priority, needs_depth_model
 from .progress import Progress, part, silent
 from .result import Result
-from .solving import Choices, solve
-from .symbol.stream import clean_text, data_stream, smallest_version
+from .solving import Choices, require_solvable, solve
 
 _SIDES = (128, 2048)
 _SIDE_STEP = 8  # diffusers asks it of every model
@@ -56,10 +55,9 @@ def dream(
     # All that can be refused is refused before the model loads and paints.
     request, guidance = Request(prompt, negative, seed, steps, cfg, denoise), Guidance(mode, strength, delta, rate)
     choices = Choices(version, level, mask, rotation, "threshold" if mode == "paper" else "scanner", free_space)
-    text = clean_text(text)
-    data_stream(text, version or smallest_version(text, level or "L", free_space), level or "L", free_space)
-    require_range("robustness", robustness, 0, 1)
+    require_solvable(text, robustness, choices)
     require_choice("estimator", estimator, ESTIMATORS)
+    placed = placement_or_usual(placement)
     _require_side("width", width)
     _require_side("height", height)
     painted = None if priority is None else open_mask(priority)
@@ -69,10 +67,10 @@ def dream(
     loaded = load_model(model, model_config)
     reference = loaded.imagine(request, (width or loaded.side, height or loaded.side), part(progress, 0, 0.4))
     protect = estimate_priority(reference, estimator, mask=painted, depth_model=depth_model)
-    [(code, canvas)] = solve([reference], text, robustness, [protect], choices, [placement or Placement()])
+    [(code, canvas)] = solve([reference], text, robustness, [protect], choices, [placed])
     painting = paint(canvas, code, loaded.codec, loaded.sampler(request, part(progress, 0.4, 0.95)), guidance)
     pixels, note = finish(painting, progress=part(progress, 0.95, 1))
-    return Result(loaded.allowed(pixels), code, (note,))
+    return Result(loaded.allowed(pixels), code, (*code.notes, note))
 
 
 def _require_side(name: str, side: int | None) -> None:

@@ -1,7 +1,7 @@
 """`qrcore.make`."""
 
 from .picture.files import PictureSource, open_mask, open_picture
-from .picture.placement import Placement
+from .picture.placement import Placement, placement_or_usual
 from .picture.priority import estimate_priority
 from .picture.tone import Tone
 from .progress import Progress, part, silent
@@ -10,7 +10,7 @@ from .render.shapes import Shapes
 from .render.style import Styling, stylize
 from .render.vgg import Folder
 from .result import Result
-from .solving import Choices, solve
+from .solving import Choices, require_solvable, solve
 
 # What each method solves for, and what it protects unless told.
 _TARGETS = {"scanner": "scanner", "wu": "threshold"}
@@ -47,18 +47,17 @@ def make(
     """
     look = Look(method, Shapes(dots, finders), Tone(contrast, equalise))
     choices = Choices(version, level, mask, rotation, _TARGETS[method], free_space)
-    pixels = open_picture(picture)
+    require_solvable(text, robustness, choices)
+    placed, pixels = placement_or_usual(placement), open_picture(picture)
     manner = None if style is None else open_picture(style)
     painted = None if priority is None else open_mask(priority)
     estimator = _ESTIMATORS[method] if estimator is None else estimator
     protect = estimate_priority(pixels, estimator, mask=painted, depth_model=depth_model)
     is_styled = method == "wu" or manner is not None
     solved, styled = (0.03, 0.9) if is_styled else (0.2, 0.2)  # shares of the time
-    [(code, canvas)] = solve(
-        [pixels], text, robustness, [protect], choices, [placement or Placement()], part(progress, 0, solved)
-    )
+    [(code, canvas)] = solve([pixels], text, robustness, [protect], choices, [placed], part(progress, 0, solved))
     stylized = None
     if is_styled:
         stylized = stylize(canvas, code, manner, Styling(vgg=vgg), progress=part(progress, solved, styled))
         canvas = canvas if manner is None else stylized
-    return Result(render(canvas, code, look, stylized, progress=part(progress, styled, 1)), code)
+    return Result(render(canvas, code, look, stylized, progress=part(progress, styled, 1)), code, code.notes)

@@ -16,9 +16,10 @@ from .progress import Progress, silent
 from .render.cost import module_costs, preference
 from .scanner.camera import to_grey
 from .scanner.search import without_other_codes
+from .scanner.wording import visible
 from .symbol import qart
 from .symbol.code import Code, Symbol
-from .symbol.frame import Box, region
+from .symbol.frame import Box, Frame, region
 from .symbol.layout import LEVELS, MASKS, TURNS, VERSIONS, layout, modules_across
 from .symbol.stream import FREE_SPACES, clean_text, data_stream, smallest_version
 
@@ -28,7 +29,7 @@ ROTATIONS = (0, 90, 180, 270)
 _PRIORITY_SIDE = 256
 _LEVEL = "L"  # at equal harm, wider margins scanned better than more error correction, at every robustness
 _USUAL_VERSION = 4  # smaller ones measured further from the picture, and scanned no better
-_FINENESS = (0.8, 7.5)  # at robustness 0 and 1: the power of its width that a symbol's cost is multiplied by
+_FINENESS = (2.0, 2.1, 7.5)  # at robustness 0, 0.2 and 1: the power of its width that a symbol's cost is multiplied by
 
 
 @dataclass(frozen=True)
@@ -68,26 +69,41 @@ def solve(
 
     A priority is a mask of any size; a missing or empty one is estimated.
     """
-    text = clean_text(text)
-    require_range("robustness", robustness, 0, 1)
-    level = choices.level or _LEVEL
+    text, level = require_solvable(text, robustness, choices), choices.level or _LEVEL
     versions = _versions(text, level, choices)
     solved, cleaned = [], []
     for index, pixels in enumerate(pictures):
-        pixels = without_other_codes(pixels, text)
+        pixels, held = without_other_codes(pixels, text)
         priority = estimate_priority(pixels, mask=priorities[index] if priorities else None)
         box, tried = _placed(pixels, priority, placements[index] if placements else Placement(), versions)
         priority = _within_box(priority, box, pixels)
         symbol = _symbol(to_grey(pixels[region(box)]), priority, text, robustness, tried, level, choices)
         solved.append((symbol, box, priority))
-        cleaned.append(pixels)
+        cleaned.append((pixels, held))
         progress((index + 1) / len(pictures))
     size = (pictures[0].shape[1], pictures[0].shape[0])
     placed = frames(size, [box for _, box, _ in solved], [symbol.size for symbol, _, _ in solved])
     return [
-        (Code(symbol, frame, priority, float(robustness)), fit(pixels, frame))
-        for (symbol, _, priority), frame, pixels in zip(solved, placed, cleaned, strict=True)
+        (Code(symbol, frame, priority, float(robustness), _notes(text, held, frame)), fit(pixels, frame))
+        for (symbol, _, priority), frame, (pixels, held) in zip(solved, placed, cleaned, strict=True)
     ]
+
+
+def require_solvable(text: str, robustness: float, choices: Choices) -> str:
+    """The text as it will be encoded. Call it before slow work, to refuse at once what `solve` would."""
+    text = clean_text(text)
+    require_range("robustness", robustness, 0, 1)
+    _versions(text, choices.level or _LEVEL, choices)
+    return text
+
+
+def _notes(text: str, held: list[str], frame: Frame) -> tuple[str, ...]:
+    notes = [f"A code of “{visible(old)}” was in the picture. Its finders were blurred." for old in held if old != text]
+    if held:
+        notes.append("To strengthen or rewrite a code that is already in a picture, use repair.")
+    if (scale := (frame.picture[2] - frame.picture[0]) // frame.source[0]) > 1:
+        notes.append(f"The picture was enlarged {scale} times, since the code had too few pixels to scan.")
+    return tuple(notes)
 
 
 def _versions(text: str, level: str, choices: Choices) -> range:
@@ -123,7 +139,7 @@ def _symbol(
         n = modules_across(version)
         costs = module_costs(grey, priority, n)
         symbol = solve_for(layout(version, level), preference(costs), turns=turns)
-        fineness = n ** float(np.interp(robustness, (0, 1), _FINENESS))
+        fineness = n ** float(np.interp(robustness, (0, 0.2, 1), _FINENESS))
         return symbol, fineness * float(np.where(symbol.modules, costs[1], costs[0]).mean())
 
     best, lowest = priced(versions[0])

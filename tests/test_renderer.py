@@ -9,7 +9,7 @@ import torch
 from PIL import Image
 
 import qrcore
-from host.samples import URL, photo, texts
+from host.samples import URL, photo, plain_code, texts
 from qrcore import QrError
 from qrcore.picture.colour import luma, to_pixels, to_tensor, with_luma
 from qrcore.render import lab
@@ -131,9 +131,9 @@ def test_every_size_of_symbol_renders_at_the_default(version):
 
 def test_the_version_follows_the_text_and_the_robustness():
     def version(text, robustness):
-        return solved("starry-night.jpg", text=text, robustness=robustness)[1].symbol.version
+        return solved("rocket.jpg", text=text, robustness=robustness)[1].symbol.version
 
-    assert version(URL, 0) > version(URL, 1) == 4
+    assert version(URL + "/" + "x" * 20, 0) > version(URL + "/" + "x" * 20, 1) == version(URL, 1) == 4
     assert version(URL + "/" + "x" * 100, 1) > 4
 
 
@@ -172,3 +172,41 @@ def test_a_picture_trimmed_by_a_sampler_still_fits_its_code():
 def test_the_file_itself_reads_with_no_camera_to_blur_it(name, side):
     grey = to_grey(qrcore.make(Image.fromarray(photo(name, (side, side))), URL).pixels)
     assert [[read.text for read in decoder(grey)] for decoder in (zxing, zbar)] == [[URL], [URL]]
+
+
+def test_a_picture_code_made_anew_keeps_its_artwork_and_says_what_was_done():
+    first = qrcore.make(Image.fromarray(photo("astronaut.jpg", (400, 400))), URL)
+    [(code, canvas)] = solve([first.pixels], "Another text")
+    assert np.array_equal(canvas[region(code.frame.picture)][130:-130], first.pixels[130:-130])
+    second = qrcore.make(first.image, "Another text")
+    assert texts(second.pixels) == ["Another text"]
+    assert URL in second.notes[0] and "repair" in second.notes[1]
+
+
+def test_small_codes_in_a_vast_picture_are_seen():
+    poster, old = photo(size=(9000, 1000)).copy(), plain_code(side=33 * 4)
+    poster[100:232, 300:432] = old
+    result = qrcore.make(Image.fromarray(poster), "New", placement=qrcore.Placement(0.17, 1, 1))
+    assert result.pixels.shape == poster.shape
+    assert [read.text for read in zxing(to_grey(result.pixels))] == ["New"]
+    assert result.report.ok
+
+
+def test_a_poster_is_enlarged_no_more_than_it_must_be_and_says_so():
+    result = qrcore.make(Image.fromarray(photo(size=(1500, 1000))), URL, placement=qrcore.Placement(0.1, 1, 1))
+    assert result.image.size == (3000, 2000)
+    assert "enlarged 2 times" in result.notes[0]
+
+
+def test_a_placement_mask_may_be_a_picture_or_any_array_and_the_rest_is_refused():
+    picture, left = Image.fromarray(photo(size=(600, 300))), np.arange(60)[None].repeat(30, 0) < 30
+    boxes = {qrcore.make(picture, URL, placement=qrcore.Placement(mask=m)).box for m in (left, Image.fromarray(left))}
+    assert len(boxes) == 1
+    for wrong in ((1, 1), qrcore.Placement(mask=np.ones((4, 4, 3)))):
+        with pytest.raises(QrError, match="placement"):
+            qrcore.make(picture, URL, placement=wrong)
+
+
+@pytest.mark.parametrize("name", ["astronaut.jpg", "coffee.jpg", "rocket.jpg"])
+def test_the_least_robustness_still_passes_the_check(name):
+    assert qrcore.make(Image.fromarray(photo(name, (592, 592))), URL, 0).report.ok

@@ -14,7 +14,7 @@ from .files import MOST_PIXELS
 from .resize import resize, within
 
 LEAST_PITCH = 5  # pixels a module, below which a picture is enlarged
-_ENLARGED_PITCH = 10
+_ENLARGED_PITCH, _SMALL = 10, 1200  # what it is enlarged to, as long as its side stays within so many pixels
 _EXTENSION_STEP = 4  # so that a picture that suits a VAE's 8 pixels gives a canvas that does
 _LATENT_CELL = 8  # pixels that a sampler may have trimmed off either side
 _BACKDROP_SIDE = 48  # the extension keeps only the colours that survive this size
@@ -23,7 +23,9 @@ _BACKDROP_SIDE = 48  # the extension keeps only the colours that survive this si
 def frames(size: tuple[int, int], boxes: Sequence[Box], modules: Sequence[int]) -> list[Frame]:
     """One canvas for pictures of one `size`, each with a symbol of so many `modules` across in its box."""
     pitch = min((box[2] - box[0]) / n for box, n in zip(boxes, modules, strict=True))
-    scale = 1 if pitch >= LEAST_PITCH else int(np.ceil(_ENLARGED_PITCH / pitch))
+    scale = int(np.ceil(LEAST_PITCH / pitch))
+    if scale > 1:
+        scale = max(min(int(np.ceil(_ENLARGED_PITCH / pitch)), _SMALL // max(size)), scale)
     width, height = size[0] * scale, size[1] * scale
     placed = np.array(boxes) * scale
     zones = QUIET_ZONE * (placed[:, 2] - placed[:, 0]) / np.array(modules)

@@ -8,6 +8,7 @@ import numpy as np
 from ..errors import QrError, require_range
 from ..symbol.frame import QUIET_ZONE, Box
 from . import Mask, Pixels
+from .files import PictureSource, open_mask
 from .resize import resize, within
 
 _SEARCH_SIDE = 512  # of the maps that a place is looked for on
@@ -22,12 +23,18 @@ class Placement:
     x: float = 0.5  # 0 = as far left as it goes with its quiet zone, 1 = as far right
     y: float = 0.5  # 0 = top, 1 = bottom
     auto: bool = False  # find x and y
-    mask: Mask | None = None  # in place of all the above: the largest square inside this mask's white
+    mask: Mask | PictureSource | None = None  # in place of all the above: the largest square inside this mask's white
 
     def __post_init__(self) -> None:
         require_range("size", self.size, 0.02, 1)
         require_range("x", self.x, 0, 1)
         require_range("y", self.y, 0, 1)
+
+
+def placement_or_usual(placement: Placement | None) -> Placement:
+    if not isinstance(placement, Placement | None):
+        raise QrError(f"The placement is a {type(placement).__name__}. Give a qrcore.Placement(size, x, y).")
+    return placement or Placement()
 
 
 def place(pixels: Pixels, priority: Mask, placement: Placement, modules: int) -> Box:
@@ -46,8 +53,11 @@ def place(pixels: Pixels, priority: Mask, placement: Placement, modules: int) ->
     return left, top, left + side, top + side
 
 
-def _largest_square(mask: Mask, size: np.ndarray) -> tuple[np.ndarray, float]:
+def _largest_square(given: Mask | PictureSource, size: np.ndarray) -> tuple[np.ndarray, float]:
     """Centre and side, in the picture's pixels."""
+    mask = given.astype(np.float32, copy=False) if isinstance(given, np.ndarray) else open_mask(given)
+    if mask.ndim != 2 or not mask.size:
+        raise QrError(f"The placement mask has the shape {list(mask.shape)}. Give [height, width], or a picture.")
     grid = np.ceil(size * min(4 * _SEARCH_SIDE / size.max(), 1)).astype(int)
     inside = resize(mask, (int(grid[0]), int(grid[1]))) > 0.5
     if not inside.any():

@@ -42,7 +42,7 @@ def render(
 ) -> Pixels:
     """The picture as a code that real decoders have read."""
     pixels, code = align(pixels, code)
-    pixels = without_other_codes(pixels, code.text)
+    pixels, _ = without_other_codes(pixels, code.text)
     return until_it_scans(code, lambda demand, step: correct(pixels, code, demand, shapes, device, step), progress)
 
 

@@ -53,7 +53,7 @@ def render(
         return lab.render(_toned(pixels, code, look.tone, device), code, look.shapes, device, progress)
     strokes = None if stylized is None else _symbol_square(*align(stylized, code))
     pixels, code = align(pixels, code)
-    pixels = without_other_codes(_toned(pixels, code, look.tone, device), code.text)
+    pixels, _ = without_other_codes(_toned(pixels, code, look.tone, device), code.text)
     return until_it_scans(
         code,
         lambda demand, step: wu.correct(pixels, code, demand, look.shapes, strokes, look.blend, device, step),

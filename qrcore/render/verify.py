@@ -9,6 +9,7 @@ from ..picture import Pixels
 from ..progress import Progress, part, silent
 from ..scanner.camera import DARK_PAGE, LIGHT_PAGE, Shot, photograph, to_grey
 from ..scanner.decoders import finds_a_symbol, zxing
+from ..scanner.inspection import inspect
 from ..scanner.risk import Demand
 from ..scanner.search import as_it_is
 from ..scanner.trial import passes
@@ -16,6 +17,7 @@ from ..symbol.code import Code
 from ..symbol.frame import region
 
 _ATTEMPTS = 7
+_MODEL_ATTEMPTS = 2  # that the model may turn down, speaking for ZBar. It alone never makes a refusal
 _EVERY_SHOT = 0.3  # robustness. Below it a picture is meant for one use: a screen at arm's length
 _FIRST_STEP = 0.12  # of robustness, added to what failed; each later step is larger
 
@@ -26,6 +28,8 @@ def until_it_scans(code: Code, attempt: Callable[[Demand, Progress], Pixels], pr
     for index in range(_ATTEMPTS):
         pixels = attempt(demand, part(progress, 1 - 0.25**index, 1 - 0.25 ** (index + 1)))
         weak = weakness(pixels, code)
+        if weak is None and index < _MODEL_ATTEMPTS and inspect(pixels, code).correction_left() < 0:
+            weak = Demand(1, 0)
         if weak is None:
             progress(1)
             return pixels
@@ -40,7 +44,7 @@ def until_it_scans(code: Code, attempt: Callable[[Demand, Progress], Pixels], pr
 def weakness(pixels: Pixels, code: Code) -> Demand | None:
     """None if the picture passes at its code's robustness; otherwise the share of the blame for each part.
 
-    Only the decoders that are always installed are asked, so that the result is the same on every machine.
+    Only zxing-cpp, which is always installed, is asked, so that the result is the same on every machine.
     """
     grey, n = to_grey(pixels), code.symbol.size
     reads = as_it_is(zxing, grey)

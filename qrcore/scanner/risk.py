@@ -45,11 +45,15 @@ _BESIDE_A_FINDER = _Need(0.08, 0, 0.4, 1.1)
 _CORNER = 0.074  # luma on top, for a finder's corners: blur wears them away, and quirc takes its grid from them
 
 # Of each of `Sight.thresholds`, against the far sample and against the near one.
-_WEIGHTS = ((0.64, 1, 1.5, 0, 0, 0), (1.5, 2.5, 2.6, 0.48, 0.3, 0.9))
+_WEIGHTS = ((0.64, 1, 1.5, 0, 0, 0), (1.5, 2.5, 2.6, 0.48, 0.3, 1.2))
 _NOISE = 0.018  # luma over which a shortfall sets in
 _HIDDEN = 0.7  # standard deviations of its texture by which a module's middle may be pushed: a flat one gets no dot
 
-# For each unit of robustness.
+# Robustness, and the effort that it stands for: each further read costs more, and even 0 must scan.
+_DIAL = (0, 0.2, 0.5, 0.9, 3), (-0.45, -0.42, 0, 0.7, 7)
+_FOR_SIZE = (37, 61), (0, 0.25)  # modules across, and robustness on top: a camera has fewer pixels for each
+
+# For each unit of effort.
 _MORE_DATA_MARGIN, _MORE_PATTERN_MARGIN = 0.07, 0.15  # luma
 _MORE_WEIGHT = 1.5  # as a logarithm
 
@@ -63,8 +67,8 @@ class Risk:
     def __init__(self, symbol: Symbol, demand: Demand, device: torch.device, counted: Tensor | None = None) -> None:
         is_dark, solid = with_quiet_zone(symbol.modules, False), with_quiet_zone(symbol.solid, True)
         light, dark, scatter, weight = _needs(symbol)
-        asked = np.where(solid, demand.patterns, demand.data)
-        more = (asked - 0.5) * (1.2 + 0.6 * asked)  # each further read costs more than the last
+        asked = np.where(solid, demand.patterns, demand.data) + np.interp(symbol.size, *_FOR_SIZE)
+        more = np.interp(asked, *_DIAL)
         margin = np.where(is_dark, dark, light) + more * np.where(solid, _MORE_PATTERN_MARGIN, _MORE_DATA_MARGIN)
         fields = np.stack([1 - 2 * is_dark, margin, scatter, weight * np.exp(_MORE_WEIGHT * more)])
         self._sign, self._margin, self._scatter, weights = torch.tensor(fields, dtype=torch.float32, device=device)

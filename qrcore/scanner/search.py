@@ -13,6 +13,7 @@ from .camera import to_grey
 from .decoders import Decoder, Read, texts, zxing
 
 _LONGEST = 3000  # pixels that a decoder is given: a version 40 symbol over a quarter of the picture still reads
+_LONGEST_FOR_ZXING = 65535
 _SHORTEST = 120
 
 
@@ -29,15 +30,21 @@ def distances(grey: np.ndarray) -> Iterator[np.ndarray]:
 
 def read_anywhere(decoder: Decoder, grey: np.ndarray) -> list[Read]:
     """What `decoder` reads at the nearest distance where it reads anything, in the picture's own coordinates."""
+    reads: list[Read] = []
     for view in distances(grey):
-        if reads := decoder(view):
-            return [replace(read, corners=read.corners * max(grey.shape) / max(view.shape)) for read in reads]
-    return []
+        if reads := [replace(read, corners=read.corners * max(grey.shape) / max(view.shape)) for read in decoder(view)]:
+            break
+    return reads + [read for read in _in_fine_detail(decoder, grey) if read.text not in {one.text for one in reads}]
 
 
 def as_it_is(decoder: Decoder, grey: np.ndarray) -> set[str]:
     """What `decoder` reads when it is given the file, with no camera between."""
-    return texts(decoder, next(distances(grey)))
+    return texts(decoder, next(distances(grey))) | {read.text for read in _in_fine_detail(decoder, grey)}
+
+
+def _in_fine_detail(decoder: Decoder, grey: np.ndarray) -> list[Read]:
+    """Codes too small to outlast the shrinking of a large picture. Only zxing-cpp is fast enough for all of it."""
+    return decoder(grey) if decoder is zxing and _LONGEST < max(grey.shape) <= _LONGEST_FOR_ZXING else []
 
 
 def framed(grey: np.ndarray, read: Read) -> np.ndarray:
@@ -47,19 +54,25 @@ def framed(grey: np.ndarray, read: Read) -> np.ndarray:
     return grey[region(tuple(corners.clip(0).astype(int).tolist()))]
 
 
-def without_other_codes(pixels: Pixels, text: str) -> Pixels:
-    """The picture with every readable code of another text blurred away, so that a result reads as `text` alone."""
-    for read in read_anywhere(zxing, to_grey(pixels)):
+def without_other_codes(pixels: Pixels, text: str) -> tuple[Pixels, list[str]]:
+    """The picture with every code of another text put out of use, so that a result reads as `text` alone.
+
+    With it, the text of each code that was found, `text` included.
+    """
+    reads = read_anywhere(zxing, to_grey(pixels))
+    for read in reads:
         if read.text != text:
-            pixels = _blurred(pixels, read)
-    return pixels
+            pixels = _without_finders(pixels, read)
+    return pixels, [read.text for read in reads]
 
 
-def _blurred(pixels: Pixels, read: Read) -> Pixels:
-    pitch = read.pitch
-    coarse = cv2.GaussianBlur(scaled(pixels, min(2 / pitch, 1)), (0, 0), 4)  # two modules: no finder survives it
+def _without_finders(pixels: Pixels, read: Read) -> Pixels:
+    """Only they are blurred, since the rest of a picture code is someone's artwork."""
+    coarse = cv2.GaussianBlur(scaled(pixels, min(2 / read.pitch, 1)), (0, 0), 4)  # two modules: no finder survives it
+    unit = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
+    to_picture = cv2.getPerspectiveTransform(unit * read.modules, read.corners.astype(np.float32))
     inside = np.zeros(pixels.shape[:2], np.uint8)
-    outline = read.corners.round().astype(np.int32)
-    cv2.fillConvexPoly(inside, outline, 1)
-    cv2.polylines(inside, [outline], True, 1, max(round(pitch), 1))
+    for corner in unit[[0, 1, 3]]:
+        outline = cv2.perspectiveTransform((corner * (read.modules - 7) + 9 * unit - 1)[None], to_picture)
+        cv2.fillConvexPoly(inside, outline.round().astype(np.int32), 1)
     return np.where(inside[..., None], resize(coarse, pixels.shape[1::-1]), pixels)

@@ -54,6 +54,7 @@ class Code:
     frame: Frame
     priority: np.ndarray  # float32, square, over the symbol's box at any resolution; 1 = protect
     robustness: float
+    notes: tuple[str, ...] = ()  # what solving did to the picture that the user would want to be told
 
     @property
     def text(self) -> str:
