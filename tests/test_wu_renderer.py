@@ -185,3 +185,11 @@ def test_the_default_method_renders_the_stylized_picture(cat):
 def test_bad_settings_are_refused(bad):
     with pytest.raises(QrError, match=r"Choose one|Give a number|Swap them"):
         bad()
+
+
+def test_a_wide_even_area_is_strengthened_without_erasing_the_picture():
+    picture = photo("rocket.jpg", (480, 480))
+    [(code, canvas)] = solve([picture], URL, 0.5, [estimate_priority(picture, "centre")], Choices(target="threshold"))
+    result = render(canvas, code, Look("wu"))
+    assert texts(result) == [URL]
+    assert np.mean((result.min(2) > 235) | (result.max(2) < 20)) < 0.4

@@ -10,7 +10,8 @@ from ..picture.canvas import align
 from ..picture.colour import default_device, to_tensor
 from ..picture.resize import within
 from ..picture.tone import Tone, adjustment
-from ..progress import Progress, silent
+from ..progress import Progress, part, silent
+from ..scanner.risk import Demand
 from ..scanner.search import without_other_codes
 from ..symbol.code import Code
 from ..symbol.frame import region
@@ -54,11 +55,14 @@ def render(
     strokes = None if stylized is None else _symbol_square(*align(stylized, code))
     pixels, code = align(pixels, code)
     pixels, _ = without_other_codes(_toned(pixels, code, look.tone, device), code.text)
-    return until_it_scans(
-        code,
-        lambda demand, step: wu.correct(pixels, code, demand, look.shapes, strokes, look.blend, device, step),
-        progress,
-    )
+    asked = Demand(code.robustness, code.robustness)
+    painted = wu.correct(pixels, code, asked, look.shapes, strokes, look.blend, device, part(progress, 0, 0.7))
+
+    def strengthened(demand: Demand, step: Progress) -> Pixels:
+        """By the scanner model. The paper's fixed thresholds cannot see why a wide even area fails, and erase it."""
+        return painted if demand == asked else lab.correct(painted, code, demand, look.shapes, device, step)
+
+    return until_it_scans(code, strengthened, part(progress, 0.7, 1))
 
 
 def _symbol_square(pixels: Pixels, code: Code) -> Pixels:
