@@ -91,15 +91,18 @@ def measure(make: Maker, picture: Pixels, text: str) -> tuple[Pixels, dict[str, 
 
 def plot(table: dict[str, dict[str, float]], path: Path) -> None:
     figure, axes = plt.subplots(1, 2, figsize=(9, 3.4), sharey=True, layout="constrained")
-    dial = [row for name, row in table.items() if name.startswith("robustness")]
+    dial = {name.removeprefix("robustness "): row for name, row in table.items() if name.startswith("robustness")}
     for chart, column, title in zip(axes, ("scan", "simple"), ("zxing-cpp and ZBar", "quirc and OpenCV"), strict=True):
-        chart.plot([row["LPIPS"] for row in dial], [row[column] for row in dial])
+        points = {name: (row["LPIPS"], row[column]) for name, row in dial.items()}
+        chart.plot(*zip(*points.values(), strict=True), "o-", label="QR Atelier, by robustness")
+        for name in list(points)[::2]:
+            chart.annotate(name, points[name], (3, -12), textcoords="offset points")
         for name, row in table.items():
-            chart.scatter(row["LPIPS"], row[column], color="C0" if row in dial else "C1")
-            label = name.removeprefix("robustness ")
-            chart.annotate(label, (row["LPIPS"], row[column]), (3, -12), textcoords="offset points")
-        chart.set(xlabel="LPIPS to the picture (lower is closer)", title=title, xlim=(0.25, 0.8))
+            if not name.startswith("robustness"):
+                chart.plot(row["LPIPS"], row[column], "s", label=name)
+        chart.set(xlabel="LPIPS to the picture (lower is closer)", title=title)
     axes[0].set(ylabel="reads, as a share of a plain code's")
+    axes[0].legend(loc="lower left")
     figure.savefig(path, dpi=90)
 
 

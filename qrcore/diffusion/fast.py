@@ -28,7 +28,7 @@ _GUIDED_BELOW = 5.0  # above it the model is still choosing a composition; highe
 _FREE_BELOW = 0.2  # higher leaves the model more steps to make the code natural, and to wear it away
 _FREE_SHARE = 0.3  # of the first ratio, in place of the above for a run that starts with little noise
 
-_HEADROOM = 0.3  # of robustness, asked on top for the VAE and the free steps to wear away
+_HEADROOM = 0.1  # of robustness, asked on top for the VAE and the free steps to wear away
 _LOST = 0.25  # of the last plan's move: if so much is gone at the first free step, that step is guided too
 _SLACK = 0.05  # of a latent cell's usual length: a cell that a plan moved by less is left to the model
 
