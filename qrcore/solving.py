@@ -27,7 +27,7 @@ TARGETS = ("scanner", "threshold")
 ROTATIONS = (0, 90, 180, 270)
 
 _PRIORITY_SIDE = 256
-_LEVEL = "L"  # at equal harm, wider margins scanned better than more error correction, at every robustness
+_LEVEL = "L"  # it leaves the most bits to the picture. At equal harm, M scanned no better at robustness 0.5 or 0.9
 _USUAL_VERSION = 4  # smaller ones measured further from the picture, and scanned no better
 _FINENESS = (2.0, 2.1, 7.5)  # at robustness 0, 0.2 and 1: the power of its width that a symbol's cost is multiplied by
 
