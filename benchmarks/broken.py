@@ -13,7 +13,7 @@ import zxingcpp
 
 from qrcore.picture import Pixels
 from qrcore.picture.resize import resize
-from qrcore.scanner.camera import through_jpeg, to_grey
+from qrcore.scanner.decode.camera import through_jpeg, to_grey
 from qrcore.symbol import qart
 from qrcore.symbol.frame import Box, region
 from qrcore.symbol.layout import LEVELS, Role, layout

@@ -20,9 +20,9 @@ from PIL import Image
 import qrcore
 from qrcore.picture import Pixels
 from qrcore.picture.resize import within
-from qrcore.scanner.camera import printed, through_jpeg, to_grey
-from qrcore.scanner.decoders import Read, available
-from qrcore.scanner.report import shares_read
+from qrcore.scanner.decode.camera import printed, through_jpeg, to_grey
+from qrcore.scanner.decode.decoders import Read, available
+from qrcore.scanner.report.report import shares_read
 from qrcore.symbol.frame import Box, region
 
 from . import peers

@@ -19,11 +19,11 @@ from qrcore import QrError
 from qrcore.picture import Pixels
 from qrcore.picture.files import open_picture
 from qrcore.repairing import repair
-from qrcore.scanner.camera import to_grey
-from qrcore.scanner.decoders import available, zxing
-from qrcore.scanner.diagnosis import diagnose
-from qrcore.scanner.identifying import identify
-from qrcore.scanner.search import read_anywhere
+from qrcore.scanner.decode.camera import to_grey
+from qrcore.scanner.decode.decoders import available, zxing
+from qrcore.scanner.decode.reading import read_anywhere
+from qrcore.scanner.locate.recognition import identify
+from qrcore.scanner.report.diagnosis import diagnose
 from qrcore.symbol.frame import region
 
 from . import scoring

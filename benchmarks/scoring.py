@@ -14,9 +14,9 @@ from skimage.metrics import structural_similarity
 from qrcore.picture import Pixels
 from qrcore.picture.colour import to_tensor
 from qrcore.picture.files import open_picture
-from qrcore.render.style_loss import PAPER_SIDE
-from qrcore.scanner.camera import to_grey
-from qrcore.scanner.report import examine
+from qrcore.render.wu.style_loss import PAPER_SIDE
+from qrcore.scanner.decode.camera import to_grey
+from qrcore.scanner.report.report import examine
 
 ROOT = Path(__file__).parent.parent
 OUT = ROOT / "benchmarks" / "out"

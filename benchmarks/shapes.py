@@ -7,10 +7,10 @@ import argparse
 
 import numpy as np
 
-from qrcore.picture.priority import estimate_priority
-from qrcore.render.methods import METHODS, Look, render
+from qrcore.render.driver import METHODS, Look, render
 from qrcore.render.shapes import DOTS, FINDERS, Shapes
 from qrcore.solving import Choices, solve
+from qrcore.subject.priority import estimate_priority
 
 from .scoring import OUT, contact_sheet, pictures
 from .wu_experiments import NAMES, Case

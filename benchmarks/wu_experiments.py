@@ -15,16 +15,17 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from qrcore.picture import Pixels
-from qrcore.picture.priority import estimate_priority
-from qrcore.render import lab, wu
+from qrcore.render import lab
 from qrcore.render.bare import bare_symbol
 from qrcore.render.shapes import Shapes
-from qrcore.render.style import stylize
-from qrcore.render.style_loss import PAPER_SIDE
-from qrcore.scanner.camera import Shot, photograph, to_grey
-from qrcore.scanner.decoders import texts, zxing
-from qrcore.scanner.risk import Demand
+from qrcore.render.wu import renderer as wu
+from qrcore.render.wu.style import stylize
+from qrcore.render.wu.style_loss import PAPER_SIDE
+from qrcore.scanner.decode.camera import Shot, photograph, to_grey
+from qrcore.scanner.decode.decoders import texts, zxing
+from qrcore.scanner.model.loss import Demand
 from qrcore.solving import Choices, solve
+from qrcore.subject.priority import estimate_priority
 from qrcore.symbol.code import Code
 from qrcore.symbol.frame import region
 

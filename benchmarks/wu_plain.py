@@ -13,13 +13,13 @@ from torchvision.transforms.functional import normalize
 
 from qrcore.picture import Pixels
 from qrcore.picture.colour import to_pixels, to_tensor
-from qrcore.picture.priority import estimate_priority
-from qrcore.render import wu
 from qrcore.render.shapes import Shapes
-from qrcore.render.style_loss import LAYER_WEIGHTS, PAPER_SIDE
-from qrcore.render.vgg import weights_path
-from qrcore.scanner.risk import Demand
+from qrcore.render.wu import renderer as wu
+from qrcore.render.wu.style_loss import LAYER_WEIGHTS, PAPER_SIDE
+from qrcore.render.wu.vgg import weights_path
+from qrcore.scanner.model.loss import Demand
 from qrcore.solving import Choices, solve
+from qrcore.subject.priority import estimate_priority
 from qrcore.symbol.code import Code
 from qrcore.symbol.frame import region
 

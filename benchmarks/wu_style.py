@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from qrcore.picture.colour import luma, to_tensor
-from qrcore.render.style import stylize
+from qrcore.render.wu.style import stylize
 from qrcore.symbol.frame import region
 
 from . import wu_plain

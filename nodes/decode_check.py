@@ -13,8 +13,8 @@ from ..qrcore.errors import QrError
 from ..qrcore.picture import Pixels
 from ..qrcore.picture.canvas import align
 from ..qrcore.progress import Progress
-from ..qrcore.scanner.report import PASS_SCORE, examine
-from ..qrcore.scanner.wording import describe
+from ..qrcore.scanner.report.report import PASS_SCORE, examine
+from ..qrcore.scanner.report.wording import describe
 from ..qrcore.symbol.code import Code
 from ..qrcore.symbol.stream import clean_text
 from .host import from_image, matched, status, to_image, with_progress

@@ -8,8 +8,8 @@ from comfy_api.latest import io
 from torch import Tensor
 
 from ..qrcore.picture import Mask, Pixels
-from ..qrcore.picture.depth import DepthNetwork, depth_network, estimate_depth
-from ..qrcore.picture.priority import ESTIMATORS, estimate_priority, needs_depth_model
+from ..qrcore.subject.depth import DepthNetwork, depth_network, estimate_depth
+from ..qrcore.subject.priority import ESTIMATORS, estimate_priority, needs_depth_model
 from .host import from_image, from_mask, host_device, matched, model_folder, to_mask, with_progress
 from .inputs import CATEGORY, only_for
 

@@ -3,10 +3,10 @@
 from comfy_api.latest import io
 from torch import Tensor
 
+from ..qrcore.options.making import Blend, Look
 from ..qrcore.picture.tone import CONTRASTS, Tone
-from ..qrcore.render.methods import METHODS, Look, render
-from ..qrcore.render.shapes import DOTS, FINDERS, Shapes
-from ..qrcore.render.wu import MOST_BETA, Blend
+from ..qrcore.render.driver import render
+from ..qrcore.render.shapes import DOTS, FINDERS
 from ..qrcore.symbol.code import Code
 from .host import from_image, host_device, matched, to_image, with_progress
 from .inputs import CATEGORY, code_input, only_for
@@ -29,7 +29,7 @@ class LabRenderer(io.ComfyNode):
                 io.Combo.Input("finders", options=list(FINDERS), tooltip="The shape of the three corner patterns."),
                 io.Combo.Input(
                     "method",
-                    options=list(METHODS),
+                    options=["scanner", "wu"],
                     optional=True,
                     tooltip="scanner: photographic, the least change that scans. "
                     "wu: Wu et al.'s painterly black and white blend, best with `stylized`.",
@@ -55,10 +55,16 @@ class LabRenderer(io.ComfyNode):
                     optional=True,
                     tooltip="Spreads lightness evenly, under the code. For very dark, pale or flat pictures.",
                 ),
-                _for_wu("beta", Blend.beta, MOST_BETA, 0.05, "how much of the stylised symbol is used. 0 leaves dots."),
+                _for_wu("beta", Blend.beta, 5.0, 0.05, "how much of the stylised symbol is used. 0 leaves dots."),
                 _for_wu("gamma", Blend.gamma, 1, 0.05, "1 uses it off the subject, 0 where the picture disagrees."),
-                _for_wu("light_threshold", Blend.high, 255, 1, "the lightness that a light module's centre must pass."),
-                _for_wu("dark_threshold", Blend.low, 255, 1, "the lightness that a dark one's must stay under."),
+                _for_wu(
+                    "light_threshold",
+                    Blend.light_threshold,
+                    255,
+                    1,
+                    "what a light centre must pass.",
+                ),
+                _for_wu("dark_threshold", Blend.dark_threshold, 255, 1, "what a dark one must stay under."),
             ],
             outputs=[io.Image.Output("image", tooltip="The picture QR code, quiet zone included.")],
         )
@@ -76,18 +82,19 @@ class LabRenderer(io.ComfyNode):
         equalise: bool = Tone.equalise,
         beta: float = Blend.beta,
         gamma: float = Blend.gamma,
-        light_threshold: float = Blend.high,
-        dark_threshold: float = Blend.low,
+        light_threshold: float = Blend.light_threshold,
+        dark_threshold: float = Blend.dark_threshold,
     ) -> io.NodeOutput:
         blend = Blend(beta, gamma, light_threshold, dark_threshold)
-        look = Look(method, Shapes(dots, finders), Tone(contrast, equalise), blend)
+        look = Look(method, dots, finders, contrast, equalise)
         rows = matched(
             image=from_image(image),
             code=code,
             stylized=[None] if stylized is None else from_image(stylized, "stylized"),
         )
         rendered = [
-            render(pixels, one, look, styled, host_device(), step) for pixels, one, styled, step in with_progress(rows)
+            render(pixels, one, look, styled, host_device(), step, blend=blend).pixels
+            for pixels, one, styled, step in with_progress(rows)
         ]
         return io.NodeOutput(to_image(rendered))
 

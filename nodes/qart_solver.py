@@ -6,12 +6,13 @@ from dataclasses import replace
 from comfy_api.latest import io
 from torch import Tensor
 
+from ..qrcore.options.making import ROTATIONS, Choices
 from ..qrcore.picture import Mask
 from ..qrcore.picture.placement import Placement
 from ..qrcore.picture.resize import resize
 from ..qrcore.render.bare import bare_symbol
-from ..qrcore.scanner.wording import visible
-from ..qrcore.solving import ROTATIONS, TARGETS, Choices, solve
+from ..qrcore.scanner.report.wording import visible
+from ..qrcore.solving import solve
 from ..qrcore.symbol.code import Code
 from ..qrcore.symbol.layout import LEVELS, MASKS, VERSIONS
 from .host import from_image, from_mask, host_progress, matched, on_white, status, to_image
@@ -56,7 +57,7 @@ class QartSolver(io.ComfyNode):
                 advanced(
                     io.Combo.Input(
                         "target",
-                        options=list(TARGETS),
+                        options=["scanner", "threshold"],
                         tooltip="scanner: the symbol that costs least to render. "
                         "threshold: the papers' black and white picture, filled in order of priority.",
                     )

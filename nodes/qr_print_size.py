@@ -7,9 +7,9 @@ from comfy_api.latest import io, ui
 from PIL import Image
 from torch import Tensor
 
+from ..qrcore.export.printing import advice_at, measure, print_lengths
 from ..qrcore.picture import Pixels
 from ..qrcore.picture.files import save_picture
-from ..qrcore.printing import advice_at, measure, print_lengths
 from .host import from_image, matched, status, with_progress
 from .inputs import CATEGORY
 

@@ -10,7 +10,7 @@ from torch import Tensor
 from ..qrcore.errors import QrError
 from ..qrcore.repairing import repair
 from ..qrcore.result import Result
-from ..qrcore.scanner.wording import visible
+from ..qrcore.scanner.report.wording import visible
 from ..qrcore.symbol.code import Code
 from .host import from_image, from_mask, host_device, matched, on_white, status, to_image, with_progress
 from .inputs import CATEGORY, code_input, robustness_input, text_input

@@ -4,8 +4,8 @@ import comfy.model_management
 from comfy_api.latest import io
 from torch import Tensor
 
-from ..qrcore.render.style import MOST_STEPS, SIZES, Styling, stylize
-from ..qrcore.render.style_loss import MOST_WEIGHT, Weights
+from ..qrcore.render.wu.style import MOST_STEPS, SIZES, Styling, stylize
+from ..qrcore.render.wu.style_loss import MOST_WEIGHT, Weights
 from ..qrcore.symbol.code import Code
 from .host import from_image, host_device, matched, model_folder, to_image, with_progress
 from .inputs import CATEGORY, advanced, code_input

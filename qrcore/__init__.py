@@ -8,26 +8,26 @@ from .errors import QrError
 if TYPE_CHECKING:
     from .checking import check
     from .dreaming import dream
+    from .export.printing import print_advice
     from .making import make
     from .payloads import payload
     from .picture.placement import Placement
-    from .printing import print_advice
     from .repairing import repair
     from .result import Result
-    from .scanner.report import Report
+    from .scanner.report.report import Report
     from .symbol.code import Code
 
 # Loaded on first use, so that `--help` and `check` do not wait for torch.
 _HOMES = {
     "Code": ".symbol.code",
     "Placement": ".picture.placement",
-    "Report": ".scanner.report",
+    "Report": ".scanner.report.report",
     "Result": ".result",
     "check": ".checking",
     "dream": ".dreaming",
     "make": ".making",
     "payload": ".payloads",
-    "print_advice": ".printing",
+    "print_advice": ".export.printing",
     "repair": ".repairing",
 }
 

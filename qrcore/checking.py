@@ -2,7 +2,7 @@
 
 from .picture.files import PictureSource, open_picture
 from .progress import Progress, silent
-from .scanner.report import Report, examine
+from .scanner.report.report import Report, examine
 from .symbol.stream import clean_text
 
 

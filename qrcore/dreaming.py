@@ -6,13 +6,14 @@ from .diffusion.paper import DELTA, RATE
 from .diffusion.pipeline import ModelSource, Request, load_model
 from .diffusion.sampling import DENOISE, Guidance, finish, paint
 from .errors import QrError, require_choice, require_range
-from .picture.depth import depth_network
+from .options.making import Choices
 from .picture.files import PictureSource, open_mask
 from .picture.placement import Placement, placement_or_usual
-from .picture.priority import ESTIMATORS, estimate_priority, needs_depth_model
 from .progress import Progress, part, silent
 from .result import Result
-from .solving import Choices, require_solvable, solve
+from .solving import require_solvable, solve
+from .subject.depth import depth_network
+from .subject.priority import ESTIMATORS, estimate_priority, needs_depth_model
 
 _SIDES = (128, 2048)
 _SIDE_STEP = 8  # diffusers asks it of every model

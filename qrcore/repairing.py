@@ -9,21 +9,21 @@ from .errors import QrError, require_range
 from .picture import Pixels
 from .picture.canvas import align, fit, frames
 from .picture.files import PictureSource, open_picture
-from .picture.priority import estimate_priority
 from .progress import Progress, part, silent
 from .render import lab
 from .render.cost import module_costs, preference
-from .render.verify import weakness
 from .result import Result
-from .scanner.camera import to_grey
-from .scanner.decoders import finds_a_symbol, zxing
-from .scanner.diagnosis import code_at
-from .scanner.identifying import Found, identify
-from .scanner.inspection import LEAST_ROOM, inspect, room
-from .scanner.risk import Demand
-from .scanner.search import distances, read_anywhere
-from .scanner.wording import visible
+from .scanner.decode.camera import to_grey
+from .scanner.decode.decoders import finds_a_symbol, zxing
+from .scanner.decode.reading import distances, read_anywhere
+from .scanner.decode.verdict import verdict
+from .scanner.locate.recognition import Found, identify
+from .scanner.model.loss import Demand
+from .scanner.model.margins import LEAST_ROOM, inspect, room
+from .scanner.report.diagnosis import code_at
+from .scanner.report.wording import visible
 from .solving import solve
+from .subject.priority import estimate_priority
 from .symbol.code import Code
 from .symbol.encodings import own_message
 from .symbol.frame import QUIET_ZONE, Frame, region
@@ -104,7 +104,7 @@ def _repair_foreign(
 def _left_alone(pixels: Pixels, code: Code) -> Result | None:
     """The picture as it is, if it scans well. The model's margin speaks for the decoders that may not be installed."""
     seen, needed = inspect(pixels, code), float(np.interp(code.robustness, (0, 0.5, 1), _MARGINS))
-    if seen.faults(needed) or seen.correction_left(needed) < 0 or weakness(*_cut_out(pixels, code)[:2]):
+    if seen.faults(needed) or seen.correction_left(needed) < 0 or not verdict(pixels, code).ok:
         return None
     return Result(pixels, code, ("It already scans well, so it was left as it is.",))
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from PIL import Image
 
 from .picture import Pixels
-from .scanner.report import Report, examine
+from .scanner.report.report import Report, examine
 from .symbol.code import Code
 from .symbol.frame import Box
 

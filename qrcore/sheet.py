@@ -9,8 +9,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from .batch.outputs import Outputs
 from .errors import QrError, require_choice, require_range
+from .export.printing import ASSUMPTIONS, MM_PER_INCH, Length, advice_at, measure, print_width, spelled
 from .picture.files import PictureSource, replacing, require_picture
-from .printing import ASSUMPTIONS, MM_PER_INCH, Length, advice_at, measure, print_width, spelled
 from .progress import Progress, part, silent
 from .result import Result
 

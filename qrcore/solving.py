@@ -1,59 +1,32 @@
 """From pictures and a text to a `Code` for each, and the canvas that it sits on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from .errors import require_choice, require_range
+from .errors import require_range
+from .options.making import ROTATIONS, Choices, Colours
 from .picture import Mask, Pixels
 from .picture.canvas import LEAST_PITCH, fit, frames
 from .picture.placement import Placement, place
-from .picture.priority import estimate_priority
 from .picture.resize import resize
 from .progress import Progress, silent
 from .render.cost import module_costs, preference
-from .scanner.camera import to_grey
-from .scanner.search import without_other_codes
-from .scanner.wording import visible
+from .scanner.decode.camera import to_grey
+from .scanner.decode.reading import without_other_codes
+from .scanner.report.wording import visible
+from .subject.priority import estimate_priority
 from .symbol import qart
 from .symbol.code import Code, Symbol
 from .symbol.frame import Box, Frame, region
-from .symbol.layout import LEVELS, MASKS, TURNS, VERSIONS, layout, modules_across
-from .symbol.stream import FREE_SPACES, clean_text, data_stream, smallest_version
-
-TARGETS = ("scanner", "threshold")
-ROTATIONS = (0, 90, 180, 270)
+from .symbol.layout import MASKS, TURNS, VERSIONS, layout, modules_across
+from .symbol.stream import clean_text, data_stream, smallest_version
 
 _PRIORITY_SIDE = 256
 _LEVEL = "L"  # it leaves the most bits to the picture. At equal harm, M scanned no better at robustness 0.5 or 0.9
 _USUAL_VERSION = 4  # smaller ones measured further from the picture, and scanned no better
 _FINENESS = (2.0, 2.1, 7.5)  # at robustness 0, 0.2 and 1: the power of its width that a symbol's cost is multiplied by
-
-
-@dataclass(frozen=True)
-class Choices:
-    """How the symbol is chosen. None is auto."""
-
-    version: int | None = None
-    level: str | None = None
-    mask: int | None = None
-    rotation: int | None = None  # degrees anticlockwise
-    target: str = "scanner"  # or "threshold": the papers' mean-threshold picture, filled in plain priority order
-    free_space: str = "padding"
-
-    def __post_init__(self) -> None:
-        if self.version is not None:
-            require_range("version", self.version, VERSIONS[0], VERSIONS[-1], whole=True)
-        if self.mask is not None:
-            require_range("mask", self.mask, MASKS[0], MASKS[-1], whole=True)
-        if self.level is not None:
-            require_choice("level", self.level, LEVELS)
-        if self.rotation is not None:
-            require_choice("rotation", self.rotation, ROTATIONS)
-        require_choice("target", self.target, TARGETS)
-        require_choice("free space", self.free_space, FREE_SPACES)
 
 
 def solve(
@@ -64,6 +37,10 @@ def solve(
     choices: Choices = Choices(),
     placements: Sequence[Placement] | None = None,
     progress: Progress = silent,
+    *,
+    keeps: Sequence[Mask | None] | None = None,
+    colours: Colours = Colours(),
+    extend: bool = True,
 ) -> list[tuple[Code, Pixels]]:
     """A code and a fitted picture for each of `pictures`, which share one size and get one canvas.
 

@@ -11,8 +11,9 @@ from PIL import Image
 import qrcore
 from host.samples import URL, photo, texts
 from qrcore import QrError
-from qrcore.batch import Job, run, saving
+from qrcore.batch import Job, run
 from qrcore.batch.outputs import Outputs
+from qrcore.export import saving
 
 
 @pytest.fixture(scope="module")

@@ -11,11 +11,11 @@ from tiny_depth import write_depth_model
 
 from host.samples import URL, photo
 from qrcore import QrError
-from qrcore.picture import depth
-from qrcore.picture.priority import estimate_priority
 from qrcore.picture.resize import resize
-from qrcore.scanner.camera import to_grey
+from qrcore.scanner.decode.camera import to_grey
 from qrcore.solving import Choices, solve, threshold_picture
+from qrcore.subject import depth
+from qrcore.subject.priority import estimate_priority
 
 
 @pytest.fixture(scope="module")

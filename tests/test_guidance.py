@@ -21,7 +21,7 @@ from qrcore.diffusion.sampling import Guidance, Painting, finish, paint
 from qrcore.diffusion.window import on_latent, window
 from qrcore.picture.colour import luma, to_tensor
 from qrcore.render.bare import bare_symbol
-from qrcore.render.verify import weakness
+from qrcore.scanner.decode.verdict import verdict
 from qrcore.solving import Choices, solve
 from qrcore.symbol.frame import region
 
@@ -68,7 +68,7 @@ def test_fast_mode_holds_with_three_decodes_and_no_gradient_however_many_steps()
     codec.weights.clear()
     first = paint(canvas, code, codec, resisting(20))
     assert codec.weights == {"encode": 5, "decode": 3}
-    assert weakness(first.pixels, code) is None
+    assert verdict(first.pixels, code).ok
     codec.weights.clear()
     assert texts(paint(canvas, code, codec, resisting(60)).pixels) == [URL]
     assert codec.weights == {"encode": 3, "decode": 3}, "the calibration is kept"

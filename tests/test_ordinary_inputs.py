@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageOps
 import qrcore
 from host.samples import URL, photo, plain_code, reads, texts
 from qrcore.picture.files import open_picture
-from qrcore.scanner.camera import printed
+from qrcore.scanner.decode.camera import printed
 from qrcore.symbol.frame import region
 
 CARD = qrcore.payload("vcard", first_name="Ada", last_name="King, Jr.", phone="+44 20 7946 0000", note="Sums.\n" * 29)

@@ -11,7 +11,7 @@ from PIL import Image
 
 from host.samples import URL, photo, plain_code, texts
 from qrcore import QrError
-from qrcore.printing import Legibility, advice_at, measure, print_advice, print_width
+from qrcore.export.printing import Legibility, advice_at, measure, print_advice, print_width
 from qrcore.sheet import write_sheet
 
 PLAIN = plain_code(side=264)  # version 2 and its quiet zone: 33 modules of 8 pixels

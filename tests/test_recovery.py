@@ -6,7 +6,7 @@ import segno
 from segno import consts
 
 from benchmarks.broken import ENCODERS
-from qrcore.scanner.identifying import text_of
+from qrcore.scanner.locate.recognition import text_of
 from qrcore.symbol import qart
 from qrcore.symbol.encodings import message_length, messages
 from qrcore.symbol.layout import LEVELS, Role, capacity, layout

@@ -16,12 +16,12 @@ from qrcore.render import lab
 from qrcore.render.bare import bare_symbol
 from qrcore.render.shapes import DOTS, FINDERS, Shapes
 from qrcore.render.verify import until_it_scans
-from qrcore.scanner.camera import to_grey
-from qrcore.scanner.decoders import zbar, zxing
-from qrcore.scanner.grid import CELLS, canvas_grid
-from qrcore.scanner.inspection import inspect
-from qrcore.scanner.model import scanner
-from qrcore.scanner.risk import Demand, Risk
+from qrcore.scanner.decode.camera import to_grey
+from qrcore.scanner.decode.decoders import zbar, zxing
+from qrcore.scanner.model.grid import CELLS, canvas_grid
+from qrcore.scanner.model.loss import Demand, Risk
+from qrcore.scanner.model.margins import inspect
+from qrcore.scanner.model.sampling import scanner
 from qrcore.solving import Choices, solve
 from qrcore.symbol.frame import region
 

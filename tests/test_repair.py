@@ -14,10 +14,10 @@ from host.samples import URL, photo, plain_code, texts
 from qrcore import QrError
 from qrcore.cli import main
 from qrcore.render.bare import bare_symbol
-from qrcore.scanner.camera import Shot, photograph, to_grey
-from qrcore.scanner.diagnosis import diagnose
-from qrcore.scanner.identifying import identify
-from qrcore.scanner.locator import locate
+from qrcore.scanner.decode.camera import Shot, photograph, to_grey
+from qrcore.scanner.locate.locator import locate
+from qrcore.scanner.locate.recognition import identify
+from qrcore.scanner.report.diagnosis import diagnose
 from qrcore.solving import solve
 from qrcore.symbol.frame import region
 

@@ -11,7 +11,7 @@ import zxingcpp
 from pyzbar import pyzbar
 
 from qrcore import QrError
-from qrcore.scanner.decoders import opencv
+from qrcore.scanner.decode.decoders import opencv
 from qrcore.symbol import qart
 from qrcore.symbol.gf2 import eliminate
 from qrcore.symbol.layout import LEVELS, VERSIONS, Role, capacity, layout

@@ -14,13 +14,13 @@ from benchmarks import wu_plain
 from host.samples import URL, photo, texts
 from qrcore import Placement, QrError
 from qrcore.picture.colour import luma, to_tensor
-from qrcore.render import style_loss
-from qrcore.render.descent import descend
-from qrcore.render.style import Styling, stylize
-from qrcore.render.style_loss import Weights, accuracy_target, gram, half_squared_error, style_error, total_loss
-from qrcore.render.vgg import Vgg, weights_path
-from qrcore.scanner.grid import canvas_grid
-from qrcore.scanner.risk import Demand, Risk
+from qrcore.render.wu import style_loss
+from qrcore.render.wu.descent import descend
+from qrcore.render.wu.style import Styling, stylize
+from qrcore.render.wu.style_loss import Weights, accuracy_target, gram, half_squared_error, style_error, total_loss
+from qrcore.render.wu.vgg import Vgg, weights_path
+from qrcore.scanner.model.grid import canvas_grid
+from qrcore.scanner.model.loss import Demand, Risk
 from qrcore.solving import Choices, solve
 from qrcore.symbol.frame import region
 

@@ -11,15 +11,15 @@ from kornia.color import rgb_to_lab
 from host.samples import URL, photo, texts
 from qrcore import Placement, QrError
 from qrcore.picture.colour import to_tensor
-from qrcore.picture.priority import estimate_priority
 from qrcore.picture.resize import scaled
 from qrcore.picture.tone import Tone, equalised, stretch_contrast
-from qrcore.render import wu
 from qrcore.render.bare import bare_symbol
-from qrcore.render.methods import METHODS, Look, render
+from qrcore.render.driver import METHODS, Look, render
 from qrcore.render.shapes import DOTS, FINDERS, Shapes, dot
-from qrcore.scanner.risk import Demand
+from qrcore.render.wu import renderer as wu
+from qrcore.scanner.model.loss import Demand
 from qrcore.solving import Choices, solve
+from qrcore.subject.priority import estimate_priority
 from qrcore.symbol.frame import region
 
 WU = Look("wu")

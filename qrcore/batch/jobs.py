@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import QrError
+from ..export.printing import Length, print_lengths
 from ..picture.files import picture_format, require_picture
-from ..printing import Length, print_lengths
 from ..progress import Progress, part, silent
 from ..result import Result
 from .outputs import Outputs

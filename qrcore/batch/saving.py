@@ -5,11 +5,11 @@ from pathlib import Path
 from PIL import Image
 
 from ..errors import QrError
+from ..export.printing import Length, print_advice
 from ..picture.files import as_saved, save_picture
-from ..printing import Length, print_advice
 from ..progress import Progress, part, silent
 from ..result import Result
-from ..scanner.report import examine
+from ..scanner.report.report import examine
 
 
 def save(

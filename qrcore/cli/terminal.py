@@ -45,7 +45,7 @@ def show(reply: Reply, as_json: bool) -> None:
 def _write(text: str, stream: TextIO) -> None:
     """Decoded texts and file names are shown, never obeyed, whatever the terminal can encode."""
     if text:
-        from ..scanner.wording import visible
+        from ..scanner.report.wording import visible
 
         shown = "\n".join(map(visible, text.replace("\r\n", "\n").split("\n")))
         encoding = stream.encoding or "utf-8"

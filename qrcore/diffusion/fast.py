@@ -16,7 +16,7 @@ from torch import Tensor
 from ..picture import Pixels
 from ..picture.colour import to_tensor
 from ..render.lab import correct
-from ..scanner.risk import Demand
+from ..scanner.model.loss import Demand
 from ..symbol.code import Code
 from .calibration import calibration
 from .codec import Codec, as_pixels

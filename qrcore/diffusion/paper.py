@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from ..picture.colour import luma
-from ..scanner.grid import centres, pixel_centres, with_quiet_zone
+from ..scanner.model.grid import centres, pixel_centres, with_quiet_zone
 from ..symbol.code import Code
 from ..symbol.frame import QUIET_ZONE, region
 from .codec import Codec

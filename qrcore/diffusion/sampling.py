@@ -12,9 +12,9 @@ from ..picture import Pixels
 from ..picture.canvas import align
 from ..picture.colour import to_tensor
 from ..progress import Progress, silent
-from ..render.lab import render
-from ..render.verify import weakness
-from ..scanner.camera import to_grey
+from ..render.driver import render
+from ..scanner.decode.camera import to_grey
+from ..scanner.decode.verdict import verdict
 from ..symbol.code import Code
 from ..symbol.frame import region
 from .codec import Codec, as_pixels
@@ -80,10 +80,10 @@ def paint(pixels: Pixels, code: Code, codec: Codec, sampler: Sampler, guidance: 
 def finish(painting: Painting, device: torch.device | None = None, progress: Progress = silent) -> tuple[Pixels, str]:
     """The painting as real decoders have read it, and a sentence on how much repair that took."""
     pixels, code = painting.pixels, painting.code
-    if weakness(pixels, code) is None:
+    if verdict(pixels, code).ok:
         progress(1)
         return pixels, "It scanned as the model painted it, with no pixel repair."
-    repaired = render(pixels, code, device=device, progress=progress)
+    repaired = render(pixels, code, device=device, progress=progress).pixels
     moved = repair_size(pixels, repaired, code)
     return repaired, (
         f"Pixel repair moved the code's greys by {moved.mean():.1f} levels of 255 on average, "

@@ -12,7 +12,7 @@ from ..errors import QrError
 from ..picture import Pixels
 from ..picture.resize import resize
 from ..render.repaint import fade
-from ..scanner.grid import pixel_centres
+from ..scanner.model.grid import pixel_centres
 from ..symbol.code import Code
 from ..symbol.frame import Box, Frame, region
 

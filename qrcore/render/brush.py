@@ -6,7 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from ..scanner.grid import CELLS, centres, gaussian_rows
+from ..scanner.model.grid import CELLS, centres, gaussian_rows
 from ..symbol.code import Symbol
 from ..symbol.frame import QUIET_ZONE
 from .shapes import Outline, Shapes, dot, patterns, spread

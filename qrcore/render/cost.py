@@ -6,8 +6,8 @@ from torch import Tensor
 
 from ..picture import Mask
 from ..picture.resize import within
-from ..scanner.grid import gaussian_rows, to_grid, without_quiet_zone
-from ..scanner.model import scanner
+from ..scanner.model.grid import gaussian_rows, to_grid, without_quiet_zone
+from ..scanner.model.sampling import scanner
 from .visibility import protection, visibility
 
 _MOST_PITCH = 20  # pixels a module that are looked at

@@ -13,17 +13,17 @@ from ..picture import Pixels
 from ..picture.canvas import align
 from ..picture.colour import default_device, luma, with_luma
 from ..progress import Progress, part, silent
-from ..scanner.camera import to_grey
-from ..scanner.grid import CELLS, canvas_grid, centres, with_quiet_zone
-from ..scanner.risk import Demand, Risk
-from ..scanner.search import without_other_codes
+from ..scanner.decode.camera import to_grey
+from ..scanner.decode.reading import without_other_codes
+from ..scanner.model.grid import CELLS, canvas_grid, centres, with_quiet_zone
+from ..scanner.model.loss import Demand, Risk
 from ..symbol.code import Code
 from .brush import Brush, Drawing, Strokes
-from .descent import adam
 from .repaint import fade, repaint
 from .shapes import USUAL_SHAPES, Shapes, spread
 from .verify import until_it_scans
 from .visibility import Harm
+from .wu.descent import adam
 
 _STEPS = 13  # more gain next to nothing
 _RATE = 0.11  # luma a step, at first, and at robustness 0.5

@@ -9,7 +9,7 @@ from torch import Tensor
 from ..picture import Pixels
 from ..picture.colour import to_pixels, to_tensor
 from ..progress import Progress, silent
-from ..scanner.grid import pixel_centres
+from ..scanner.model.grid import pixel_centres
 from ..symbol.code import Code
 from ..symbol.frame import region
 from .shapes import quiet_zone_fade

@@ -8,7 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from ..errors import require_choice
-from ..scanner.grid import with_quiet_zone
+from ..scanner.model.grid import with_quiet_zone
 from ..symbol.code import Symbol
 from ..symbol.frame import QUIET_ZONE
 from ..symbol.layout import Role

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from ..picture import Mask
 from ..picture.resize import resize
-from ..scanner.grid import CELLS, centres, gaussian_rows
+from ..scanner.model.grid import CELLS, centres, gaussian_rows
 from ..symbol.code import Code
 from ..symbol.frame import QUIET_ZONE
 

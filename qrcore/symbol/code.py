@@ -55,6 +55,8 @@ class Code:
     priority: np.ndarray  # float32, square, over the symbol's box at any resolution; 1 = protect
     robustness: float
     notes: tuple[str, ...] = ()  # what solving did to the picture that the user would want to be told
+    keep: np.ndarray | None = None  # bool, over the canvas at any resolution; True = no pixel may change
+    inverted: bool = False  # light on dark: the symbol's dark modules are shown light
 
     @property
     def text(self) -> str:

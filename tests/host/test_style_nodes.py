@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from qrcore.render.vgg import weights_path
+from qrcore.render.wu.vgg import weights_path
 
 from .client import HostError, Interrupted
 from .graphs import api_graph, ids_of

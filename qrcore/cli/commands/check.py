@@ -27,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, progress: Progress) -> Reply:
-    from ...printing import print_lengths
+    from ...export.printing import print_lengths
 
     print_lengths(args.print_width, args.distance)
     files, text = pictures(args.words), options.text(args)
@@ -54,9 +54,9 @@ def run(args: Namespace, progress: Progress) -> Reply:
 def _one(file: Path, text: str | None, args: Namespace, progress: Progress) -> Reply:
     from ...batch.outputs import Outputs
     from ...checking import check
+    from ...export.printing import print_advice
     from ...picture.files import picture_format
-    from ...printing import print_advice
-    from ...scanner.wording import describe
+    from ...scanner.report.wording import describe
 
     if args.overlay:
         picture_format(Outputs([file, *named_files(args)]).claim(Path(args.overlay)))

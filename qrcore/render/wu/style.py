@@ -9,16 +9,16 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ..errors import require_range
-from ..picture import Pixels
-from ..picture.canvas import align
-from ..picture.colour import default_device, luma, to_pixels, to_tensor
-from ..picture.resize import resize
-from ..progress import Progress, part, silent
-from ..scanner.grid import gaussian_rows, to_grid
-from ..scanner.risk import Demand, Risk
-from ..symbol.code import Code
-from ..symbol.frame import region
+from ...errors import require_range
+from ...picture import Pixels
+from ...picture.canvas import align
+from ...picture.colour import default_device, luma, to_pixels, to_tensor
+from ...picture.resize import resize
+from ...progress import Progress, part, silent
+from ...scanner.model.grid import gaussian_rows, to_grid
+from ...scanner.model.loss import Demand, Risk
+from ...symbol.code import Code
+from ...symbol.frame import region
 from .descent import descend
 from .style_loss import PAPER_PITCH, Weights, accuracy_target, half_squared_error, total_loss
 from .vgg import Folder, Vgg

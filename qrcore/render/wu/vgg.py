@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ..errors import QrError
+from ...errors import QrError
 
 REPOSITORY = "timm/vgg16.tv_in1k"
 WEIGHTS_FILE = "model.safetensors"

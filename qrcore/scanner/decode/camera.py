@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..picture import Pixels
-from ..picture.resize import scaled
+from ...picture import Pixels
+from ...picture.resize import scaled
 
 LIGHT_PAGE, DARK_PAGE = 0.9, 0.1  # luma of what lies around the picture
 

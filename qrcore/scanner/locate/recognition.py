@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..symbol.code import Symbol
-from ..symbol.layout import TURNS, modules_across
-from ..symbol.matching import cost, likely_messages, nearest_symbol
-from ..symbol.recovery import consensus, recover
-from .decoders import Read, zxing
+from ...symbol.code import Symbol
+from ...symbol.layout import TURNS, modules_across
+from ...symbol.matching import cost, likely_messages, nearest_symbol
+from ...symbol.recovery import consensus, recover
+from ..decode.decoders import Read, zxing
 from .locator import Sighting, aligned, best_aligned, close_up, locate
-from .readings import soft_readings
+from .soft_bits import soft_readings
 
 # In standard deviations of chance. Pictures with no code reach about 8 on the patterns, and 4.5 on a message.
 _WORTH_READING, _PLAINLY_A_CODE, _PLAINLY_THE_MESSAGE = 6, 9.5, 5.5

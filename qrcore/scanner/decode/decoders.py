@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 import zxingcpp
 
-from ..symbol.layout import modules_across
+from ...symbol.layout import modules_across
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..picture import Pixels
-from ..progress import Progress, silent
-from ..symbol.code import Code
-from .camera import DARK_PAGE, LIGHT_PAGE, Shot, photograph, to_grey
-from .decoders import Decoder, Read, available
-from .search import framed, read_anywhere
-from .trial import passes
+from ...picture import Pixels
+from ...progress import Progress, silent
+from ...symbol.code import Code
+from ..decode.baseline import passes
+from ..decode.camera import DARK_PAGE, LIGHT_PAGE, Shot, photograph, to_grey
+from ..decode.decoders import Decoder, Read, available
+from ..decode.reading import framed, read_anywhere
 
 if TYPE_CHECKING:
     from .diagnosis import Diagnosis

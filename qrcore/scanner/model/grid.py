@@ -4,8 +4,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..symbol.code import Code
-from ..symbol.frame import QUIET_ZONE, Box, region
+from ...symbol.code import Code
+from ...symbol.frame import QUIET_ZONE, Box, region
 
 CELLS = 5  # per module: fewer is faster, more sees finer texture
 

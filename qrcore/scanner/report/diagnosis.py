@@ -5,18 +5,18 @@ from dataclasses import dataclass, field, replace
 import cv2
 import numpy as np
 
-from ..picture import Pixels
-from ..picture.resize import scaled
-from ..symbol.code import Code, Symbol
-from ..symbol.frame import QUIET_ZONE, Frame
-from ..symbol.layout import LEVELS, Role, layout
-from .camera import to_grey
-from .decoders import Read, zxing
-from .identifying import Found, identify, is_upright
-from .inspection import LEAST_ROOM, inspect, room
-from .locator import Sighting
+from ...picture import Pixels
+from ...picture.resize import scaled
+from ...symbol.code import Code, Symbol
+from ...symbol.frame import QUIET_ZONE, Frame
+from ...symbol.layout import LEVELS, Role, layout
+from ..decode.camera import to_grey
+from ..decode.decoders import Read, zxing
+from ..decode.reading import read_anywhere
+from ..locate.locator import Sighting
+from ..locate.recognition import Found, identify, is_upright
+from ..model.margins import LEAST_ROOM, inspect, room
 from .overlay import draw_overlay
-from .search import read_anywhere
 
 _WEAK = 0.03  # of luma: a smaller lead over the threshold is lost to a camera's noise
 _FLAT_PITCH = 10  # pixels a module, in a photograph that has been straightened

@@ -4,27 +4,25 @@ The paper's names: I^i is the picture's lightness, I^p that in black and white, 
 symbol in black and white, I^s their blend, I^r the result. All run from 0, black, to 1.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import torch
 import torch.nn.functional as F
 from kornia.color import rgb_to_lab
 from torch import Tensor
 
-from ..errors import QrError, require_range
-from ..picture import Pixels
-from ..picture.colour import default_device, from_lab, to_tensor
-from ..picture.resize import resize
-from ..progress import Progress, silent
-from ..scanner.grid import gaussian_rows
-from ..scanner.risk import Demand
-from ..symbol.code import Code, Symbol
-from ..symbol.frame import QUIET_ZONE, region
-from .repaint import repaint
-from .shapes import Shapes, dot, patterns, spread
+from ...options.making import Blend
+from ...picture import Pixels
+from ...picture.colour import default_device, from_lab, to_tensor
+from ...picture.resize import resize
+from ...progress import Progress, silent
+from ...scanner.model.grid import gaussian_rows
+from ...scanner.model.loss import Demand
+from ...symbol.code import Code, Symbol
+from ...symbol.frame import QUIET_ZONE, region
+from ..repaint import repaint
+from ..shapes import Shapes, dot, patterns, spread
 from .style_loss import PAPER_PITCH, PAPER_SIDE
-
-MOST_BETA = 5.0
 
 _RAISE, _LOWER, _TOLERANCE = 0.015, 3e-7, 5.0  # Eq. 11's steps and Algorithm 1's tolerance, at version 6
 _MOST_ROUNDS = 200  # Algorithm 1 has no bound, and cannot end if a module is beyond its reach
@@ -32,26 +30,6 @@ _LEAST_MASK = 0.05  # Eq. 7 cannot mend a module where the mask is 0
 _PAPER_ROBUSTNESS = 0.5  # what the paper's settings are taken to stand for
 _GRAIN = 0.1  # modules: the blur before Q^t is made black and white, which takes out single-pixel speckle
 _RAMP = 0.03  # lightness over which black turns to white, so that outlines are smooth at any size
-
-
-@dataclass(frozen=True)
-class Blend:
-    """The paper's parameters, with its values (IV-A)."""
-
-    beta: float = 1.4  # how much of the stylised symbol is used
-    gamma: float = 0.6  # whether that follows the mask, 1, or where picture and symbol disagree, 0
-    high: float = 170  # lightness, of 255, that a light module's centre must pass
-    low: float = 90  # and that a dark one's must stay under
-    centre: float = 1 / 3  # a dot's width, in modules
-
-    def __post_init__(self) -> None:
-        require_range("beta", self.beta, 0, MOST_BETA)
-        require_range("gamma", self.gamma, 0, 1)
-        require_range("The light threshold", self.high, 0, 255)
-        require_range("The dark threshold", self.low, 0, 255)
-        require_range("centre", self.centre, 0.1, 2)
-        if self.low > self.high:
-            raise QrError(f"The dark threshold, {self.low:g}, is above the light one, {self.high:g}. Swap them.")
 
 
 def blend_weights(mask: Tensor, disagreement: Tensor, gamma: float) -> Tensor:
@@ -71,7 +49,7 @@ def share_of_blend(mask: Tensor, weights: Tensor) -> Tensor:
 
 def read(centres: Tensor, blend: Blend) -> Tensor:
     """Q^read (Eq. 8): 1 or 0 for a module whose centre is clearly light or dark, and 0.5 for any other."""
-    return 0.5 + 0.5 * (centres > blend.high / 255) - 0.5 * (centres < blend.low / 255)
+    return 0.5 + 0.5 * (centres > blend.light_threshold / 255) - 0.5 * (centres < blend.dark_threshold / 255)
 
 
 def updated(weights: Tensor, errors: Tensor, error_score: float, visual_score: float) -> Tensor:
@@ -106,9 +84,15 @@ def strengthened(blend: Blend, demand: float) -> Blend:
     """`blend` itself at the default robustness. More widens the dots and the thresholds, as far as a plain code."""
     more = demand - _PAPER_ROBUSTNESS
     apart = min(0.5 * more, 0.9)
-    high = min(max(blend.high + apart * (255 - blend.high), (blend.high + blend.low) / 2), 255)
-    low = min(blend.low * (1 - apart), high)
-    return replace(blend, high=high, low=low, centre=min(blend.centre + 0.7 * max(more, 0), 2))
+    high = min(
+        max(
+            blend.light_threshold + apart * (255 - blend.light_threshold),
+            (blend.light_threshold + blend.dark_threshold) / 2,
+        ),
+        255,
+    )
+    low = min(blend.dark_threshold * (1 - apart), high)
+    return replace(blend, light_threshold=high, dark_threshold=low, centre=min(blend.centre + 0.7 * max(more, 0), 2))
 
 
 def correct(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from ..errors import require_range
+from ...errors import require_range
 from .vgg import Vgg
 
 PAPER_PITCH = 9  # pixels a module

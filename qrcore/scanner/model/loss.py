@@ -12,11 +12,11 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ..symbol.code import Symbol
-from ..symbol.frame import QUIET_ZONE
-from ..symbol.layout import Role
+from ...symbol.code import Symbol
+from ...symbol.frame import QUIET_ZONE
+from ...symbol.layout import Role
 from .grid import with_quiet_zone, without_quiet_zone
-from .model import LEAST_SCATTER, scanner, unflared
+from .sampling import LEAST_SCATTER, scanner, unflared
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from ..picture import Pixels
-from ..picture.resize import resize
-from ..symbol.code import Code
-from ..symbol.frame import QUIET_ZONE
-from ..symbol.layout import Role
-from .camera import to_grey
+from ...picture import Pixels
+from ...picture.resize import resize
+from ...symbol.code import Code
+from ...symbol.frame import QUIET_ZONE
+from ...symbol.layout import Role
+from ..decode.camera import to_grey
 from .grid import canvas_grid
-from .risk import Demand, Risk
+from .loss import Demand, Risk
 
 LEAST_ROOM = 1  # modules of quiet zone, below which a dark page merges with the finders
 

@@ -4,9 +4,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..symbol.layout import modules_across
-from ..symbol.qart import plain_symbol
-from ..symbol.stream import smallest_version
+from ...symbol.layout import modules_across
+from ...symbol.qart import plain_symbol
+from ...symbol.stream import smallest_version
 from .camera import Shot, photograph
 from .decoders import Decoder, texts
 

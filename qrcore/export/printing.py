@@ -6,15 +6,15 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from .errors import QrError, require_range
-from .picture import Pixels
-from .picture.files import PictureSource, open_picture
-from .picture.resize import scaled
-from .progress import Progress, silent
-from .scanner.camera import DARK_PAGE, LIGHT_PAGE, Shot, photograph, to_grey
-from .scanner.decoders import texts, zxing
-from .scanner.search import framed, read_anywhere
-from .symbol.stream import clean_text
+from ..errors import QrError, require_range
+from ..picture import Pixels
+from ..picture.files import PictureSource, open_picture
+from ..picture.resize import scaled
+from ..progress import Progress, silent
+from ..scanner.decode.camera import DARK_PAGE, LIGHT_PAGE, Shot, photograph, to_grey
+from ..scanner.decode.decoders import texts, zxing
+from ..scanner.decode.reading import framed, read_anywhere
+from ..symbol.stream import clean_text
 
 Length = str | float
 """A number of millimetres, or a string with its unit: "40mm", "4 cm", "1.5in", "2m", "6ft"."""

@@ -6,9 +6,9 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from ..picture import Pixels
-from ..picture.resize import resize, scaled, within
-from ..symbol.frame import QUIET_ZONE, region
+from ...picture import Pixels
+from ...picture.resize import resize, scaled, within
+from ...symbol.frame import QUIET_ZONE, region
 from .camera import to_grey
 from .decoders import Decoder, Read, texts, zxing
 

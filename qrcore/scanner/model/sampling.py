@@ -17,7 +17,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from .camera import DARK_PAGE, LIGHT_PAGE
+from ..decode.camera import DARK_PAGE, LIGHT_PAGE
 from .grid import CELLS, centres, gaussian_rows
 
 # Standard deviations, in modules.

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from ..picture import Pixels
+from ...picture import Pixels
 
 # The marks differ in shape too, for those who cannot tell the colours apart.
 _RED, _AMBER, _GREEN, _PANEL = (225, 20, 40), (255, 190, 0), (30, 130, 70), (35, 35, 40)

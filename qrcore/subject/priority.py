@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 
 from ..errors import require_choice
+from ..picture import Mask, Pixels
+from ..picture.resize import resize, within
 from ..threads import one_blas_thread
-from . import Mask, Pixels
-from .resize import resize, within
 
 ESTIMATORS = ("saliency", "centre", "depth")
 
@@ -32,7 +32,7 @@ def estimate_priority(
     """
     require_choice("estimator", estimator, ESTIMATORS)
     if needs_depth_model(estimator, depth, mask):
-        from .colour import default_device
+        from ..picture.colour import default_device
         from .depth import depth_network, estimate_depth
 
         depth = estimate_depth(pixels, depth_network(depth_model).to(default_device()))

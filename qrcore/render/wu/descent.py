@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import torch
 from torch import Tensor
 
-from ..progress import Progress, silent
+from ...progress import Progress, silent
 
 _MEMORY = 12  # steps whose curvature is kept: more helps little, and each holds two pictures
 _FIRST_STEP = 0.015  # root mean square, of 0..1

@@ -9,9 +9,9 @@ import torch
 from torch import Tensor, nn
 
 from ..errors import QrError
-from . import Mask, Pixels
-from .colour import to_tensor
-from .resize import resize
+from ..picture import Mask, Pixels
+from ..picture.colour import to_tensor
+from ..picture.resize import resize
 
 REPOSITORY = "depth-anything/Depth-Anything-V2-Small-hf"
 

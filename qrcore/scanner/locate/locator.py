@@ -13,9 +13,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..picture.resize import resize, within
-from ..symbol.frame import Box
-from ..symbol.layout import LEVELS, VERSIONS, Role, layout, modules_across
+from ...picture.resize import resize, within
+from ...symbol.frame import Box
+from ...symbol.layout import LEVELS, VERSIONS, Role, layout, modules_across
 
 CELLS = 8  # samples along a module, in a close-up
 BORDER = 2  # modules around the symbol, in a close-up

@@ -1,0 +1,1 @@
+"""Writing results: picture files, vectors, animation and print advice."""

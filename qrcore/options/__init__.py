@@ -1,0 +1,1 @@
+"""Every option, declared once with its default, range and help. Flags and widgets derive from these."""

@@ -1,0 +1,112 @@
+"""The options of `make`: how the symbol is chosen, and how it is drawn."""
+
+from dataclasses import dataclass
+
+from ..errors import QrError
+from .declare import Option, Options, option
+
+ROTATIONS = (0, 90, 180, 270)
+
+ROBUSTNESS = Option(
+    "robustness",
+    0.5,
+    "Higher scans more easily and shows more of the code: 0.2 for a screen at arm's length, 0.5 for general use, "
+    "0.9 for small print and distance.",
+    limits=(0.0, 1.0),
+    step=0.05,
+)
+
+
+@dataclass(frozen=True)
+class Choices(Options):
+    """How the symbol is chosen. None is auto."""
+
+    version: int | None = option(
+        None, "The size of the grid: 21 modules across at 1, and 4 more each step.", limits=(1, 40)
+    )
+    level: str | None = option(
+        None,
+        "Error correction, from L to H. More can spare a larger area, and leaves fewer bits to follow the picture.",
+        choices=("L", "M", "Q", "H"),
+    )
+    mask: int | None = option(None, "The QR standard's mask pattern. auto tries all eight.", limits=(0, 7))
+    rotation: int | None = option(
+        None, "Turns the symbol anticlockwise, not the picture. auto tries all four.", choices=ROTATIONS
+    )
+    target: str = option(
+        "scanner",
+        "scanner: the symbol that costs least to render. "
+        "threshold: the papers' black and white picture, filled in order of priority.",
+        choices=("scanner", "threshold"),
+    )
+    free_space: str = option(
+        "padding",
+        "Which bits the picture may use. padding: those after the text, which stays exact. "
+        "digits: adds # and digits to a URL, for readers that insist on standard padding. none: an ordinary symbol.",
+        choices=("padding", "digits", "none"),
+    )
+
+
+@dataclass(frozen=True)
+class Colours(Options):
+    """The code's own two colours, as CSS writes them. None takes a colour from the picture."""
+
+    ink: str | None = option(
+        None,
+        "The exact colour of finders and dark marks, such as navy or #14284b. "
+        "An ink lighter than the paper makes a light-on-dark code.",
+    )
+    paper: str | None = option(None, "The exact colour of the border and light marks, such as white or #fff8e7.")
+
+
+@dataclass(frozen=True)
+class Look(Options):
+    """How the code is drawn."""
+
+    method: str = option(
+        "scanner",
+        "scanner: photographic, with the code hidden in the picture's texture. "
+        "wu: Wu et al.'s painterly black and white blend.",
+        choices=("scanner", "wu"),
+    )
+    dots: str = option(
+        "auto",
+        "The shape of the marks. auto hides the code in texture, and draws marks only on calm ground.",
+        choices=("auto", "square", "round", "gaussian", "star", "liquid", "lines"),
+    )
+    finders: str = option(
+        "square",
+        "The shape of the corner and alignment patterns. woven hides them in the artwork.",
+        choices=("square", "rounded", "round", "woven"),
+    )
+    contrast: float = option(
+        1.0, "Scales lightness about its mean, under the code. 1 leaves it alone.", limits=(0.25, 4.0), step=0.05
+    )
+    equalise: bool = option(
+        False, "Spreads lightness evenly, under the code. For very dark, pale or flat pictures.", choices=(False, True)
+    )
+
+
+@dataclass(frozen=True)
+class Blend(Options):
+    """The parameters of Wu et al.'s renderer, with the paper's values (IV-A)."""
+
+    beta: float = option(1.4, "How much of the stylised symbol is used. 0 leaves dots.", limits=(0.0, 5.0), step=0.05)
+    gamma: float = option(
+        0.6, "1 uses the stylised symbol off the subject, 0 where the picture disagrees.", limits=(0.0, 1.0), step=0.05
+    )
+    light_threshold: float = option(
+        170.0, "The lightness that a light module's centre must pass.", limits=(0.0, 255.0), step=1
+    )
+    dark_threshold: float = option(
+        90.0, "The lightness that a dark module's centre must stay under.", limits=(0.0, 255.0), step=1
+    )
+    centre: float = option(1 / 3, "A dot's width, in modules.", limits=(0.1, 2.0), step=0.05)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.dark_threshold > self.light_threshold:
+            raise QrError(
+                f"The dark threshold, {self.dark_threshold:g}, is above the light one, {self.light_threshold:g}. "
+                "Swap them."
+            )

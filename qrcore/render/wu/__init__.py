@@ -1,0 +1,1 @@
+"""Wu et al.'s method: style transfer, and their renderer."""

@@ -1,0 +1,1 @@
+"""Real decoders, simulated photographs, and the verdict on whether a picture scans."""

@@ -1,0 +1,1 @@
+"""Finding a code that decoders cannot read, and recovering its text."""

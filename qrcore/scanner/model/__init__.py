@@ -1,0 +1,1 @@
+"""A differentiable model of how decoders sample and threshold a picture."""

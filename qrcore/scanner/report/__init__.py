@@ -1,0 +1,1 @@
+"""What `check` tells the user about a picture."""

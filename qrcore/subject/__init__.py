@@ -1,0 +1,1 @@
+"""What to protect in a picture: faces, lettering, flat artwork, and what is salient or near."""
