@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from .errors import require_range
-from .options.making import ROTATIONS, Choices, Colours
+from .options.making import DEFAULT_CHOICES, DEFAULT_COLOURS, ROTATIONS, Choices, Colours
 from .picture import Mask, Pixels
 from .picture.canvas import LEAST_PITCH, fit, frames
 from .picture.placement import Placement, place
@@ -34,12 +34,12 @@ def solve(
     text: str,
     robustness: float = 0.5,
     priorities: Sequence[Mask | None] | None = None,
-    choices: Choices = Choices(),
+    choices: Choices = DEFAULT_CHOICES,
     placements: Sequence[Placement] | None = None,
     progress: Progress = silent,
     *,
     keeps: Sequence[Mask | None] | None = None,
-    colours: Colours = Colours(),
+    colours: Colours = DEFAULT_COLOURS,
     extend: bool = True,
 ) -> list[tuple[Code, Pixels]]:
     """A code and a fitted picture for each of `pictures`, which share one size and get one canvas.

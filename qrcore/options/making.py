@@ -110,3 +110,6 @@ class Blend(Options):
                 f"The dark threshold, {self.dark_threshold:g}, is above the light one, {self.light_threshold:g}. "
                 "Swap them."
             )
+
+
+DEFAULT_CHOICES, DEFAULT_COLOURS, DEFAULT_LOOK, DEFAULT_BLEND = Choices(), Colours(), Look(), Blend()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import torch
 
-from ..options.making import Blend, Look
+from ..options.making import DEFAULT_BLEND, DEFAULT_LOOK, Blend, Look
 from ..picture import Pixels
 from ..picture.canvas import align
 from ..picture.colour import default_device, to_tensor
@@ -39,12 +39,12 @@ class Rendering:
 def render(
     pixels: Pixels,
     code: Code,
-    look: Look = Look(),
+    look: Look = DEFAULT_LOOK,
     stylized: Pixels | None = None,
     device: torch.device | None = None,
     progress: Progress = silent,
     *,
-    blend: Blend = Blend(),
+    blend: Blend = DEFAULT_BLEND,
 ) -> Rendering:
     """The picture as a code that has passed the verdict."""
     result = _render(pixels, code, look, stylized, device, progress, blend)

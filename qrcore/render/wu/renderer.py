@@ -11,7 +11,7 @@ import torch.nn.functional as F
 from kornia.color import rgb_to_lab
 from torch import Tensor
 
-from ...options.making import Blend
+from ...options.making import DEFAULT_BLEND, Blend
 from ...picture import Pixels
 from ...picture.colour import default_device, from_lab, to_tensor
 from ...picture.resize import resize
@@ -101,7 +101,7 @@ def correct(
     demand: Demand,
     shapes: Shapes,
     stylized: Pixels | None = None,
-    blend: Blend = Blend(),
+    blend: Blend = DEFAULT_BLEND,
     device: torch.device | None = None,
     progress: Progress = silent,
 ) -> Pixels:
