@@ -1,7 +1,7 @@
 """What the nodes' schemas share."""
 
 from collections.abc import Iterable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from comfy_api.latest import io
 
@@ -56,6 +56,14 @@ def text_input(tooltip: str, placeholder: str, default: str = "", optional: bool
         dynamic_prompts=False,
         tooltip=tooltip,
     )
+
+
+def named_as_input(kind: Any, name: str, **details: Any) -> io.Output:
+    """An output that is shown under the same name as one of its node's inputs.
+
+    Older hosts refuse a node whose input and output share an id, so the id differs from the shown name.
+    """
+    return kind.Output(f"{name}_out", display_name=name, **details)
 
 
 def _with_options(widget: _Input, **options: object) -> _Input:

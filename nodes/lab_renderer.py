@@ -9,7 +9,7 @@ from ..qrcore.render.driver import render
 from ..qrcore.render.shapes import DOTS, FINDERS
 from ..qrcore.symbol.code import Code
 from .host import from_image, host_device, matched, to_image, with_progress
-from .inputs import CATEGORY, code_input, only_for
+from .inputs import CATEGORY, code_input, named_as_input, only_for
 
 
 class LabRenderer(io.ComfyNode):
@@ -66,7 +66,7 @@ class LabRenderer(io.ComfyNode):
                 ),
                 _for_wu("dark_threshold", Blend.dark_threshold, 255, 1, "what a dark one must stay under."),
             ],
-            outputs=[io.Image.Output("image", tooltip="The picture QR code, quiet zone included.")],
+            outputs=[named_as_input(io.Image, "image", tooltip="The picture QR code, quiet zone included.")],
         )
 
     @classmethod

@@ -13,7 +13,7 @@ from ..qrcore.result import Result
 from ..qrcore.scanner.report.wording import visible
 from ..qrcore.symbol.code import Code
 from .host import from_image, from_mask, host_device, matched, on_white, status, to_image, with_progress
-from .inputs import CATEGORY, code_input, robustness_input, text_input
+from .inputs import CATEGORY, code_input, named_as_input, robustness_input, text_input
 
 
 class QrRepair(io.ComfyNode):
@@ -40,7 +40,9 @@ class QrRepair(io.ComfyNode):
                 ),
             ],
             # A list, because only some pictures of a batch may need extending.
-            outputs=[io.Image.Output("image", is_output_list=True, tooltip="The picture, read by real decoders.")],
+            outputs=[
+                named_as_input(io.Image, "image", is_output_list=True, tooltip="The picture, read by real decoders.")
+            ],
         )
 
     @classmethod

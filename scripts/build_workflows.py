@@ -17,6 +17,9 @@ workflows/layouts/NAME.yaml places every node, and adds notes:
         - {node: 1, height: 400} # a node id; leave room for a picture or a status text to come
       - [2, 3]                   # at their own height
       - [{node: 4, width: 400, drop: 150}]  # a column of another width, and a gap above for links to pass
+    models:                      # by node id: what the editor offers to download when a model is missing
+      1:
+        - {name: model.safetensors, url: "https://...", directory: checkpoints}
     thumbnail: examples/pictures/cat.jpg
     figure: docs/images/workflow.png  # optional: the graph in the editor, after the thumbnail's run
 
@@ -103,6 +106,9 @@ def build(editor: Editor, name: str, layout: dict) -> dict:
     editor.load_api(api_graph(name))
     view = editor.page.evaluate(ARRANGE, [layout["columns"], VIEWPORT])
     workflow = editor.workflow() | {"id": str(uuid.uuid5(uuid.NAMESPACE_URL, name)), "extra": {"ds": view}}
+    nodes = {str(node["id"]): node for node in workflow["nodes"]}
+    for node_id, models in layout.get("models", {}).items():
+        nodes[str(node_id)]["properties"]["models"] = models
     write_json(editor.api_form(), WORKFLOWS / "api" / f"{name}.json")
     write_json(workflow, WORKFLOWS / f"{name}.json")
     return workflow
