@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from .scanner.report.report import Report
     from .symbol.code import Code
 
-# Loaded on first use, so that `--help` and `check` do not wait for torch.
-_HOMES = {
+# The module of each public name. It is imported on first use, so that `--help` and `check` do not wait for torch.
+_MODULES = {
     "Code": ".symbol.code",
     "Placement": ".picture.placement",
     "Report": ".scanner.report.report",
@@ -30,6 +30,7 @@ _HOMES = {
     "print_advice": ".export.printing",
     "repair": ".repairing",
 }
+_SUBMODULES = ("batch", "sheet")
 
 __all__ = [
     "Code",
@@ -47,6 +48,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    if name not in _HOMES:
+    if name in _SUBMODULES:
+        return import_module(f".{name}", __name__)
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name], __name__), name)
+    return getattr(import_module(_MODULES[name], __name__), name)

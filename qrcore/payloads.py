@@ -10,33 +10,49 @@ from segno import helpers
 
 from .errors import QrError, require_choice, require_range
 
-SECURITIES = ("WPA", "WEP", "none")
+_WIFI_TYPES = {"WPA": "WPA", "WEP": "WEP", "none": "nopass", "WPA3": "SAE"}  # The value of the code's T: field.
+SECURITIES = tuple(_WIFI_TYPES)
+_SECURITY_NAMES = {name.lower(): name for name in SECURITIES} | {"wpa2": "WPA", "sae": "WPA3", "nopass": "none"}
 
+# Schemes that are followed by a number, which could be mistaken for a port.
+_NUMBER_SCHEMES = ("tel", "sms", "smsto", "mms", "mmsto", "fax", "callto", "facetime", "facetime-audio", "sip", "skype")
+_WINDOWS_PATH = re.compile(r"[a-zA-Z]:[\\/]")
 _LINE_BREAK = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
 _ADDRESS = re.compile(r"[^\s@<>]+@[^\s@<>]+")
 
 
 def _url(url: str) -> str:
     url = url.strip().strip("\u200b\ufeff")
-    # A colon before digits is a port, as in example.com:8080, not the end of a scheme.
-    if not re.match(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", url, re.IGNORECASE):
+    if not _has_scheme(url):
+        if _ADDRESS.fullmatch(url) and "/" not in url:
+            raise QrError(f"{url!r} is an email address, not a link. Choose the kind email, or put mailto: before it.")
         url = "https://" + url.removeprefix("//")
     try:
         parts = urlsplit(url)
         valid = parts.scheme not in ("http", "https") or bool(re.fullmatch(r"\S+", parts.netloc))
     except ValueError:
         valid = False
-    if not valid or _LINE_BREAK.search(url):
+    if not valid or _LINE_BREAK.search(url) or _WINDOWS_PATH.match(url):
         raise QrError(f"{url!r} is not a link. Give one such as https://example.com/page.")
     return re.sub(r'[\s\x00-\x1f"<>]', lambda found: quote(found[0]), url)
 
 
+def _has_scheme(url: str) -> bool:
+    """Tells a scheme, as in tel:12345, from a host and its port, as in example.com:8080."""
+    found = re.match(r"([a-z][a-z0-9+.-]*):(\d{1,5}(?:[/?#]|$))?", url, re.IGNORECASE)
+    return found is not None and (found[2] is None or found[1].lower() in _NUMBER_SCHEMES)
+
+
 def _wifi(ssid: str, password: str = "", security: str = "WPA", hidden: bool = False) -> str:
+    security = _SECURITY_NAMES.get(security.strip().lower(), security)
     require_choice("security", security, SECURITIES)
+    ssid, password = ssid.strip("\r\n"), password.strip("\r\n")  # Spaces can be part of either; line breaks cannot.
     if security == "none" and password:
         raise QrError("A network with security none has no password. Clear the password, or choose WPA.")
-    data = helpers.make_wifi_data(ssid, password or None, security if password else "nopass", hidden)
-    # segno leaves commas unescaped, and a hidden network without the closing semicolon.
+    if security != "none" and not password:
+        raise QrError(f"A {security} network needs a password. Give it, or set security to none for an open network.")
+    data = helpers.make_wifi_data(ssid, password or None, _WIFI_TYPES[security], hidden)
+    # segno does not escape commas, and leaves out the closing semicolon of a hidden network.
     return data.replace(",", "\\,") + ";" * (hidden and not data.endswith(";;"))
 
 
@@ -76,10 +92,10 @@ def _email(to: str, subject: str = "", body: str = "") -> str:
     addresses = [address.strip() for address in re.split("[,;]", to) if address.strip()]
     if not addresses or not all(map(_ADDRESS.fullmatch, addresses)):
         raise QrError(f"{to!r} is not an email address. Give one such as ada@example.com, or several with commas.")
-    recipients = [quote(address, safe="@+") for address in addresses]  # segno leaves these as they are
+    recipients = [quote(address, safe="@+") for address in addresses]  # segno does not escape addresses.
     subject, body = _LINE_BREAK.sub(" ", subject), _LINE_BREAK.sub("\r\n", body)  # RFC 6068, 5
     data = helpers.make_make_email_data(recipients, subject=subject or None, body=body or None)
-    return data if subject else data.replace("&body=", "?body=")  # segno opens a lone body with &
+    return data if subject else data.replace("&body=", "?body=")  # Without a subject, segno omits the ?.
 
 
 def _phone(number: str) -> str:
@@ -87,7 +103,7 @@ def _phone(number: str) -> str:
 
 
 def _sms(number: str, message: str = "") -> str:
-    """ZXing's form, where all after the second colon is the message, so that nothing needs escaping."""
+    """Uses ZXing's format. Everything after the second colon is the message, so nothing needs escaping."""
     return f"SMSTO:{_dialled(number)}:{message}"
 
 
@@ -108,7 +124,7 @@ def _degrees(name: str, value: float | str, most: int) -> float:
     if isinstance(value, str) and re.fullmatch(r"\s*[+-]?\d+([.,]\d+)?\s*", value):
         value = float(value.replace(",", "."))
     require_range(name, value, -most, most)
-    return round(float(value), 8) + 0.0  # never "-0"
+    return round(float(value), 8) + 0.0  # Adding 0.0 turns -0 into 0.
 
 
 _KINDS: dict[str, Callable[..., str]] = {
@@ -132,10 +148,10 @@ def payload(kind: str, **fields: str | float | bool | None) -> str:
     for name in given:
         require_choice(f"A field of {kind}", name, FIELDS[kind])
     for name, parameter in inspect.signature(_KINDS[kind]).parameters.items():
-        if name not in given and parameter.default is parameter.empty:
+        if parameter.default is parameter.empty and not str(given.get(name, "")).strip():
             raise QrError(f"The {name} is empty, and a {kind} code needs it. Fill it in.")
         if re.search("[\ud800-\udfff]", str(given.get(name))):
-            raise QrError(f"The {name} holds bytes that are not UTF-8. Type or paste it again.")
+            raise QrError(f"The {name} contains bytes that are not UTF-8. Type or paste it again.")
         if name in given and parameter.annotation is not float and not isinstance(given[name], parameter.annotation):
             raise QrError(f"{name} cannot be {given[name]!r}. Give a {parameter.annotation.__name__}.")
     return _KINDS[kind](**given)

@@ -52,7 +52,7 @@ def drawing(kind):
 @pytest.mark.parametrize(
     "text",
     [
-        *("Hello", "https://example.com/a#b", "007", "HELLO 42", "Coração", "Hauptstraße 5", "欢迎", "😀", " a b\n"),
+        *("Hello", "https://example.com/a#b", "007", "HELLO 42", "Coração", "Hauptstraße 5", "欢迎", "😀", " a\nb\n"),
         pytest.param(qrcore.payload("wifi", ssid="Studio", password='a;b:c\\d,"e"'), id="wifi"),
     ],
 )

@@ -14,10 +14,17 @@ from qrcore.payloads import FIELDS, payload
     [
         ("url", {"url": " https://example.com/a#b\n"}, "https://example.com/a#b"),
         ("url", {"url": "example.com:8080/my menu?a=%20"}, "https://example.com:8080/my%20menu?a=%20"),
+        ("url", {"url": "localhost:8188"}, "https://localhost:8188"),
+        ("url", {"url": "tel:12345"}, "tel:12345"),
+        ("url", {"url": "SMS:112?body=hi"}, "SMS:112?body=hi"),
+        ("url", {"url": "viber:442079460000"}, "viber:442079460000"),
+        ("url", {"url": "example.com/@ada"}, "https://example.com/@ada"),
         ("url", {"url": "spotify:track:1"}, "spotify:track:1"),
         ("wifi", {"ssid": "Café", "password": 'a;b:c\\d,"e"'}, r"WIFI:T:WPA;S:Café;P:a\;b\:c\\d\,\"e\";;"),
         ("wifi", {"ssid": "a,b ", "password": "x;", "hidden": True}, r"WIFI:T:WPA;S:a\,b ;P:x\;;H:true;;"),
-        ("wifi", {"ssid": "Open", "password": ""}, "WIFI:T:nopass;S:Open;;"),
+        ("wifi", {"ssid": "Open", "password": "", "security": "none"}, "WIFI:T:nopass;S:Open;;"),
+        ("wifi", {"ssid": "New\n", "password": " pass \r\n", "security": "WPA3"}, "WIFI:T:SAE;S:New;P: pass ;;"),
+        ("wifi", {"ssid": "a", "password": "b", "security": "wpa2"}, "WIFI:T:WPA;S:a;P:b;;"),
         ("wifi", {"ssid": "Old", "password": "12345", "security": "WEP"}, "WIFI:T:WEP;S:Old;P:12345;;"),
         ("email", {"to": "a+b@example.com; c?d@example.com"}, "mailto:a+b@example.com,c%3Fd@example.com"),
         ("email", {"to": "a@example.com", "body": "one\ntwo"}, "mailto:a@example.com?body=one%0D%0Atwo"),
@@ -71,7 +78,12 @@ def test_every_field_of_a_vcard_is_used():
     [
         ("fax", {}, "Choose one of: url"),
         ("url", {"url": ""}, "url is empty"),
-        ("url", {"url": "  "}, "not a link"),
+        ("url", {"url": "  "}, "url is empty"),
+        ("url", {"url": "ada@example.com"}, "email address"),
+        ("url", {"url": r"C:\menu.pdf"}, "not a link"),
+        ("wifi", {"ssid": "a"}, "WPA network needs a password"),
+        ("wifi", {"ssid": "a", "password": "", "security": "WEP"}, "WEP network needs a password"),
+        ("wifi", {"ssid": "a", "password": "\n", "security": "WPA3"}, "WPA3 network needs a password"),
         ("url", {"url": "two words"}, "not a link"),
         ("url", {"url": "https://[oops"}, "not a link"),
         ("wifi", {"ssid": "a", "pasword": "b"}, "Choose one of: ssid, password"),
@@ -96,5 +108,6 @@ def test_the_command_takes_each_kinds_fields_and_no_others():
         0,
         {"text": "geo:-1.5,2", "ok": True},
     )
-    assert cli_json("payload", "wifi", "--ssid", "a", "--hidden")[1]["text"] == "WIFI:T:nopass;S:a;H:true;;"
+    _, reply = cli_json("payload", "wifi", "--ssid", "a", "--hidden", "--security", "none")
+    assert reply["text"] == "WIFI:T:nopass;S:a;H:true;;"
     assert cli("payload", "phone", "--number", "1", "--ssid", "a").status == 2

@@ -1,4 +1,4 @@
-"""Text to data bits, and which of the bits are free for the picture."""
+"""Encodes a text as data bits, and marks the bits that the solver may change to follow the picture."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -9,10 +9,10 @@ from segno import consts, encoder
 from ..errors import QrError
 from .layout import VERSIONS, capacity
 
-FREE_SPACES = ("padding", "digits", "none")
-
 _URL = re.compile(r"[a-z][a-z0-9+.-]*://\S+|www\.\S+", re.IGNORECASE)
-_PASTED_WITH_A_URL = " \t\r\n\u00a0\u200b\ufeff"
+_LINE_BREAK = re.compile("[\n\r\v\f\x85\u2028\u2029]")
+# Unicode's white space, then the zero-width characters and direction marks that come along with pasted text.
+_INVISIBLE = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
 _UTF8_HEADER = "0111" + "00011010"  # ECI 26
 _MOST_CHARACTERS = 7089
 _PAD_BITS = np.unpackbits(np.array([0xEC, 0x11], np.uint8)).astype(bool)
@@ -24,24 +24,41 @@ class Stream:
 
     bits: np.ndarray
     free: np.ndarray
-    # Rows of bit positions, each a number that must stay decimal: 10 bits for three digits of a tail.
+    # Each row holds the positions of the 10 bits that encode three appended digits. Their value must stay under 1000.
     digit_groups: np.ndarray = field(default_factory=lambda: np.zeros((0, 10), int))
 
 
 def clean_text(text: str) -> str:
-    """The text to encode: a URL loses the white space pasted around it, anything else is kept as it is."""
+    """The text to encode, without what typing or pasting left around it.
+
+    A URL loses the white space around it. Any other text of one line loses only the line breaks around it. A text of
+    several lines is kept exactly.
+    """
     if not isinstance(text, str):
-        raise QrError(f"The text is a {type(text).__name__}. Give a string.")
-    if not text:
+        raise QrError(f"The text must be a string, not {type(text).__name__}.")
+    if is_blank(text):
         raise QrError("The text is empty. Type the link or text that the code should hold.")
     if re.search("[\ud800-\udfff]", text):
-        raise QrError("The text holds bytes that are not UTF-8. Type or paste it again.")
-    stripped = text.strip(_PASTED_WITH_A_URL)
-    return stripped if _URL.fullmatch(stripped) else text
+        raise QrError("The text contains bytes that are not UTF-8. Type or paste it again.")
+    if is_url(text):
+        return text.strip(_INVISIBLE)
+    lines = [line for line in _LINE_BREAK.split(text) if not is_blank(line)]
+    return lines[0] if len(lines) == 1 else text
+
+
+def is_blank(text: str) -> bool:
+    """Whether the text is empty, or has only white space and zero-width characters."""
+    return not text.strip(_INVISIBLE)
+
+
+def is_url(text: str) -> bool:
+    """Whether the text is one link that starts with `scheme://` or `www.`, apart from white space around it."""
+    return bool(_URL.fullmatch(text.strip(_INVISIBLE)))
 
 
 def smallest_version(text: str, level: str, free_space: str = "padding") -> int:
-    text = _lead_in(text, free_space)
+    """The first version that holds the text at this level. A text that fits no version is refused."""
+    text = _text_before_digits(text, free_space)
     if len(text) <= _MOST_CHARACTERS:
         mode, count, payload = _segment(text)
         for version in VERSIONS:
@@ -63,7 +80,7 @@ def data_stream(text: str, version: int, level: str, free_space: str = "padding"
             f"This text needs version {needed} or more at level {level}; version is set to {version}. "
             "Set it to auto or shorten the text."
         )
-    text, room = _lead_in(text, free_space), capacity(version, level)
+    text, room = _text_before_digits(text, free_space), capacity(version, level)
     mode, count, payload = _segment(text)
     message = _header(text, mode, count, version) + payload
     groups = np.zeros((0, 10), int)
@@ -78,7 +95,7 @@ def data_stream(text: str, version: int, level: str, free_space: str = "padding"
 
 
 def stream_of(message: np.ndarray, room: int, free_padding: bool) -> Stream:
-    """A message in a symbol of `room` data bits. The padding is the standard's unless it is free."""
+    """Terminate and pad a message to `room` data bits. With `free_padding`, the solver may change the padding."""
     ended = len(message) + 4
     bits = np.r_[message, np.zeros(4 + -ended % 8, bool), padding(room)]
     # OpenCV looks for a second terminator after an ECI, and finds one in the zeros that fill the codeword.
@@ -87,7 +104,7 @@ def stream_of(message: np.ndarray, room: int, free_padding: bool) -> Stream:
 
 
 def padding(bits: int) -> np.ndarray:
-    """So many bits of the standard's pad codewords."""
+    """The standard's pad codewords, repeated to a length of `bits`."""
     return np.resize(_PAD_BITS, bits)
 
 
@@ -98,14 +115,14 @@ def bits_of(digits: str) -> np.ndarray:
 def text_with_tail(text: str, stream: Stream, bits: np.ndarray) -> str:
     """What a symbol with `free_space` = `digits` reads as, given its solved data bits."""
     numbers = bits[stream.digit_groups] @ (1 << np.arange(9, -1, -1))
-    return _lead_in(text, "digits") + "".join(f"{number:03}" for number in numbers)
+    return _text_before_digits(text, "digits") + "".join(f"{number:03}" for number in numbers)
 
 
-def _lead_in(text: str, free_space: str) -> str:
+def _text_before_digits(text: str, free_space: str) -> str:
     if free_space != "digits":
         return text
     if not _URL.fullmatch(text) or "#" in text:
-        raise QrError("A digit tail needs a URL without a # in it. Set free space to padding for this text.")
+        raise QrError("Digits can be appended only to a URL without a # in it. Set free space to padding instead.")
     return text + "#"
 
 

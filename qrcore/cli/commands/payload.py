@@ -23,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         if name == "hidden":
             group.add_argument(flag, action="store_const", const=True, help=kinds)
         else:
-            group.add_argument(flag, choices=SECURITIES if name == "security" else None, help=kinds)
+            group.add_argument(flag, metavar="|".join(SECURITIES) if name == "security" else None, help=kinds)
 
 
 def run(args: Namespace, progress: Progress) -> Reply:
