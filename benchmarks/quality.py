@@ -22,7 +22,7 @@ from qrcore.picture import Pixels
 from qrcore.picture.resize import within
 from qrcore.scanner.decode.camera import printed, through_jpeg, to_grey
 from qrcore.scanner.decode.decoders import Read, available
-from qrcore.scanner.report.report import shares_read
+from qrcore.scanner.report.scores import scores_of
 from qrcore.symbol.frame import Box, region
 
 from . import peers
@@ -71,7 +71,7 @@ def passed_on(pixels: Pixels) -> Pixels:
 def share(pixels: Pixels, box: np.ndarray, text: str, names: tuple[str, ...]) -> float:
     decoders = available() | {"quirc": quirc}
     outline = Read(text, box[[(0, 1), (2, 1), (2, 3), (0, 3)],])
-    return float(np.mean([*shares_read(to_grey(pixels), outline, {name: decoders[name] for name in names}).values()]))
+    return scores_of(to_grey(pixels), outline, {name: decoders[name] for name in names}).screen
 
 
 def measure(make: Maker, picture: Pixels, text: str) -> tuple[Pixels, dict[str, float]]:

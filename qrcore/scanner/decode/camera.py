@@ -1,6 +1,10 @@
-"""Simulated photographs: what a phone's camera would hand its decoder. No phone was used to make or tune them."""
+"""Simulated photographs: what a phone's camera would hand to its decoder.
+
+The ranges of blur, noise, exposure and shadow come from photographs of printed codes among zxing-cpp's samples.
+"""
 
 from dataclasses import dataclass
+from functools import cache
 
 import cv2
 import numpy as np
@@ -10,21 +14,31 @@ from ...picture.resize import scaled
 
 LIGHT_PAGE, DARK_PAGE = 0.9, 0.1  # luma of what lies around the picture
 
-_FRAME = 1.5  # the camera's frame, in picture widths
+_GAMMA = 2.2
+_FRAME = 1.3  # the camera's frame, in picture widths
 _DISTANCE = 3.5  # from the lens, in picture widths
-_FLARE = 0.02  # stray light, which keeps black from being black
+_MOST_ROLL = 0.2  # radians about the lens's axis
+_FLARE = 0.02  # stray light, as a share of white
+_LIGHT_SLOPE = 0.12  # the most that even light varies from the frame's middle to its edge
+_PENUMBRA = 0.11  # the width of a shadow's edge, in frames
+_NOISE_TILE = 384  # pixels
 
 
 @dataclass(frozen=True)
 class Shot:
+    """The conditions of one photograph."""
+
     pitch: float  # camera pixels per module: 3 is far away, 15 fills the frame
     tilt: float = 0  # degrees off the page's axis
     page: float = LIGHT_PAGE
-    blur: float = 0.7  # the lens, in camera pixels
-    exposure: float = 0.75
-    dot_gain: float = 0  # printing: how much more of the paper a 50% tint covers
-    contrast: float = 1  # printing: the share of the tonal range that the paper keeps
-    seed: int = 0  # direction of the tilt, roll, uneven light, noise
+    blur: float = 0.7  # of the lens, in camera pixels
+    exposure: float = 0.75  # the light from white paper, where 1 saturates the sensor
+    dot_gain: float = 0  # in print: how much more of the paper a 50% tint covers
+    contrast: float = 1  # in print: the share of the tonal range that the paper keeps
+    seed: int = 0  # chooses the direction of the tilt and the light, the roll and the noise
+    shadow: float = 0  # the share of the light that a hand or phone blocks, over about half of the code
+    noise: float = 2.5  # its standard deviation, in grey levels
+    grain: float = 0  # the radius of the noise in camera pixels. A phone's processing makes neighbours alike
 
 
 def to_grey(pixels: Pixels) -> np.ndarray:
@@ -32,7 +46,7 @@ def to_grey(pixels: Pixels) -> np.ndarray:
 
 
 def printed(tones: np.ndarray, dot_gain: float, contrast: float) -> np.ndarray:
-    """Tones in 0..1 after ink has spread, most in the mid-tones, on paper whose black is not black."""
+    """Tones in 0..1 as printed: ink spreads, most of all in the mid-tones, and black is only dark grey."""
     spread = (tones - 4 * dot_gain * tones * (1 - tones)).clip(0, 1)
     return 0.7 * (1 - contrast) + contrast * spread
 
@@ -42,18 +56,46 @@ def photograph(grey: np.ndarray, pitch: float, shot: Shot) -> np.ndarray:
     rng = np.random.default_rng(shot.seed)
     tones = printed(np.linspace(0, 1, 256), shot.dot_gain, shot.contrast)
     # Optics mix light, not sRGB values. Shrinking to the camera's scale first keeps the warp from aliasing.
-    light = scaled(cv2.LUT(grey, (tones**2.2).astype(np.float32)), shot.pitch / pitch)
+    light = scaled(cv2.LUT(grey, (tones**_GAMMA).astype(np.float32)), shot.pitch / pitch)
     height, width = light.shape
     frame = max(round(_FRAME * max(width, height)), 16)
     warp = _view(width, height, frame, shot.tilt, rng)
-    light = cv2.warpPerspective(light, warp, (frame, frame), borderValue=shot.page**2.2)
+    light = cv2.warpPerspective(light, warp, (frame, frame), borderValue=shot.page**_GAMMA)
     light = cv2.GaussianBlur(light, (0, 0), max(shot.blur**2 - 0.1, 0.1) ** 0.5)  # the warp has blurred a little
-    down, across = (np.linspace(-slope, slope, frame, dtype=np.float32) for slope in rng.uniform(-0.12, 0.12, 2))
-    light = (light + _FLARE) * (shot.exposure * (1 + down[:, None]) * (1 + across))
-    seen = cv2.addWeighted(
-        light.clip(0, 1) ** (1 / 2.2), 255, rng.standard_normal(light.shape, np.float32), 2.5, 0, dtype=cv2.CV_8U
-    )
-    return through_jpeg(seen, 85)
+    light = (light + _FLARE) * _lighting(frame, shot, rng)
+    noise = _noise(frame, shot.grain, rng)
+    return cv2.addWeighted(light.clip(0, 1) ** (1 / _GAMMA), 255, noise, shot.noise, 0, dtype=cv2.CV_8U)
+
+
+def reduced(grey: np.ndarray, factor: float) -> np.ndarray:
+    """`grey` shrunk as a lens would shrink it, by averaging light. Photographs of the copy are quicker to take."""
+    if factor >= 1:
+        return grey
+    light = scaled(cv2.LUT(grey, np.uint16(65535 * np.linspace(0, 1, 256) ** _GAMMA)), factor)
+    return cv2.convertScaleAbs((light / np.float32(65535)) ** (1 / _GAMMA), alpha=255)
+
+
+def _lighting(frame: int, shot: Shot, rng: np.random.Generator) -> np.ndarray:
+    """The light that falls on each pixel of the frame: a gentle slope, and a shadow with a soft straight edge."""
+    y, x = np.mgrid[-0.5:0.5:32j, -0.5:0.5:32j]
+    down, across = rng.uniform(-2 * _LIGHT_SLOPE, 2 * _LIGHT_SLOPE, 2)
+    direction, offset = rng.uniform(0, 2 * np.pi), rng.uniform(-0.1, 0.1)
+    depth = x * np.cos(direction) + y * np.sin(direction) - offset
+    lit = 1 - shot.shadow * (1 + np.tanh(depth / (2 * _PENUMBRA))) / 2
+    return cv2.resize(np.float32(shot.exposure * (1 + down * y + across * x) * lit), (frame, frame))
+
+
+def _noise(frame: int, grain: float, rng: np.random.Generator) -> np.ndarray:
+    """Noise with a standard deviation of 1. Cutting it from a stored tile is much quicker than drawing it."""
+    rows, columns = (np.arange(start, start + frame) for start in rng.integers(_NOISE_TILE, size=2))
+    return _noise_tile(grain).take(rows, 0, mode="wrap").take(columns, 1, mode="wrap")
+
+
+@cache
+def _noise_tile(grain: float) -> np.ndarray:
+    noise = np.random.default_rng(0).standard_normal((_NOISE_TILE, _NOISE_TILE), np.float32)
+    noise = cv2.GaussianBlur(noise, (0, 0), grain) if grain else noise
+    return noise / noise.std()
 
 
 def through_jpeg(image: np.ndarray, quality: int) -> np.ndarray:
@@ -63,7 +105,7 @@ def through_jpeg(image: np.ndarray, quality: int) -> np.ndarray:
 
 def _view(width: int, height: int, frame: int, tilt: float, rng: np.random.Generator) -> np.ndarray:
     """The homography of a pinhole camera that looks at the picture's middle."""
-    axis, roll = rng.uniform(0, 2 * np.pi), rng.uniform(-0.25, 0.25)
+    axis, roll = rng.uniform(0, 2 * np.pi), rng.uniform(-_MOST_ROLL, _MOST_ROLL)
     lean = cv2.Rodrigues(np.radians(tilt) * np.array([np.cos(axis), np.sin(axis), 0]))[0]
     turn = cv2.Rodrigues(np.array([0, 0, roll]))[0] @ lean
     distance = _DISTANCE * max(width, height)

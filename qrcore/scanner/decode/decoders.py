@@ -1,6 +1,7 @@
-"""Real decoders, behind one signature: a grey picture in, the codes in it out."""
+"""Real decoders behind one signature: a grey picture goes in, and the codes that were read come out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from typing import cast
@@ -9,40 +10,48 @@ import cv2
 import numpy as np
 import zxingcpp
 
-from ...symbol.layout import modules_across
+from ...symbol.layout import Role, layout, modules_across
+from ...threads import shared_setting
+
+UNIT_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
+
+_OVERLAP = 0.1  # the share of the smaller outline that two must have in common, which allows for inexact corners
 
 
 @dataclass(frozen=True, eq=False)
 class Read:
-    text: str
-    corners: np.ndarray  # [4, 2] of x, y, around the symbol
-    modules: int = 33  # across. Only zxing-cpp tells; for the others, the size of a usual link's symbol
+    """One code, as a decoder read it. Only zxing-cpp reports the last three fields."""
+
+    text: str  # empty if the decoder corrected the data but could not turn it into text
+    corners: np.ndarray  # [4, 2] of x, y, around the symbol. zxing-cpp's run clockwise from the middle finder
+    modules: int = 33  # across the symbol. The default is the size of a usual link's
+    mirrored: bool = False
+    inverted: bool = False  # light on dark
 
     @property
     def pitch(self) -> float:
         """Pixels per module."""
         return float(np.linalg.norm(self.corners - np.roll(self.corners, 1, axis=0), axis=1).mean()) / self.modules
 
+    def overlaps(self, corners: np.ndarray) -> bool:
+        """Whether this code lies on or under the outline with these corners."""
+        outlines = [cv2.convexHull(np.asarray(points, np.float32)) for points in (self.corners, corners)]
+        return cv2.intersectConvexConvex(*outlines)[0] > _OVERLAP * min(map(cv2.contourArea, outlines))
+
 
 Decoder = Callable[[np.ndarray], list[Read]]
 
 
 def zxing(grey: np.ndarray) -> list[Read]:
-    reads = []
-    for found in _zxing(grey, return_errors=False):
-        at = found.position
-        corners = [(point.x, point.y) for point in (at.top_left, at.top_right, at.bottom_right, at.bottom_left)]
-        version = int(cast(dict, found.extra)["Version"])
-        reads.append(Read(found.text, np.array(corners, np.float32), modules_across(version)))
-    return reads
+    return [_zxing_read(grey, barcode) for barcode in _barcodes(grey, return_errors=False)]
 
 
 def finds_a_symbol(grey: np.ndarray) -> bool:
-    """Whether zxing-cpp gets as far as the data, readable or not."""
-    return bool(_zxing(grey, return_errors=True))
+    """Whether zxing-cpp finds the finders and reaches the data, even if it cannot correct that."""
+    return bool(_barcodes(grey, return_errors=True))
 
 
-def _zxing(grey: np.ndarray, return_errors: bool) -> list[zxingcpp.Barcode]:
+def _barcodes(grey: np.ndarray, return_errors: bool) -> list[zxingcpp.Barcode]:
     return zxingcpp.read_barcodes(
         np.ascontiguousarray(grey),
         formats=zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCodeModel2),
@@ -51,30 +60,66 @@ def _zxing(grey: np.ndarray, return_errors: bool) -> list[zxingcpp.Barcode]:
     )
 
 
+def _zxing_read(grey: np.ndarray, barcode: zxingcpp.Barcode) -> Read:
+    """zxing-cpp reads mirrored and light-on-dark codes without saying so. The modules that it sampled show both."""
+    at, facts = barcode.position, cast(dict, barcode.extra)
+    points = (at.top_left, at.top_right, at.bottom_right, at.bottom_left)
+    corners = np.array([(point.x, point.y) for point in points], np.float32)
+    plan = layout(int(facts["Version"]), facts["ECLevel"])
+    sampled, n = np.array(barcode.to_image(add_quiet_zones=False)) == 0, modules_across(plan.version)
+    in_format, expected = plan.roles == Role.FORMAT, plan.blanks[facts["DataMask"]]
+    mirrored = (expected == sampled.T)[in_format].sum() > (sampled == expected)[in_format].sum()
+    to_picture = cv2.getPerspectiveTransform(UNIT_SQUARE * n - 0.5, corners - 0.5)
+    tones = cv2.warpPerspective(grey, to_picture, (n, n), flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP)
+    return Read(barcode.text, corners, n, bool(mirrored), bool(tones[sampled].mean() > tones[~sampled].mean()))
+
+
 def opencv(grey: np.ndarray) -> list[Read]:
-    log = getattr(cv2.utils, "logging", cv2)  # where newer versions keep it
-    level = log.setLogLevel(0)  # it warns on standard error of every ECI
+    detector, reads = cv2.QRCodeDetectorAruco(), []
     try:
-        text, corners, _ = cv2.QRCodeDetectorAruco().detectAndDecode(grey)
-    except (cv2.error, UnicodeError):  # raised on a degenerate outline, and on bytes that are not UTF-8
+        found, outlines = detector.detectMulti(grey)
+    except cv2.error:  # raised on a degenerate outline
         return []
+    for corners in outlines if found else ():
+        try:
+            with _opencv_silenced():
+                if text := detector.decode(grey, corners[None])[0]:
+                    reads.append(Read(text, corners))
+        except UnicodeError:  # it decoded Shift-JIS, which its Python binding cannot return
+            reads.append(Read("", corners))
+        except cv2.error:
+            continue
+    return reads
+
+
+@shared_setting
+@contextmanager
+def _opencv_silenced() -> Iterator[None]:
+    """OpenCV prints a warning for every code that names its character set."""
+    log = getattr(cv2.utils, "logging", cv2)  # OpenCV 4 has setLogLevel at the top level
+    level = log.setLogLevel(0)
+    try:
+        yield
     finally:
         log.setLogLevel(level)
-    return [Read(text, np.reshape(corners, (4, 2)))] if text else []
 
 
 def zbar(grey: np.ndarray) -> list[Read]:
     from pyzbar import pyzbar
 
+    try:
+        symbols = pyzbar.decode(grey, [pyzbar.ZBarSymbol.QRCODE])
+    except ValueError:  # ZBar decoded a structured-append symbol, which has no position for pyzbar to return
+        return [Read("", UNIT_SQUARE * grey.shape[::-1])]
     return [
-        Read(found.data.decode(errors="replace"), cv2.boxPoints(cv2.minAreaRect(np.array(found.polygon, np.float32))))
-        for found in pyzbar.decode(grey, [pyzbar.ZBarSymbol.QRCODE])
+        Read(symbol.data.decode(errors="replace"), cv2.boxPoints(cv2.minAreaRect(np.array(symbol.polygon, np.float32))))
+        for symbol in symbols
     ]
 
 
 @cache
 def available() -> dict[str, Decoder]:
-    """zxing-cpp and OpenCV, which are always there, and ZBar where its system library loads."""
+    """zxing-cpp and OpenCV, which are always installed, and ZBar if its system library loads."""
     try:
         from pyzbar import pyzbar  # noqa: F401
     except (ImportError, OSError):

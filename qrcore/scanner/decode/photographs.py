@@ -1,0 +1,56 @@
+"""Photographs of one code, tried on real decoders, with a plain code of the same size as the control."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ...symbol.layout import modules_across
+from ...symbol.qart import plain_symbol
+from .camera import Shot, photograph, reduced
+from .decoders import Decoder, Read
+from .memo import memo_of
+from .reading import framed
+from .shots import for_symbol
+
+_FINEST_PITCH = 20  # pixels a module that are kept: no shot resolves more
+_PLAIN_PITCH, _PLAIN_BORDER = 12, 3  # pixels a module, and modules of quiet zone
+_PLAIN_TEXT = "https://qr.test/a"  # it fits version 1
+
+
+class Photographs:
+    """The simulated photographs of the code at `read`. Each is taken once, and decoded once by each decoder."""
+
+    def __init__(self, grey: np.ndarray, read: Read) -> None:
+        self._read, self._pitch = read, min(read.pitch, _FINEST_PITCH)
+        self._grey = reduced(framed(grey, read), self._pitch / read.pitch)
+        self._memo = memo_of(self._grey).setdefault((self._pitch, read.modules), {})
+
+    def photo(self, shot: Shot) -> np.ndarray:
+        if shot not in self._memo:
+            self._memo[shot] = photograph(self._grey, self._pitch, for_symbol(shot, self._read.modules))
+        return self._memo[shot]
+
+    def texts(self, decoder: Decoder, shot: Shot) -> set[str]:
+        """What `decoder` reads in the middle of the photograph. A neighbour at the frame's edge does not count."""
+        if (decoder, shot) not in self._memo:
+            photo = self.photo(shot)
+            middle = len(photo) * np.array([(0.4, 0.4), (0.6, 0.4), (0.6, 0.6), (0.4, 0.6)])
+            self._memo[decoder, shot] = {read.text for read in decoder(photo) if read.overlaps(middle)}
+        return self._memo[decoder, shot]
+
+    def is_fair(self, decoder: Decoder, shot: Shot) -> bool:
+        """Whether `decoder` reads a plain code in this shot. If not, a miss is no fault of the picture."""
+        return _reads_plain_code(decoder, shot, self._read.modules, self._read.inverted)
+
+
+@lru_cache(maxsize=4096)
+def _reads_plain_code(decoder: Decoder, shot: Shot, modules: int, inverted: bool) -> bool:
+    return bool(decoder(photograph(plain_code(modules, inverted), _PLAIN_PITCH, for_symbol(shot, modules))))
+
+
+@lru_cache(maxsize=4)
+def plain_code(modules: int, inverted: bool) -> np.ndarray:
+    """An ordinary black and white code. Its text is fixed, so that its reads can be cached for every user's text."""
+    symbol = plain_symbol(_PLAIN_TEXT, (modules - modules_across(0)) // 4, "L", mask=2)
+    light = np.pad(symbol.modules, _PLAIN_BORDER) == inverted
+    return np.kron(light, np.full((_PLAIN_PITCH, _PLAIN_PITCH), 255, np.uint8))

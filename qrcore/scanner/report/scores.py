@@ -1,0 +1,62 @@
+"""Scores: the share of simulated photographs that decoders read, out of those in which they read a plain code."""
+
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...progress import Progress, silent
+from ...threads import cores
+from ..decode.camera import Shot
+from ..decode.decoders import Decoder, Read, opencv, zxing
+from ..decode.photographs import Photographs
+from ..decode.shots import PAPER_SHOTS, SCREEN_SHOTS
+
+# OpenCV is far stricter than the decoders that apps are built on, and by far the slowest.
+_OPENCV_WEIGHT = 0.25
+_OPENCV_SHOTS = SCREEN_SHOTS[:4]
+
+Outcomes = dict[str, dict[Shot, bool]]
+"""For each decoder, whether it read the code in each shot. Shots in which it misses a plain code too are left out."""
+
+
+@dataclass(frozen=True)
+class Scores:
+    overall: float
+    screen: float  # in the shots of a screen or a good print
+    paper: float  # in the shots of a small print in poor light
+    decoders: dict[str, float]  # each decoder's share of all its shots
+
+
+def scores_of(grey: np.ndarray, read: Read, decoders: Mapping[str, Decoder], progress: Progress = silent) -> Scores:
+    """How well the code at `read` scans. Any decoders may be given, so that benchmarks can add their own."""
+    outcomes, every_shot = _outcomes(grey, read, decoders, progress), SCREEN_SHOTS + PAPER_SHOTS
+    weights = {name: _OPENCV_WEIGHT if decoder is opencv else 1 for name, decoder in decoders.items()}
+
+    def share(shots: Sequence[Shot], weights: Mapping[str, float]) -> float:
+        tried = [(outcomes[name][shot], weights[name]) for name in weights for shot in shots if shot in outcomes[name]]
+        return round(sum(hit * weight for hit, weight in tried) / (sum(weight for _, weight in tried) or 1), 3)
+
+    each = {name: share(every_shot, {name: 1}) for name in decoders}
+    return Scores(share(every_shot, weights), share(SCREEN_SHOTS, weights), share(PAPER_SHOTS, weights), each)
+
+
+def _outcomes(grey: np.ndarray, read: Read, decoders: Mapping[str, Decoder], progress: Progress) -> Outcomes:
+    photographs, shots = Photographs(grey, read), SCREEN_SHOTS + PAPER_SHOTS
+    outcomes: Outcomes = {name: {} for name in decoders}
+
+    def try_decoders(shot: Shot) -> None:
+        for name, decoder in decoders.items():
+            if decoder is opencv and shot not in _OPENCV_SHOTS:
+                continue
+            texts = photographs.texts(decoder, shot)
+            # Decoders spell the same bytes differently when a code names no character set, so any text counts.
+            hit = texts == {read.text} if decoder is zxing else bool(texts)
+            if hit or photographs.is_fair(decoder, shot):
+                outcomes[name][shot] = hit
+
+    with ThreadPoolExecutor(cores()) as pool:  # the camera and the decoders release the GIL
+        for done, _ in enumerate(pool.map(try_decoders, shots), 1):
+            progress(done / len(shots))
+    return outcomes
