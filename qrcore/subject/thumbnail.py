@@ -16,6 +16,11 @@ def thumbnail(pixels: Pixels, side: int) -> Pixels:
     return cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)
 
 
+def samples(pixels: Pixels, side: int) -> Pixels:
+    """Return a grid of the picture's own pixels at a thumbnail's size. No colours are mixed."""
+    return cv2.resize(pixels, _reduced_size(pixels, side), interpolation=cv2.INTER_NEAREST)
+
+
 def _reduced_size(pixels: Pixels, side: int) -> tuple[int, int]:
     height, width = pixels.shape[:2]
     scale = min(side / np.sqrt(width * height), 1)
