@@ -15,7 +15,7 @@ workflows/layouts/NAME.yaml places every node, and adds notes:
           text: Some *Markdown*.
           height: 150
         - {node: 1, height: 400} # a node id; leave room for a picture or a status text to come
-      - [2, 3]                   # at their own height
+      - [2, {node: 3, collapsed: true}]  # at its own height, and as a title bar only
       - [{node: 4, width: 400, drop: 150}]  # a column of another width, and a gap above for links to pass
     models:                      # by node id: what the editor offers to download when a model is missing
       1:
@@ -53,7 +53,7 @@ FIGURE_BITS = 6  # a channel: the file is nearly a third smaller, and looks the 
 VIEWPORT = {"width": 1920, "height": 1080}
 
 ARRANGE = """([columns, viewport]) => {
-    const WIDTH = 290, GAP = 35, TITLE = LiteGraph.NODE_TITLE_HEIGHT;
+    const WIDTH = 280, GAP = 30, TITLE = LiteGraph.NODE_TITLE_HEIGHT;
     const unplaced = new Set(app.graph.nodes.map(node => String(node.id)));
     const nodeFor = item => {
         if (!item.note) {
@@ -75,7 +75,8 @@ ARRANGE = """([columns, viewport]) => {
             top += item.drop ?? 0;
             node.pos = [left, top];
             node.setSize([width, Math.max(item.height ?? 0, node.computeSize()[1])]);
-            top += node.size[1] + TITLE + GAP;
+            if (item.collapsed) node.collapse();
+            top += (item.collapsed ? 0 : node.size[1]) + TITLE + GAP;
         }
         left += width + GAP;
         bottom = Math.max(bottom, top);
