@@ -1,10 +1,11 @@
 """The values that pass between the stages."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from .frame import Frame
+from .frame import Box, Colour, Frame
 from .layout import Layout, Role, layout
 
 
@@ -33,7 +34,7 @@ class Symbol:
 
     @property
     def solid(self) -> np.ndarray:
-        """The modules that detectors find by their outline, where data is read at a point."""
+        """The finders, separators and alignment patterns. Detectors find these by their outlines."""
         return np.isin(self.roles, (Role.FINDER, Role.SEPARATOR, Role.ALIGNMENT))
 
     def codewords(self) -> list[np.ndarray]:
@@ -44,6 +45,24 @@ class Symbol:
     def data_bits(self) -> np.ndarray:
         unmasked = (np.rot90(self.modules, -self.turns) ^ self.layout.blanks[self.mask]).ravel()
         return np.concatenate([unmasked[block.modules[: block.data_bits]] for block in self.layout.blocks])
+
+
+@dataclass(frozen=True)
+class Palette:
+    """The colours of a code. `ink` is for the symbol's dark modules, even when it is the lighter of the two."""
+
+    ink: Colour = (0, 0, 0)
+    paper: Colour = (255, 255, 255)
+    exact: bool = False  # True if shapes are opaque in these colours, and False if they only tint the picture
+    flat: bool = False  # True for flat artwork, which gets marks and no other change
+
+
+@dataclass(frozen=True, eq=False)
+class Lock:
+    """The area under a symbol that is left as it is, and the error correction that pays for that."""
+
+    area: np.ndarray  # bool, over the symbol's square at any resolution
+    given_up: np.ndarray  # [n, n] bool: the modules of codewords that are left to error correction
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +76,10 @@ class Code:
     notes: tuple[str, ...] = ()  # what solving did to the picture that the user would want to be told
     keep: np.ndarray | None = None  # bool, over the canvas at any resolution; True = no pixel may change
     inverted: bool = False  # light on dark: the symbol's dark modules are shown light
+    palette: Palette = Palette()
+    lock: Lock | None = None
+    # Gives the code to try next if this one cannot be made to scan with its lock, or None if there is no other.
+    fallback: Callable[[], "Code | None"] | None = None
 
     @property
     def text(self) -> str:
@@ -66,3 +89,8 @@ class Code:
     def pitch(self) -> float:
         """Pixels per module, which need not be whole."""
         return self.frame.side / self.symbol.size
+
+    @property
+    def reach(self) -> Box:
+        """The part of the canvas that holds the symbol and its quiet zone."""
+        return self.frame.reach(self.symbol.size)

@@ -1,12 +1,19 @@
 """Where a symbol and its picture sit on the canvas."""
 
+import math
 from dataclasses import dataclass
 
 Box = tuple[int, int, int, int]
 """Left, top, right, bottom, in pixels."""
 
+Colour = tuple[int, int, int]
+"""Red, green and blue in sRGB, from 0 to 255."""
+
 QUIET_ZONE = 2
-"""Modules of light border in every result. Half the standard's four, which the decoders that we run do not need."""
+"""Modules of plain border around every result. The standard asks for four, but the decoders that we run need fewer."""
+
+LEAST_PITCH = 3
+"""The fewest pixels per module in which a code can be drawn."""
 
 
 @dataclass(frozen=True)
@@ -15,13 +22,26 @@ class Frame:
     box: Box  # the symbol
     picture: Box  # the user's picture; the rest of the canvas was added for the quiet zone
     source: tuple[int, int]  # width and height of that picture before any enlarging
+    fill: Colour = (255, 255, 255)  # the colour of the added canvas
+    # The symbol's corners, if it is turned, mirrored or in perspective. `box` is then their bounding box.
+    corners: tuple[tuple[float, float], ...] | None = None
+
+    @classmethod
+    def around(cls, size: tuple[int, int], box: Box) -> "Frame":
+        """The frame of a symbol at `box` in a picture that is its own canvas."""
+        return cls(size, box, (0, 0, *size), size)
 
     @property
     def side(self) -> int:
-        return self.box[2] - self.box[0]
+        if self.corners is None:
+            return self.box[2] - self.box[0]
+        return round(sum(math.dist(self.corners[index - 1], self.corners[index]) for index in range(4)) / 4)
 
     def reach(self, modules: int) -> Box:
-        """The symbol and its quiet zone: all that a renderer may change. It takes in a sliver left at the edge."""
+        """The symbol and its quiet zone, which is all that a renderer may change.
+
+        A strip of less than one module between the quiet zone and the canvas's edge is included.
+        """
         pitch = self.side / modules
         gaps = (self.box[0], self.box[1], self.size[0] - self.box[2], self.size[1] - self.box[3])
         zone = [gap if gap <= (QUIET_ZONE + 1) * pitch else int(QUIET_ZONE * pitch) for gap in gaps]
