@@ -71,7 +71,7 @@ def reduced(grey: np.ndarray, factor: float) -> np.ndarray:
     """`grey` shrunk as a lens would shrink it, by averaging light. Photographs of the copy are quicker to take."""
     if factor >= 1:
         return grey
-    light = scaled(cv2.LUT(grey, np.uint16(65535 * np.linspace(0, 1, 256) ** _GAMMA)), factor)
+    light = scaled(cv2.LUT(grey, (65535 * np.linspace(0, 1, 256) ** _GAMMA).astype(np.uint16)), factor)
     return cv2.convertScaleAbs((light / np.float32(65535)) ** (1 / _GAMMA), alpha=255)
 
 
@@ -82,7 +82,7 @@ def _lighting(frame: int, shot: Shot, rng: np.random.Generator) -> np.ndarray:
     direction, offset = rng.uniform(0, 2 * np.pi), rng.uniform(-0.1, 0.1)
     depth = x * np.cos(direction) + y * np.sin(direction) - offset
     lit = 1 - shot.shadow * (1 + np.tanh(depth / (2 * _PENUMBRA))) / 2
-    return cv2.resize(np.float32(shot.exposure * (1 + down * y + across * x) * lit), (frame, frame))
+    return cv2.resize((shot.exposure * (1 + down * y + across * x) * lit).astype(np.float32), (frame, frame))
 
 
 def _noise(frame: int, grain: float, rng: np.random.Generator) -> np.ndarray:
@@ -93,7 +93,7 @@ def _noise(frame: int, grain: float, rng: np.random.Generator) -> np.ndarray:
 
 @cache
 def _noise_tile(grain: float) -> np.ndarray:
-    noise = np.random.default_rng(0).standard_normal((_NOISE_TILE, _NOISE_TILE), np.float32)
+    noise: np.ndarray = np.random.default_rng(0).standard_normal((_NOISE_TILE, _NOISE_TILE), np.float32)
     noise = cv2.GaussianBlur(noise, (0, 0), grain) if grain else noise
     return noise / noise.std()
 

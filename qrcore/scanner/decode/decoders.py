@@ -35,8 +35,8 @@ class Read:
 
     def overlaps(self, corners: np.ndarray) -> bool:
         """Whether this code lies on or under the outline with these corners."""
-        outlines = [cv2.convexHull(np.asarray(points, np.float32)) for points in (self.corners, corners)]
-        return cv2.intersectConvexConvex(*outlines)[0] > _OVERLAP * min(map(cv2.contourArea, outlines))
+        own, other = (cv2.convexHull(np.asarray(points, np.float32)) for points in (self.corners, corners))
+        return cv2.intersectConvexConvex(own, other)[0] > _OVERLAP * min(cv2.contourArea(own), cv2.contourArea(other))
 
 
 Decoder = Callable[[np.ndarray], list[Read]]
