@@ -8,7 +8,8 @@ that the two are alike or not, and spread that evidence over the grid by belief 
 import cv2
 import numpy as np
 
-from .locator import BORDER, CELLS, local_contrast
+from ...symbol.code import Symbol
+from .grid import BORDER, CELLS, local_contrast
 
 # The cells on either side of a boundary that a step is taken between: for crisp, softened and rounded modules.
 _DEPTHS = ((0, 1), (0, 2), (1, 4))
@@ -21,11 +22,43 @@ _SYMBOL = np.s_[BORDER:-BORDER, BORDER:-BORDER]
 
 
 def soft_readings(view: np.ndarray) -> list[np.ndarray]:
-    """Readings of a close-up that suit different ways of drawing a module. The last is for dots."""
+    """Readings of a close-up, each suited to one way of drawing a module: as a tone, a square, or a dot."""
     middles = _middles(view)
     tones = _squashed(_around(middles, 1.5) - middles)
-    dots = _squashed(-20 * _middles(local_contrast(view, 0.3 * CELLS)))
-    return [*(_propagated([_steps(view, *depth), _steps(view.T, *depth)], tones) for depth in _DEPTHS), dots]
+    dots = _squashed(20 * _middles(local_contrast(view, 0.3 * CELLS)))
+    squares = [_propagated([_steps(view, *depth), _steps(view.T, *depth)], tones) for depth in _DEPTHS]
+    return [*map(_squashed, _thresholded(view)), *squares, dots]
+
+
+def reads_by_threshold(view: np.ndarray, symbol: Symbol) -> bool:
+    """Whether a plain threshold leaves no more wrong codewords in any block than error correction can mend."""
+    blocks = list(zip(symbol.layout.blocks, symbol.codewords(), strict=True))
+    return any(
+        all(((tones > 0) != symbol.modules).ravel()[words].any(1).sum() <= block.parity_codewords // 2 for block, words in blocks)
+        for tones in _thresholded(view)
+    )
+
+
+def has_round_finders(view: np.ndarray) -> bool:
+    """Whether the finders' rings cross the diagonals where circles would, and not where squares would."""
+    steps = np.arange(-4 * CELLS, 4 * CELLS)
+    near, far = (round((BORDER + 3.5) * CELLS), len(view) - round((BORDER + 3.5) * CELLS))
+    diagonal = sum(
+        view[row + steps, column + direction]
+        for row, column in ((near, near), (near, far), (far, near))
+        for direction in (steps, steps[::-1])
+    )
+    offsets = np.abs(steps + 0.5) / CELLS
+    square, circle = (np.digitize(radii, (1.5, 2.5, 3.5)) % 2 for radii in (offsets, offsets * 2**0.5))
+    diagonal = diagonal - np.mean(diagonal)
+    return bool(diagonal @ circle > max(diagonal @ square, 0))
+
+
+def _thresholded(view: np.ndarray) -> list[np.ndarray]:
+    """How much darker each module is than a threshold, as decoders see it from far away and from close by."""
+    centre = slice(CELLS // 2 - 1, CELLS // 2 + 1)
+    means, centres = _cells(view).mean((2, 3)), _cells(view)[..., centre, centre].mean((2, 3))
+    return [_around(means, 2.5) - _middles(view), _around(centres, 5) - centres]
 
 
 def _cells(view: np.ndarray) -> np.ndarray:

@@ -1,0 +1,127 @@
+"""Finding a symbol by its three finders, at any scale and in perspective, where it may be too faint for a decoder.
+
+A matched filter marks what looks like a finder, dark or light, at every scale. Three marks near the corners of a
+square suggest a few versions and perspectives, and the function patterns choose among those.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+
+import cv2
+import numpy as np
+
+from ...picture.resize import resize
+from ...symbol.layout import VERSIONS, modules_across
+from .grid import Grid, project, scaling, summits
+from .templates import SAMPLES, ContrastMap, best_grids, finder_template
+
+_MOST_MODULES = 800  # across a square picture. It bounds the time, and sets the smallest code found in a poster
+_LONGEST_ROW = 8000  # modules, since OpenCV samples images of up to 32767 pixels
+_FINEST = (1, 4)  # pixels a module, in a small picture and in a large one. Decoders are asked about finer codes
+_SCALE_STEP = 1.15  # between the finder sizes that are looked for
+_NEAR_SCALES = 2  # how many steps a finder's size may be from its triple's, as perspective makes it
+_ANGLES = (0, 30, 60)  # degrees by which the filter is turned
+_TURNED_UP_TO = 100_000  # pixels of a contrast map. Larger ones are searched for level finders only, to save time
+_MARKS = 30  # kept for each scale and polarity
+_DISTORTION = 12  # what a triple loses from its summed responses for each unit of distance from a square's corners
+_MOST_DISTORTION = 0.55
+_TRIPLES_A_SCALE, _TRIPLES = 3, 24  # that are scored as flat symbols
+_IN_PERSPECTIVE = 3  # of the best of those, which are scored in every perspective too
+_DEPTHS = np.geomspace(0.72, 1 / 0.72, 19)  # a finder's distance from the eye, against the corner finder's
+_PITCH_SLACK = 1.22  # how far a symbol's pitch may be from the one that its finders suggest
+
+
+@dataclass(frozen=True, eq=False)
+class _Triple:
+    centres: np.ndarray  # [3, 2] in the picture: the corner finder, then the other two
+    pitch: float
+    response: float
+    contrast: ContrastMap
+
+
+def finder_grids(grey: np.ndarray, texts: tuple[str, ...], taken: Sequence[Grid] = ()) -> list[Grid]:
+    """The likeliest places of a symbol outside those that are `taken`. Any picture has some, so check their score."""
+    maps = dict(_contrast_maps(grey))
+    marks = [_marks(contrast, pitch, taken) for pitch, contrast in maps.items()]
+    triples = []
+    for index, (pitch, contrast) in enumerate(maps.items()):
+        near = np.concatenate(marks[max(index - _NEAR_SCALES, 0) : index + _NEAR_SCALES + 1])
+        for sign in (1, -1):
+            triples += _triples(near[sign * near[:, 3] > 0], pitch, contrast)
+    triples = sorted(triples, key=lambda triple: -triple.response)[:_TRIPLES]
+    flat = [grid for triple in triples for grid in _grids(triple, np.ones(1), texts)]
+    return flat + [grid for triple in triples[:_IN_PERSPECTIVE] for grid in _grids(triple, _DEPTHS, texts)]
+
+
+def _contrast_maps(grey: np.ndarray) -> Iterator[tuple[float, ContrastMap]]:
+    """Each pitch that is searched, from fine to coarse, with the picture's contrast at that pitch."""
+    side, shrunk = grey.size**0.5, grey
+    pitch = max(float(np.clip(side / 200, *_FINEST)), side / _MOST_MODULES, max(grey.shape) / _LONGEST_ROW)
+    while min(grey.shape) / pitch >= modules_across(1) / _SCALE_STEP:
+        contrast = ContrastMap.of(grey, pitch, shrunk)
+        height, width = contrast.values.shape
+        if shrunk.shape[1] > 3 * width:
+            shrunk = resize(shrunk, (2 * width, 2 * height))
+        yield pitch, contrast
+        pitch *= _SCALE_STEP
+
+
+@cache
+def _filter(angle: float) -> np.ndarray:
+    """The finder's template at a contrast map's scale, turned, with zero mean and unit length."""
+    fine = 5
+    large = np.pad(np.kron(finder_template(), np.ones((SAMPLES * fine,) * 2, np.float32)), fine + fine // 2 + 1)
+    side = len(large) // fine
+    turn = cv2.getRotationMatrix2D(((len(large) - 1) / 2,) * 2, angle, 1)
+    kernel = resize(cv2.warpAffine(large, turn, large.shape), (side, side))
+    kernel -= np.abs(kernel) * kernel.sum() / np.abs(kernel).sum()
+    return kernel / (SAMPLES * np.linalg.norm(kernel))
+
+
+def _marks(contrast: ContrastMap, pitch: float, taken: Sequence[Grid]) -> np.ndarray:
+    """[count, 4]: the x, y, pitch and response of what looks most like a finder. Light finders respond negatively."""
+    angles = _ANGLES if contrast.values.size <= _TURNED_UP_TO else _ANGLES[:1]
+    responses = np.array([cv2.filter2D(contrast.values, -1, _filter(angle)) for angle in angles])
+    marks = []
+    for sign, response in ((1, responses.max(0)), (-1, -responses.min(0))):
+        is_peak = (response == cv2.dilate(response, np.ones((5, 5), np.uint8))) & (response > 0.3 * response.max())
+        rows, columns = np.divmod(np.flatnonzero(is_peak), response.shape[1])
+        points = project(np.linalg.inv(contrast.from_picture), summits(response, rows, columns) + 0.5)
+        heights = response[rows, columns] * ~np.any([grid.contains(points) for grid in taken], axis=0)
+        best = np.argsort(-heights, kind="stable")[:_MARKS]
+        marks.append(np.c_[points[best], np.full(len(best), pitch), sign * heights[best]])
+    return np.concatenate(marks)
+
+
+def _triples(marks: np.ndarray, pitch: float, contrast: ContrastMap) -> Iterator[_Triple]:
+    """The best sets of three marks that could be one symbol's finders, with their mean pitch near `pitch`."""
+    marks = marks[np.argsort(-np.abs(marks[:, 3]), kind="stable")]
+    points = marks[:, 0] + 1j * marks[:, 1]
+    repeats = np.tril(np.abs(points[:, None] - points) < 2 * pitch, -1).any(1)  # one finder, seen at several scales
+    marks, points = marks[~repeats][:_MARKS], points[~repeats][:_MARKS]
+    legs = points - points[:, None]
+    spans = np.abs(legs) / pitch
+    fits = (spans > (modules_across(1) - 7) / _PITCH_SLACK) & (spans < (modules_across(40) - 7) * _PITCH_SLACK)
+    corner, first, second = np.nonzero(fits[:, :, None] & fits[:, None, :])
+    three = np.c_[corner, first, second]
+    # In a square seen head-on, the second leg is the first times i.
+    distortion = np.abs(np.log(legs[corner, second] / (1j * legs[corner, first])))
+    pitches = marks[three, 2].mean(1)
+    totals = np.abs(marks[three, 3]).sum(1) - _DISTORTION * distortion
+    usable = np.flatnonzero((distortion < _MOST_DISTORTION) & (np.abs(np.log(pitches / pitch)) < np.log(_SCALE_STEP) / 2))
+    for index in usable[np.argsort(-totals[usable], kind="stable")[:_TRIPLES_A_SCALE]]:
+        yield _Triple(marks[three[index], :2], float(pitches[index]), float(totals[index]), contrast)
+
+
+def _grids(triple: _Triple, depths: np.ndarray, texts: tuple[str, ...]) -> Iterator[Grid]:
+    """The best place for each version that suits the finders' size, over every pair of `depths`."""
+    corner, first, second = np.c_[triple.centres, np.ones(3)]
+    # Each takes (0, 0), (1, 0) and (0, 1) to the three centres.
+    homographies = np.array([np.c_[a * first - corner, b * second - corner, corner] for a, b in product(depths, depths)])
+    span = np.linalg.norm(triple.centres[1:] - triple.centres[0], axis=1).mean()
+    for version in VERSIONS:
+        between = modules_across(version) - 7
+        if 1 / _PITCH_SLACK < span / between / triple.pitch < _PITCH_SLACK:
+            yield from best_grids(triple.contrast, homographies @ scaling(1 / between, -3.5 / between), version, texts)

@@ -1,0 +1,65 @@
+"""Fitting a grid to the picture, to a small fraction of a module."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from .grid import BORDER, CELLS, UNIT_SQUARE, Grid, close_up, local_contrast, module_centres, project, sample
+from .templates import agreement, pattern_template
+
+_STEPS = (0.4, 0.25, 0.15, 0.08, 0.04, 0.02)  # modules by which the corners are moved, from coarse to fine
+_MOVES_A_STEP = 5
+_OUTLINES = 8  # the weight of a module's outline against its middle: an outline places it more sharply
+_UNKNOWN = 1.0  # the weight of a module whose colour is not known
+_NEARLY_SQUARE = 0.8  # modules by which a corner may be off a level square's, for that square to be tried
+_SQUARE_WILL_DO = 0.95  # of the free fit's worth. A level square is preferred, since it is drawn without resampling
+_MODULE = np.convolve(np.ones(CELLS), (0.5, 0.5)) / CELLS
+
+# Ways to move the four corners: across, down and outwards keep a square; the rest move one corner, or one side.
+_RIGID = np.array([np.tile((1, 0), (4, 1)), np.tile((0, 1), (4, 1)), 2 * UNIT_SQUARE - 1])
+_CORNERS = np.eye(8).reshape(8, 4, 2)
+_FREE = np.r_[_RIGID, _CORNERS, _CORNERS + np.roll(_CORNERS, 1, axis=1)]
+
+
+def fitted(grey: np.ndarray, grid: Grid, modules: np.ndarray | None = None) -> Grid:
+    """`grid` moved to where the picture agrees best with the upright symbol's `modules`, or else its patterns."""
+    known = pattern_template(grid.version) if modules is None else np.where(modules, np.float32(1), np.float32(-1))
+    free, worth = _climbed(grey, grid, known, _FREE)
+    square = free.squared()
+    if np.abs(square.corners - free.corners).max() < _NEARLY_SQUARE * free.pitch:
+        square, its_worth = _climbed(grey, square, known, _RIGID)
+        if its_worth >= _SQUARE_WILL_DO * worth:
+            return square.squared()
+    return free
+
+
+def rescored(view: np.ndarray, grid: Grid, texts: tuple[str, ...]) -> Grid:
+    """`grid` with the score of its close-up."""
+    tones = sample(_middles(view), (module_centres(grid.size)[None] + BORDER) * CELLS)
+    return replace(grid, score=float(agreement(tones / (tones.std() + 1e-6), grid.version, texts)[0]))
+
+
+def _climbed(grey: np.ndarray, grid: Grid, known: np.ndarray, moves: np.ndarray) -> tuple[Grid, float]:
+    """Pattern search over `moves`. With the grid comes the sum that it maximised."""
+    view, size = close_up(grey, grid), grid.size
+    layer = _middles(view) + _OUTLINES * cv2.sepFilter2D(local_contrast(view, 0.2 * CELLS), -1, _MODULE, _MODULE)
+    centres, known = module_centres(size), known.ravel()
+    # Each module follows the corners by its nearness to them, which is close enough to a homography for small moves.
+    shares = np.abs(centres[:, None] / size - 1 + UNIT_SQUARE).prod(2).astype(np.float32)
+    centres, unknown = ((centres + BORDER) * CELLS).astype(np.float32), _UNKNOWN * (known == 0)
+    moves = np.r_[np.zeros((1, 4, 2)), moves, -moves].astype(np.float32)
+    offsets = moves[0]
+    for step in _STEPS:
+        for _ in range(_MOVES_A_STEP):
+            trials = offsets + step * moves
+            tones = sample(layer, centres + shares @ (CELLS * trials))
+            worth = tones @ known + np.abs(tones) @ unknown
+            offsets = trials[worth.argmax()]
+            if worth.argmax() == 0:
+                break
+    return replace(grid, corners=project(grid.homography, UNIT_SQUARE * size + offsets)), float(worth.max())
+
+
+def _middles(view: np.ndarray) -> np.ndarray:
+    return cv2.GaussianBlur(local_contrast(view, CELLS), (0, 0), 0.25 * CELLS)

@@ -1,0 +1,123 @@
+"""Finding a symbol by the regular spacing of its modules, which shows even where its finders are painted over.
+
+A picture made to follow a code has its edges on the lines between modules. The spectrum of its edges therefore has
+two peaks at right angles, whose frequency, direction and phase give the modules' size, angle and position. What
+remains is to try each whole-module offset. This needs a code that fills much of the picture and has no perspective.
+"""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from ...picture.resize import within
+from ...symbol.layout import TURNS, VERSIONS, modules_across
+from .grid import Grid, module_centres, project, scaling, summits
+from .templates import ContrastMap, best_grids, pattern_template
+
+_SIDE = 384  # pixels, of the copy whose edges are measured
+_SPECTRUM = 2 * _SIDE  # padding halves the spacing of the frequencies
+_FINEST = 3.5  # pixels a module in that copy
+_LATTICES = 3  # peaks that are tried: a harmonic, or a JPEG's blocks, can outdo the true one
+_LEAST_PEAK = 7  # times the usual power at that frequency
+_LEAST_SHARE = 0.35  # of the picture's shorter side that a symbol must span
+_OFFSETS = 6  # kept for each version and turn
+_QUARTER_TURN = np.array([[0, 1], [-1, 0]])
+
+
+def lattice_grids(grey: np.ndarray, texts: tuple[str, ...]) -> list[Grid]:
+    """The best place for a symbol of each version, on each lattice that the picture's edges follow."""
+    small = within(grey, _SIDE)
+    if min(small.shape) < _FINEST * modules_across(1):
+        return []
+    to_picture = scaling(np.divide(grey.shape, small.shape)[::-1])
+    return [grid for lattice in _lattices(small) for grid in _placed(grey, to_picture @ lattice, texts)]
+
+
+def _lattices(small: np.ndarray) -> list[np.ndarray]:
+    """Affine maps from modules to pixels, with whole numbers on the lines between modules."""
+    frequencies, radii, doubled_angles = _frequencies()
+    edges = _edges(small)
+    total, axial, diagonal = (_spectrum(layer) for layer in edges)
+    # At each frequency, only the edges that face that way count.
+    power = np.abs(total + doubled_angles[0] * axial + doubled_angles[1] * diagonal) ** 2 + 1e-9
+    rings = (radii * _SIDE / 2).astype(int).ravel()
+    usual = np.exp(np.bincount(rings, np.log(power).ravel()) / np.bincount(rings) + np.euler_gamma)
+    power = (power / usual[rings].reshape(power.shape)).astype(np.float32)
+    both = np.sqrt(power * np.rot90(power))
+    is_peak = (both == cv2.dilate(both, np.ones((5, 5), np.uint8))) & (both > _LEAST_PEAK)
+    is_peak &= (radii > modules_across(1) / min(small.shape) * 0.95) & (radii < 1 / _FINEST)
+    is_peak &= frequencies[0] >= np.abs(frequencies[1])  # the other three quarters repeat this one
+    rows, columns = np.nonzero(is_peak)
+    best = np.argsort(-both[rows, columns], kind="stable")[:_LATTICES]
+    peaks = summits(np.sqrt(both), rows[best], columns[best])
+    return [_in_phase(edges, (peak - len(both) // 2) / _SPECTRUM) for peak in peaks]
+
+
+def _edges(small: np.ndarray) -> list[np.ndarray]:
+    """Each pixel's edge strength against its neighbours', and that times the cosine and sine of twice its direction."""
+    smooth = cv2.GaussianBlur(small.astype(np.float32), (0, 0), 0.8)
+    across, down = cv2.Sobel(smooth, -1, 1, 0), cv2.Sobel(smooth, -1, 0, 1)
+    strength = np.sqrt(across**2 + down**2) + 1e-3
+    weight = 1 / (strength * (cv2.blur(strength, (23, 23)) + 8))
+    layers = (weight * part for part in (across**2 + down**2, across**2 - down**2, 2 * across * down))
+    return [layer - cv2.blur(layer, (45, 45)) for layer in layers]
+
+
+def _spectrum(layer: np.ndarray) -> np.ndarray:
+    """The frequencies of `_frequencies`, with zero in the middle."""
+    padded = np.pad(layer, [(0, _SPECTRUM - length) for length in layer.shape])
+    spectrum = cv2.dft(padded, flags=cv2.DFT_COMPLEX_OUTPUT).view(np.complex64)[..., 0]
+    half = len(_frequencies()[1]) // 2
+    wanted = np.arange(-half, half + 1)
+    return spectrum[wanted][:, wanted]
+
+
+@cache
+def _frequencies() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """In cycles per pixel: x and y, their length, and the cosine and sine of twice their direction."""
+    half = int(_SPECTRUM / _FINEST) + 2
+    down, across = (np.mgrid[-half : half + 1, -half : half + 1] / _SPECTRUM).astype(np.float32)
+    doubled = 2 * np.arctan2(down, across)
+    return np.stack([across, down]), np.hypot(across, down), np.stack([np.cos(doubled), np.sin(doubled)])
+
+
+def _in_phase(edges: list[np.ndarray], frequency: np.ndarray) -> np.ndarray:
+    to_modules = np.eye(3)
+    for row, wave in zip(to_modules, (frequency, frequency @ _QUARTER_TURN), strict=False):
+        doubled = 2 * np.arctan2(wave[1], wave[0])
+        facing = edges[0] + np.cos(doubled) * edges[1] + np.sin(doubled) * edges[2]
+        across, down = (
+            np.exp(2j * np.pi * cycles * (np.arange(length) + 0.5))
+            for cycles, length in zip(wave, facing.shape[::-1], strict=True)
+        )
+        row[:] = *wave, -np.angle(down @ facing @ across) / (2 * np.pi)
+    return np.linalg.inv(to_modules)
+
+
+def _placed(grey: np.ndarray, lattice: np.ndarray, texts: tuple[str, ...]) -> list[Grid]:
+    height, width = grey.shape
+    pitch = float(np.linalg.norm(lattice[:2, 0]))
+    outline = project(np.linalg.inv(lattice), np.array([(0, 0), (width, 0), (width, height), (0, height)]))
+    start = outline.min(0).round()
+    columns, rows = (outline.max(0).round() - start).astype(int)
+    lattice, contrast, across = lattice @ scaling(1, start), ContrastMap.of(grey, pitch), max(columns, rows)
+    tones = contrast.at(lattice[None], module_centres(across)).reshape(across, across)[:rows, :columns].copy()
+    grids = []
+    for version in VERSIONS:
+        size = modules_across(version)
+        if _LEAST_SHARE * min(grey.shape) <= size * pitch and size <= min(tones.shape):
+            places = [place for turns in TURNS for place in _offsets(tones, version, turns)]
+            grids += best_grids(contrast, lattice @ np.array(places), version, texts)
+    return grids
+
+
+def _offsets(tones: np.ndarray, version: int, turns: int) -> list[np.ndarray]:
+    """Maps from the upright symbol to the lattice, where its function patterns fit best after `turns` turns."""
+    template = np.ascontiguousarray(np.rot90(pattern_template(version), turns))
+    fit = np.abs(cv2.matchTemplate(tones, template, cv2.TM_CCORR))
+    rows, columns = np.unravel_index(np.argsort(-fit, axis=None)[:_OFFSETS], fit.shape)
+    turn = np.eye(3)
+    turn[:2, :2] = np.linalg.matrix_power(_QUARTER_TURN, turns)
+    turn = turn @ scaling(1, -len(template) / 2)
+    return [scaling(1, corner + len(template) / 2) @ turn for corner in np.c_[columns, rows]]
