@@ -1,44 +1,50 @@
-"""`qrcore.repair`: any tool's picture code, changed as little as it takes to scan."""
+"""`qrcore.repair`: a picture code from any tool, changed as little as it takes to scan."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 
-from .errors import QrError, require_range
-from .picture import Pixels
+from .errors import QrError
+from .options.making import ROBUSTNESS, Colours, Look
+from .picture import Mask, Pixels
 from .picture.canvas import align, fit, frames
-from .picture.files import PictureSource, open_picture
+from .picture.files import PictureSource, open_mask, open_picture
 from .progress import Progress, part, silent
-from .render import lab
 from .render.cost import module_costs, preference
+from .render.driver import render
 from .result import Result
 from .scanner.decode.camera import to_grey
-from .scanner.decode.decoders import finds_a_symbol, zxing
-from .scanner.decode.reading import distances, read_anywhere
-from .scanner.decode.verdict import verdict
-from .scanner.locate.recognition import Found, identify
-from .scanner.model.loss import Demand
-from .scanner.model.margins import LEAST_ROOM, inspect, room
-from .scanner.report.diagnosis import code_at
+from .scanner.decode.verdict import verdict, verdict_at
+from .scanner.locate.grid import Grid
+from .scanner.locate.search import PLAINLY_A_CODE, POSSIBLY_A_CODE, LocatedCode, find_codes
+from .scanner.locate.view import FrontView, front_view
 from .scanner.report.wording import visible
 from .solving import solve
 from .subject.priority import estimate_priority
-from .symbol.code import Code
+from .symbol.code import Code, Symbol
 from .symbol.encodings import own_message
-from .symbol.frame import QUIET_ZONE, Frame, region
+from .symbol.frame import LEAST_PITCH, QUIET_ZONE, Frame, region
 from .symbol.matching import cost, nearest_symbol
-from .symbol.stream import clean_text, smallest_version
+from .symbol.stream import clean_text, is_blank, smallest_version
 
-_LEAST_PITCH = 3  # pixels a module, below which there is nothing to paint with
-_MARGINS = (0, 0.03, 0.11)  # of luma, at robustness 0, 0.5 and 1: what its modules need for a picture to be left alone
-_LOYALTY = 0.85  # another symbol must cost less than this share of the picture's own, whose ghost would stay
-_SEARCHING = 0.3  # the share of the progress bar
+_SEARCHING = 0.4  # the share of the progress bar
+_LEAST_ROOM = 0.75  # modules between a symbol and the picture's edge. With less, a dark page merges with the finders
+_WORTH_CHANGING = 0.85  # another symbol of the same text must cost less than this share of the one in the artwork
+_STRENGTHENING = (0, 0.2, 0.5)  # added to the robustness, until a code that is not upright passes in its own picture
 
-_NOT_FLAT = (
-    "The code is tilted, stretched, mirrored or light on dark, as in a photograph of it. "
-    "Give the flat picture that it was printed from, or make a new code from this one."
-)
+_UNCHANGED = "It already scans well, so it was left as it is."
+
+
+@dataclass(frozen=True, eq=False)
+class _Settings:
+    robustness: float
+    look: Look
+    colours: Colours
+    keep: Mask | None
+    extend: bool
+    device: torch.device | None
+    progress: Progress
 
 
 def repair(
@@ -47,116 +53,158 @@ def repair(
     robustness: float = 0.5,
     *,
     code: Code | None = None,
+    keep: PictureSource | None = None,
+    dots: str = "auto",
+    finders: str = "woven",
+    ink: str | None = None,
+    paper: str | None = None,
+    extend: bool = True,
     device: torch.device | None = None,
     progress: Progress = silent,
 ) -> Result:
-    """The picture as a code that real decoders have read. `Result.notes` says what was done to it.
+    """The picture, with its code strengthened until real decoders read it. `Result.notes` says what was done.
 
-    Without `text` it is recovered from the picture, or the repair is refused. With the `code` that the picture was
-    made from, nothing is searched for, and the greater of the two robustness values holds.
+    Without `text`, the text is recovered from the picture, or the repair is refused. Given the `code` that the picture
+    was made from, nothing is searched for, and the greater of the two robustness values is used. The other options are
+    those of `make`.
     """
-    require_range("robustness", robustness, 0, 1)
-    if text is not None:
-        text = clean_text(text)
-        if code and text != code.text:
-            raise QrError("The text is not the one that the code holds. Give the code or the text, not both.")
+    ROBUSTNESS.check(robustness)
+    look, colours = Look(dots=dots, finders=finders.replace("woven", "square")), Colours(ink, paper)
+    text = None if text is None or (isinstance(text, str) and is_blank(text)) else clean_text(text)
+    if code and text not in (None, code.text):
+        raise QrError("The text is not the one that the code holds. Give the code or the text, not both.")
     pixels = open_picture(picture)
-    if code is None:
-        result = _repair_foreign(pixels, text, robustness, device, progress)
+    mask = None if keep is None else open_mask(keep)
+    settings = _Settings(robustness, look, colours, mask, extend, device, part(progress, _SEARCHING, 1))
+    if code and code.frame.corners is None:
+        result = _repair_solved(pixels, code, settings)
     else:
-        canvas, code = align(pixels, replace(code, robustness=max(robustness, code.robustness)))
-        sound = _left_alone(pixels, code) if canvas is pixels else None
-        result = sound or _rendered(canvas, code, device, progress)
+        text = code.text if code else text
+        codes = find_codes(to_grey(pixels), text, least_score=POSSIBLY_A_CODE)
+        progress(_SEARCHING)
+        result = _repair_located(pixels, codes, text, settings) if codes else _make_new(pixels, text, settings)
     progress(1)
-    return _noting(result, *_change_of_size(pixels, result.code.frame))
+    return _with_notes(result, *_size_notes(pixels, result.code.frame))
 
 
-def _repair_foreign(
-    pixels: Pixels, text: str | None, robustness: float, device: torch.device | None, progress: Progress
-) -> Result:
-    grey = to_grey(pixels)
-    reads = read_anywhere(zxing, grey)
-    found = identify(grey, text, reads)
-    progress(_SEARCHING)
-    progress = part(progress, _SEARCHING, 1)
-    if found is None:
-        if reads or any(map(finds_a_symbol, distances(grey))):
-            raise QrError(_NOT_FLAT)
-        if text is None:
-            raise QrError("No QR code can be made out in this picture. Give its text to have a new one worked in.")
-        [(code, canvas)] = solve([pixels], text, robustness)
-        return _noting(_rendered(canvas, code, device, progress), "No code was found, so a new one was made.")
-    held, notes = found.symbol, []
+def _repair_solved(pixels: Pixels, code: Code, settings: _Settings) -> Result:
+    canvas, code = align(pixels, replace(code, robustness=max(settings.robustness, code.robustness)))
+    if canvas is pixels and verdict(pixels, code).ok:
+        return Result(pixels, code, (_UNCHANGED,))
+    return _rendered(canvas, code, settings)
+
+
+def _make_new(pixels: Pixels, text: str | None, settings: _Settings) -> Result:
     if text is None:
-        if held is None:
-            raise QrError("This code is too damaged for its text to be recovered with certainty. Give the text.")
-        text = held.text
-    if others := {read.text for read in reads} - {text, held.text if held else text}:
-        notes.append(f"The picture holds another code too, which was left as it is: “{visible(min(others))}”.")
-    if held and held.text != text:
-        notes.append(f"The code held “{visible(held.text)}”. It was rewritten to hold the text that you gave.")
-    elif held and (sound := _left_alone(pixels, code_at(held, found.sighting, pixels.shape, robustness))):
-        return _noting(sound, *notes)
-    code = _nearest_code(pixels, found, text, robustness)
-    return _noting(_rendered_with_room(pixels, code, device, progress), *notes)
+        raise QrError("No QR code was found in this picture. If it holds a very faint one, give its text.")
+    [(code, canvas)] = solve(
+        [pixels], text, settings.robustness, keeps=[settings.keep], colours=settings.colours, extend=settings.extend
+    )
+    return _with_notes(_rendered(canvas, code, settings), "No code was found in the picture, so a new one was made.")
 
 
-def _left_alone(pixels: Pixels, code: Code) -> Result | None:
-    """The picture as it is, if it scans well. The model's margin speaks for the decoders that may not be installed."""
-    seen, needed = inspect(pixels, code), float(np.interp(code.robustness, (0, 0.5, 1), _MARGINS))
-    if seen.faults(needed) or seen.correction_left(needed) < 0 or not verdict(pixels, code).ok:
-        return None
-    return Result(pixels, code, ("It already scans well, so it was left as it is.",))
+def _repair_located(pixels: Pixels, codes: list[LocatedCode], text: str | None, settings: _Settings) -> Result:
+    target, scans = _choose(pixels, codes, text, settings.robustness)
+    if (text := text or target.text) is None:
+        raise QrError("This code is too damaged for its text to be recovered with certainty. Give the text.")
+    notes = [
+        f"The picture holds another code, which was left as it is: “{visible(other.text)}”."
+        if other.text
+        else "The picture holds another code, whose text could not be recovered. Give its text to repair it."
+        for other in codes
+        if other is not target and (other.text or other.grid.score >= PLAINLY_A_CODE)
+    ]
+    if target.text is None:
+        notes.append("The code's own text could not be recovered, so the text that you gave was written in its place.")
+    elif target.text != text:
+        notes.append(f"The code held “{visible(target.text)}”. It was rewritten to hold the text that you gave.")
+    elif scans:
+        view = front_view(pixels, target.grid)
+        code = view.code(target.symbol or _choose_symbol(view, target, text, settings), settings.robustness)
+        return Result(pixels, replace(code, frame=view.frame(pixels.shape)), (_UNCHANGED, *notes))
+    return _with_notes(_mend_with_room(pixels, target, text, settings), *notes)
 
 
-def _nearest_code(pixels: Pixels, found: Found, text: str, robustness: float) -> Code:
-    """The symbol of `text` that is cheapest to render where a code was found."""
-    sighting, held = found.sighting, found.symbol
-    square = pixels[region(sighting.box(pixels.shape))]
-    priority = estimate_priority(square)
-    wanted = preference(module_costs(to_grey(square), priority, sighting.size))
-    if held and held.text == text and found.message is not None:
-        other = nearest_symbol(text, found.message, sighting.version, sighting.turns, wanted)
-        symbol = other if cost(other, wanted) < _LOYALTY * cost(held, wanted) else held
-    elif smallest_version(text, "L") <= sighting.version:
-        symbol = nearest_symbol(text, own_message(text, sighting.version), sighting.version, sighting.turns, wanted)
-    else:  # a finer grid in the same square
-        symbol = solve([square], text, robustness, [priority])[0][0].symbol
-    return replace(code_at(symbol, sighting, pixels.shape, robustness), priority=priority)
+def _choose(pixels: Pixels, codes: list[LocatedCode], text: str | None, robustness: float) -> tuple[LocatedCode, bool]:
+    """The code to repair, and whether it scans already: one that holds `text`, and of those a weak one."""
+    plain = [code for code in codes if code.text or code.grid.score >= PLAINLY_A_CODE]
+    if not plain:
+        raise QrError(
+            "The picture may hold a QR code, but it is too faint to be sure of"
+            + (
+                ". Give its text."
+                if text is None
+                else ", and it does not match this text. Check the text, or use make to add a new code."
+            )
+        )
+    candidates = [code for code in plain if text in (None, code.text)] or [code for code in plain if not code.text]
+    if not candidates and len(plain) > 1:
+        held = ", ".join(f"“{visible(code.text or '')}”" for code in plain)
+        raise QrError(f"None of the picture's codes holds this text. They hold {held}. Give one of those texts.")
+    candidates = candidates or plain
+    for code in candidates:
+        if not (code.text and verdict_at(pixels, code.text, code.grid.corners, robustness).ok):
+            return code, False
+    return candidates[0], True
 
 
-def _rendered_with_room(pixels: Pixels, code: Code, device: torch.device | None, progress: Progress) -> Result:
-    """At the picture's own size if that scans, otherwise on a canvas with a whole quiet zone."""
-    if room(code) >= LEAST_ROOM and code.pitch >= _LEAST_PITCH:
+def _mend_with_room(pixels: Pixels, target: LocatedCode, text: str, settings: _Settings) -> Result:
+    """At the picture's own size if that scans, and otherwise on a canvas that is extended or enlarged."""
+    grid, size = target.grid, (pixels.shape[1], pixels.shape[0])
+    symbol = _choose_symbol(front_view(pixels, grid), target, text, settings)
+    grid = replace(grid, version=symbol.version)
+    room = np.minimum(grid.corners, size - grid.corners).min() / grid.pitch
+    if not settings.extend or (room >= _LEAST_ROOM and grid.pitch >= LEAST_PITCH):
         try:
-            return _rendered(pixels, code, device, progress)
+            return _mend(pixels, grid, symbol, settings)
         except QrError:
-            if room(code) >= QUIET_ZONE:
+            if room >= QUIET_ZONE or not settings.extend:
                 raise
-    [frame] = frames(code.frame.size, [code.frame.box], [code.symbol.size])
-    return _rendered(fit(pixels, frame), replace(code, frame=frame), device, progress)
+    box = grid.bounds(pixels.shape)
+    [frame] = frames(size, [box], [round((box[2] - box[0]) / grid.pitch)])
+    left, top, right, _ = frame.picture
+    moved = replace(grid, corners=grid.corners * (right - left) / size[0] + (left, top))
+    result = _mend(fit(pixels, frame), moved, symbol, settings)
+    placed = replace(result.code.frame, picture=frame.picture, source=frame.source)
+    return replace(result, code=replace(result.code, frame=placed))
 
 
-def _rendered(canvas: Pixels, code: Code, device: torch.device | None, progress: Progress) -> Result:
-    piece, its_code, area = _cut_out(canvas, code)
-    if any(read.text != code.text for read in read_anywhere(zxing, to_grey(piece))):
-        # The renderer would blur the old code away, and the artwork with it. Written over, it no longer reads.
-        piece = lab.correct(piece, its_code, Demand(code.robustness, code.robustness), device=device)
-    repaired = canvas.copy()
-    repaired[area] = lab.render(piece, its_code, device=device, progress=progress)
-    return Result(repaired, code)
+def _choose_symbol(view: FrontView, target: LocatedCode, text: str, settings: _Settings) -> Symbol:
+    """The symbol of `text` that needs the least change where the code was found."""
+    square, version = view.pixels[region(view.box)], target.grid.version
+    priority = estimate_priority(square)
+    square = 255 - square if target.grid.inverted else square
+    message = target.message if target.text == text else None
+    if message is None and smallest_version(text, "L") > version:  # a finer grid in the same square
+        return solve([square], text, settings.robustness, [priority])[0][0].symbol
+    wanted = np.rot90(preference(module_costs(to_grey(square), priority, target.grid.size)), -view.turns)
+    if message is None or target.symbol is None:
+        return nearest_symbol(text, own_message(text, version), version, 0, wanted)
+    other = nearest_symbol(text, message, version, 0, wanted)
+    return other if cost(other, wanted) < _WORTH_CHANGING * cost(target.symbol, wanted) else target.symbol
 
 
-def _cut_out(canvas: Pixels, code: Code) -> tuple[Pixels, Code, tuple[slice, slice]]:
-    """The code and its surroundings alone, so that other codes in a poster are neither blamed nor blurred."""
-    box, margin = np.array(code.frame.box), round((QUIET_ZONE + 2) * code.pitch)
-    start, end = (box[:2] - margin).clip(0), np.minimum(box[2:] + margin, code.frame.size)
-    size, area = (int(end[0] - start[0]), int(end[1] - start[1])), region((*start.tolist(), *end.tolist()))
-    frame = Frame(size, tuple((box - np.tile(start, 2)).tolist()), (0, 0, *size), size)
-    return canvas[area], replace(code, frame=frame), area
+def _mend(pixels: Pixels, grid: Grid, symbol: Symbol, settings: _Settings) -> Result:
+    """Draw `symbol` on a front view, carry the change back to the picture, and ask the verdict there."""
+    view = front_view(pixels, grid)
+    code = replace(view.code(symbol, settings.robustness), priority=estimate_priority(view.pixels[region(view.box)]))
+    if view.pixels is pixels:
+        return _rendered(pixels, code, settings)
+    for added in _STRENGTHENING:
+        drawn = _rendered(view.pixels, replace(code, robustness=min(settings.robustness + added, 1)), settings)
+        repaired = view.applied(pixels, drawn.pixels)
+        placed = replace(code, symbol=drawn.code.symbol, frame=view.frame(pixels.shape))
+        if (judged := verdict(repaired, placed)).ok:
+            return Result(repaired, placed, drawn.notes)
+    raise QrError(f"The code could not be made to scan at this angle. {judged.reason} Lower the robustness.")
 
 
-def _change_of_size(pixels: Pixels, frame: Frame) -> list[str]:
+def _rendered(canvas: Pixels, code: Code, settings: _Settings) -> Result:
+    rendering = render(canvas, code, settings.look, device=settings.device, progress=settings.progress)
+    return Result(rendering.pixels, rendering.code, rendering.notes)
+
+
+def _size_notes(pixels: Pixels, frame: Frame) -> list[str]:
     height, width = pixels.shape[:2]
     if (width, height) == frame.size:
         return []
@@ -165,5 +213,5 @@ def _change_of_size(pixels: Pixels, frame: Frame) -> list[str]:
     return [f"The picture was {how} from {width} x {height} to {frame.size[0]} x {frame.size[1]} pixels."]
 
 
-def _noting(result: Result, *notes: str) -> Result:
+def _with_notes(result: Result, *notes: str) -> Result:
     return replace(result, notes=(*result.notes, *notes))

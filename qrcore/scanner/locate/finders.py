@@ -110,7 +110,9 @@ def _triples(marks: np.ndarray, pitch: float, contrast: ContrastMap) -> Iterator
     distortion = np.abs(np.log(legs[corner, second] / (1j * legs[corner, first])))
     pitches = marks[three, 2].mean(1)
     totals = np.abs(marks[three, 3]).sum(1) - _DISTORTION * distortion
-    usable = np.flatnonzero((distortion < _MOST_DISTORTION) & (np.abs(np.log(pitches / pitch)) < np.log(_SCALE_STEP) / 2))
+    usable = np.flatnonzero(
+        (distortion < _MOST_DISTORTION) & (np.abs(np.log(pitches / pitch)) < np.log(_SCALE_STEP) / 2)
+    )
     for index in usable[np.argsort(-totals[usable], kind="stable")[:_TRIPLES_A_SCALE]]:
         yield _Triple(marks[three[index], :2], float(pitches[index]), float(totals[index]), contrast)
 
@@ -119,7 +121,9 @@ def _grids(triple: _Triple, depths: np.ndarray, texts: tuple[str, ...]) -> Itera
     """The best place for each version that suits the finders' size, over every pair of `depths`."""
     corner, first, second = np.c_[triple.centres, np.ones(3)]
     # Each takes (0, 0), (1, 0) and (0, 1) to the three centres.
-    homographies = np.array([np.c_[a * first - corner, b * second - corner, corner] for a, b in product(depths, depths)])
+    homographies = np.array(
+        [np.c_[a * first - corner, b * second - corner, corner] for a, b in product(depths, depths)]
+    )
     span = np.linalg.norm(triple.centres[1:] - triple.centres[0], axis=1).mean()
     for version in VERSIONS:
         between = modules_across(version) - 7

@@ -5,7 +5,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from .grid import BORDER, CELLS, UNIT_SQUARE, Grid, close_up, local_contrast, module_centres, project, sample
+from ..decode.decoders import UNIT_SQUARE
+from .grid import BORDER, CELLS, Grid, close_up, local_contrast, module_centres, project, sample
 from .templates import agreement, pattern_template
 
 _STEPS = (0.4, 0.25, 0.15, 0.08, 0.04, 0.02)  # modules by which the corners are moved, from coarse to fine

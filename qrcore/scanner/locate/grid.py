@@ -12,8 +12,8 @@ import numpy as np
 from ...picture.resize import scaled
 from ...symbol.frame import Box, region
 from ...symbol.layout import modules_across
+from ..decode.decoders import UNIT_SQUARE
 
-UNIT_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], float)
 CELLS = 8  # samples along a module, in a close-up
 BORDER = 2  # modules around the symbol, in a close-up
 

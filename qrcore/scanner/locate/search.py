@@ -14,11 +14,11 @@ from ...symbol.code import Symbol
 from ...symbol.layout import modules_across
 from ...symbol.matching import cost, likely_messages, nearest_symbol
 from ...symbol.recovery import consensus, recover
-from ..decode.decoders import Read, zxing
+from ..decode.decoders import UNIT_SQUARE, Read, zxing
 from ..decode.reading import distances
 from .finders import finder_grids
 from .fitting import fitted, rescored
-from .grid import UNIT_SQUARE, Grid, close_up, homography_between
+from .grid import Grid, close_up, homography_between
 from .lattice import lattice_grids
 from .soft_bits import has_round_finders, reads_by_threshold, soft_readings
 from .templates import ContrastMap, best_grids
@@ -27,7 +27,7 @@ from .templates import ContrastMap, best_grids
 _WORTH_FITTING = 5.5
 _WORTH_READING = 5.5
 POSSIBLY_A_CODE = 7
-_PLAINLY_A_CODE = 8
+PLAINLY_A_CODE = 8
 _PLAINLY_THE_MESSAGE = 5.5  # on a text's own bits alone
 
 _FITTED, _READ = 4, 2  # places of each search that may fail at that stage before the search gives up
@@ -56,7 +56,7 @@ class LocatedCode:
 
 
 def find_codes(
-    grey: np.ndarray, text: str | None = None, reads: Sequence[Read] = (), *, least_score: float = _PLAINLY_A_CODE
+    grey: np.ndarray, text: str | None = None, reads: Sequence[Read] = (), *, least_score: float = PLAINLY_A_CODE
 ) -> list[LocatedCode]:
     """The codes in a picture, those with a text first. A code without one is listed if it reaches `least_score`.
 

@@ -34,7 +34,10 @@ def reads_by_threshold(view: np.ndarray, symbol: Symbol) -> bool:
     """Whether a plain threshold leaves no more wrong codewords in any block than error correction can mend."""
     blocks = list(zip(symbol.layout.blocks, symbol.codewords(), strict=True))
     return any(
-        all(((tones > 0) != symbol.modules).ravel()[words].any(1).sum() <= block.parity_codewords // 2 for block, words in blocks)
+        all(
+            ((tones > 0) != symbol.modules).ravel()[words].any(1).sum() <= block.parity_codewords // 2
+            for block, words in blocks
+        )
         for tones in _thresholded(view)
     )
 

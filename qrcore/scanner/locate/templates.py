@@ -13,7 +13,8 @@ from ...picture.resize import resize
 from ...symbol.encodings import messages
 from ...symbol.layout import LEVELS, Role, capacity, layout, modules_across
 from ...symbol.stream import stream_of
-from .grid import UNIT_SQUARE, Grid, local_contrast, module_centres, project, sample, scaling
+from ..decode.decoders import UNIT_SQUARE
+from .grid import Grid, local_contrast, module_centres, project, sample, scaling
 
 SAMPLES = 2  # pixels to a module, in a contrast map
 
@@ -92,7 +93,7 @@ def agreement(tones: np.ndarray, version: int, texts: tuple[str, ...]) -> np.nda
 
 @lru_cache(maxsize=64)
 def _variable_modules(version: int, text: str | None) -> list[tuple[np.ndarray, np.ndarray]]:
-    """For each level and way to write `text`: the flat indices of the modules that it fixes, and [masks, count] signs."""
+    """For each level and encoding of `text`: the flat indices of the modules it fixes, and [masks, count] signs."""
     groups = []
     for level in LEVELS:
         plan, room = layout(version, level), capacity(version, level)
