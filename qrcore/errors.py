@@ -1,4 +1,4 @@
-"""Refusals."""
+"""The error that bad input raises, and the checks that many calls share."""
 
 from collections.abc import Collection
 from numbers import Integral, Real

@@ -1,5 +1,6 @@
 """A one-page PDF of a code at several sizes and robustness values, to try on one's own printer and phone."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,20 +9,22 @@ from typing import Any
 from PIL import Image, ImageDraw, ImageFont
 
 from .batch.outputs import Outputs
-from .errors import QrError, require_choice, require_range
+from .errors import QrError
 from .export.printing import ASSUMPTIONS, MM_PER_INCH, Length, advice_at, measure, print_width, spelled
+from .options.making import ROBUSTNESS
+from .options.sheet import PAGE, PAGE_SIZES, ROWS, WIDTHS
 from .picture.files import PictureSource, replacing, require_picture
 from .progress import Progress, part, silent
 from .result import Result
 
-PAPERS = {"a4": (210.0, 297.0), "letter": (215.9, 279.4)}
-
 # Pillow writes a page as one JPEG. At a printer's own resolution and this quality, its errors are a few grey levels.
 _DPI, _QUALITY = 600, 95
-# In millimetres.
+# The page's layout, in millimetres.
 _MARGIN, _HEADER, _GAP = 12, 27, 9
 _ROW_TITLE, _CAPTION, _CAPTION_WIDTH = 6, 10, 22
 _RULER = 100
+
+_PAGE_NAME = re.compile(r"[ab]\d|letter|legal", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -32,57 +35,63 @@ class Sample:
     left_mm: float
     top_mm: float
     width_mm: float
-    picture_width_mm: float  # of the whole picture at this scale
-    farthest_mm: float | None  # that it should scan from
+    picture_width_mm: float  # The width of the whole picture at this scale.
+    farthest_mm: float | None  # The greatest distance that it should scan from.
 
 
 def write_sheet(
     picture: PictureSource,
     text: str,
     output: str | Path,
-    widths: Sequence[Length] = (20, 30, 40, 60),
-    robustness: Sequence[float] = (0.2, 0.5, 0.9),
-    paper: str = "a4",
+    widths: Sequence[Length] = WIDTHS,
+    robustness: Sequence[float] = ROWS,
+    paper: str | None = None,
     *,
+    page: str = PAGE.default,
     progress: Progress = silent,
     **options: Any,
 ) -> list[Sample]:
-    """A row for each robustness and a column for each width. `options` are those of `qrcore.make`."""
-    require_choice("paper", paper, PAPERS)
+    """Write a row for each robustness and a column for each width. `options` are those of `qrcore.make`.
+
+    `paper` is a colour, as in `make`, or else the name of a page size.
+    """
+    if isinstance(paper, str) and _PAGE_NAME.fullmatch(paper):
+        page, paper = paper.lower(), None
+    PAGE.check(page)
     for value in robustness:
-        require_range("robustness", value, 0, 1)
+        ROBUSTNESS.check(value)
     sides = [print_width(width) for width in widths]
-    lefts, tops = _grid(sides, len(robustness), paper)
+    lefts, tops = _grid(sides, len(robustness), page)
     if Path(output).suffix.lower() != ".pdf":
-        raise QrError(f"The sheet is a PDF, and {str(output)!r} does not say so. End the name with .pdf.")
+        raise QrError(f"The sheet is a PDF, so it cannot be called {str(output)!r}. End the name with .pdf.")
     sources = (Path(source) for source in (picture, *options.values()) if isinstance(source, str | Path))
     path = Outputs(sources).claim(Path(output))
     require_picture(picture)
     from .making import make
 
-    page, samples = Image.new("RGB", (_dots(PAPERS[paper][0]), _dots(PAPERS[paper][1])), "white"), []
+    sheet, samples = Image.new("RGB", (_dots(PAGE_SIZES[page][0]), _dots(PAGE_SIZES[page][1])), "white"), []
     for row, (value, top) in enumerate(zip(robustness, tops, strict=True)):
         step = part(progress, row / len(tops), (row + 1) / len(tops))
-        result = make(picture, text, value, progress=part(step, 0, 0.7), **options)
-        samples += _draw_row(page, result, list(zip(lefts, sides, strict=True)), top, part(step, 0.7, 1))
-    _draw_header(page, text)
+        result = make(picture, text, value, paper=paper, progress=part(step, 0, 0.7), **options)
+        samples += _draw_row(sheet, result, list(zip(lefts, sides, strict=True)), top, part(step, 0.7, 1))
+    _draw_header(sheet, text)
     with replacing(path) as temporary:
-        undated = {"creationDate": None, "modDate": None}  # so that the same inputs give the same file
-        page.save(temporary, "PDF", resolution=_DPI, quality=_QUALITY, subsampling=0, title="QR test sheet", **undated)
+        undated = {"creationDate": None, "modDate": None}  # The same inputs then give the same file.
+        sheet.save(temporary, "PDF", resolution=_DPI, quality=_QUALITY, subsampling=0, title="QR test sheet", **undated)
     return samples
 
 
-def _grid(sides: list[float], rows: int, paper: str) -> tuple[list[float], list[float]]:
+def _grid(sides: list[float], rows: int, page: str) -> tuple[list[float], list[float]]:
     """The left edge of each column and the top of each row."""
     if not sides or not rows:
         raise QrError("The sheet would be empty. Give at least one width and one robustness.")
     steps = [max(side, _CAPTION_WIDTH) + _GAP for side in sides]
     row = _ROW_TITLE + max(sides) + _CAPTION
     across, down = sum(steps) - _GAP, _HEADER + rows * row
-    room = [length - 2 * _MARGIN for length in PAPERS[paper]]
+    room = [length - 2 * _MARGIN for length in PAGE_SIZES[page]]
     if across > room[0] or down > room[1]:
         raise QrError(
-            f"These codes need {across:.0f} x {down:.0f} mm, and {paper} paper has room for {room[0]:.0f} x "
+            f"These codes need {across:.0f} x {down:.0f} mm, and {page} paper has room for {room[0]:.0f} x "
             f"{room[1]:.0f}. Give fewer or smaller widths, or fewer robustness values."
         )
     lefts = [_MARGIN + sum(steps[:column]) for column in range(len(sides))]
@@ -110,7 +119,7 @@ def _draw_row(
 
 
 def _draw_header(page: Image.Image, text: str) -> None:
-    shown = ascii(text)  # the built-in font has few letters
+    shown = ascii(text)  # Pillow's built-in font covers few characters.
     lines = [
         "Print at actual size, then scan each code while you cover its neighbours.",
         f"Each should read as {shown[:60]}{'...' * (len(shown) > 60)}",

@@ -5,15 +5,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from ordinary import cli, cli_json, saved
+from ordinary import cli, cli_json, png_header, saved
 from PIL import Image
 
 import qrcore
 from host.samples import URL, photo, texts
 from qrcore import QrError
-from qrcore.batch import Job, run
+from qrcore.batch import Job, read_jobs, run, saving, sizing
 from qrcore.batch.outputs import Outputs
-from qrcore.export import saving
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +51,7 @@ def test_made_up_names_avoid_inputs_named_outputs_and_each_other(here):
     jobs = [Job(Path(name), URL) for name in ("a/p.jpg", "b/P.png", "p-qr.png", "x" * 250 + ".png")]
     jobs += [Job(here, URL, Path("p-qr-2.png"))]
     outcomes = run(jobs, lambda *_: 1 / 0)
-    names = ["p-qr-3.png", "P-qr-4.png", "p-qr-qr.png", "x" * 200 + ".png", "p-qr-2.png"]
+    names = ["p-qr-3.png", "P-qr-4.png", "p-qr-qr.png", "x" * 200 + "-qr.png", "p-qr-2.png"]
     assert [outcome.job.output.name for outcome in outcomes] == names
 
 
@@ -69,13 +68,80 @@ def test_any_failure_costs_only_its_own_job_and_progress_runs_to_the_end(here, r
     assert seen[-1] == 1
 
 
-def test_progress_cancels_the_whole_batch_by_raising(here, result):
-    def cancel(done):
-        raise InterruptedError
+@pytest.mark.parametrize("error", [InterruptedError, QrError, KeyboardInterrupt])
+def test_progress_cancels_the_whole_batch_by_raising_once(here, result, error):
+    def cancel_once(done):
+        if done > 0 and not raised:
+            raised.append(done)
+            raise error
 
-    with pytest.raises(InterruptedError):
-        run([Job(here, URL)] * 2, lambda *_: result, progress=cancel)
+    def work(job, progress):
+        progress(0.5)
+        return result
+
+    raised = []
+    with pytest.raises(error):
+        run([Job(here, URL)] * 2, work, progress=cancel_once)
     assert list(Path().iterdir()) == [here]
+
+
+def planned(table, **options):
+    """The outcomes of a table's rows, for work that fails as soon as it starts."""
+    Path("jobs.csv").write_text(table, encoding="utf-8")
+    return run(read_jobs("jobs.csv", picture=Path("café.png")), lambda *_: 1 / 0, folder="out", **options)
+
+
+@pytest.mark.parametrize(
+    "cell", ["../holiday.png", "a/../../holiday", "{here}/holiday.png", "C:\\holiday.png", "~/a.png", "door/holiday"]
+)
+def test_a_table_cannot_write_outside_the_output_folder(here, cell):
+    Path("out").mkdir()
+    Path("out/door").symlink_to(Path.cwd())
+    [outcome] = planned(f"text,output\nx,{cell.format(here=Path.cwd())}")
+    assert "inside the output folder" in str(outcome.error)
+
+
+@pytest.mark.parametrize(
+    ("cell", "format", "path"),
+    [
+        ("john.doe", None, "out/john.doe.png"),
+        ("example.info", "jpg", "out/example.info.jpg"),
+        ("floor 1\\a.WEBP", "jpg", "out/floor 1/a.WEBP"),
+    ],
+)
+def test_an_output_cell_gets_an_extension_if_it_has_none(here, cell, format, path):
+    [outcome] = planned(f"text,output\nx,{cell}", format=format)
+    assert (outcome.job.output, outcome.job.problem) == (Path(path), None)
+
+
+def test_generated_names_follow_their_rows(here):
+    def names(*rows):
+        outcomes = planned("\n".join(["picture,text", *rows]))
+        return {outcome.job.text: outcome.job.output.name for outcome in outcomes if not outcome.job.problem}
+
+    first = names("cat.jpg,a", "cat.jpg,b", "owl.png,c", "old/CAT.png,d")
+    assert first == {"a": "cat-qr-2.png", "b": "cat-qr-3.png", "c": "owl-qr.png", "d": "CAT-qr-5.png"}
+    assert names("cat.jpg,", ",", "owl.png,c", "old/CAT.png,d").items() < first.items()
+    Path("out").mkdir()
+    Path("out/cat-qr-3.png").touch()
+    assert names("", "cat.jpg,b") == {"b": "cat-qr-3.png"}
+
+
+def test_workers_give_the_same_files_in_the_same_order(here, result):
+    Path("jobs.csv").write_text(f"picture,text\ncafé.png,{URL}\ngone.png,x\ncafé.png,last", encoding="utf-8")
+    status, reply = cli_json("make", "--csv", "jobs.csv", "-o", "out", "--workers", 2)
+    assert (status, [row.get("text") for row in reply["results"]]) == (2, [URL, None, "last"])
+    assert "does not exist" in reply["results"][1]["error"]
+    assert np.abs(np.int16(Image.open("out/café-qr-2.png")) - result.pixels).max() <= 1
+
+
+@pytest.mark.parametrize(
+    ("jobs", "side", "workers"), [(3, 10, 1), (8, 10, 4), (99, 10, 12), (99, 4000, 3), (99, 8000, 1)]
+)
+def test_workers_are_limited_by_cores_jobs_and_memory(here, monkeypatch, jobs, side, workers):
+    monkeypatch.setattr(sizing, "cores", lambda: 12)
+    Path("a.png").write_bytes(png_header(side, side))
+    assert sizing.worker_count([Job(Path("a.png"))] * jobs) == workers
 
 
 def test_a_lossy_file_is_judged_as_saved(here, result, monkeypatch):
@@ -106,7 +172,7 @@ def test_a_table_with_bad_rows_writes_the_good_ones_and_lists_the_rest(here):
     }
     assert here.read_bytes() == before
     assert "2 written, 4 failed" in ran.out
-    causes = {2: "does not exist", 4: "earlier output", 5: "the input", 6: "text is empty"}
+    causes = {2: "does not exist", 4: "earlier output", 5: "inside the output folder", 6: "text is empty"}
     for line, (row, cause) in zip(ran.err.splitlines(), causes.items(), strict=True):
         assert f"row {row}:" in line
         assert cause in line

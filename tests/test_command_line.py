@@ -18,6 +18,7 @@ import qrcore
 from host.samples import URL, photo, plain_code, texts
 from qrcore.cli import options, terminal
 from qrcore.cli.commands import make as make_command
+from qrcore.cli.commands import repair as repair_command
 
 
 @pytest.fixture(autouse=True)
@@ -47,18 +48,48 @@ def test_make_takes_its_options_and_reports_what_check_then_finds():
     assert made["report"].items() <= checked.items()
 
 
-def test_every_argument_of_make_has_a_flag():
+def every_flag(command):
+    """Words that give each of the command's keyword flags a value, and the keywords that the call should get."""
     parser = ArgumentParser()
-    make_command.add_arguments(parser)
-    args = parser.parse_args(["--size", "0.5"])
-    vars(args).update(
-        {name: 1 for name, value in vars(args).items() if value is None and name not in ("position", "place_mask")}
-    )
-    assert set(options.keywords(args)) == set(inspect.signature(qrcore.make).parameters) - {
-        "picture",
-        "text",
-        "progress",
-    }
+    command.add_arguments(parser)
+    words, names = [], set()
+    for action in parser._actions:
+        if action.dest.startswith("keyword:"):
+            value = (action.metavar or "").split("|")[-1].split("..")[-1]
+            words += [action.option_strings[-1], value] if action.nargs != 0 else action.option_strings
+            names.add(action.dest.removeprefix("keyword:"))
+    return parser.parse_args(words), names
+
+
+@pytest.mark.parametrize(
+    ("command", "call", "without_flag"),
+    [(make_command, "make", {"placement"}), (repair_command, "repair", {"code", "device"})],
+)
+def test_flags_and_keywords_correspond(command, call, without_flag):
+    args, names = every_flag(command)
+    assert set(options.keywords(args)) == names
+    parameters = set(inspect.signature(getattr(qrcore, call)).parameters)
+    assert names == parameters - {"picture", "text", "progress", *without_flag}
+
+
+@pytest.mark.parametrize(
+    ("words", "text"),
+    [
+        (["--", "-abc"], "-abc"),
+        (["--", "--json"], "--json"),
+        (["--text=-abc"], "-abc"),
+        (["--text", "plain.png"], "plain.png"),
+        (["--text-file", "link.txt"], "example.com/menu"),
+        (["*"], "*"),
+    ],
+)
+def test_ways_to_give_the_text(monkeypatch, words, text):
+    def echo(picture, text, **_):
+        raise qrcore.QrError(f"<{picture} {text}>")
+
+    monkeypatch.setattr("qrcore.making.make", echo)
+    Path("link.txt").write_bytes(b"\xef\xbb\xbfexample.com/menu\r\n")
+    assert f"<cat.png {text}>" in cli("make", "cat.png", "-o", "a.png", *words).err
 
 
 def test_a_digit_tail_is_shown():
@@ -96,6 +127,19 @@ def test_a_poster_is_untouched_away_from_the_code(flags, within):
         ("make cat.png", "then the text"),
         ("make cat.png hi", "-o FILE.png"),
         ("make cat.png plain.png -o out", "The text is missing"),
+        ("make cat.png . -o out/", "The text is missing"),
+        ("make cat.png *.png -o out/", "The text is missing"),
+        ("sheet cat.png . -o a.pdf", "The text is missing"),
+        ("dream fox . -o a.png --model m", "The text is missing"),
+        ("make cat.png -abc -o a.png", "--text=-abc"),
+        ("make cat.png hi -o a.png --format jpg", "disagrees"),
+        ("make cat.png hi -o a.png --encoding cp1252", "only to the table"),
+        ("make cat.png hi -o a.png --vgg .", "no effect"),
+        ("make cat.png hi -o a.png --depth-model .", "no effect"),
+        ("make cat.png hi -o a.png --estimator centre --priority plain.png", "no effect"),
+        ("make cat.png hi -o plain.png --keep plain.png", "would overwrite the input"),
+        ("check", "No picture"),
+        ("payload", "Choose one of"),
         ("make --text hi -o a.png", "No picture"),
         ("make cat.png hi -o a.svg", "End it with one of"),
         ("make cat.png hi -o ./cat.png", "would overwrite the input"),
@@ -211,3 +255,8 @@ sys.addaudithook(offline)
     here = qrcore.make("cat.png", qrcore.payload("vcard", first_name="Zoë"))
     assert "zbar" in here.report.decoders
     assert np.array_equal(Image.open("a.png"), here.pixels)
+
+
+def test_submodules_are_there_after_a_plain_import():
+    program = "import qrcore; qrcore.sheet.write_sheet, qrcore.batch.run, qrcore.batch.table.read_jobs"
+    subprocess.run([sys.executable, "-c", program], cwd=Path(qrcore.__file__).parent.parent, check=True)

@@ -22,10 +22,26 @@ SAVED_AS = {
     "title and empty rows": "Spring codes,,\n,,\n" + TABLE.replace("a.png\n", "a.png\n,,\n\n") + ",,\n",
     "other headings": TABLE.replace("picture,text,output", "Image,URL ,OUT"),
     "no headings": TABLE.partition("\n")[2],
+    "a title and no headings": "Spring codes\n" + SEMICOLONS.partition("\n")[2],
+    "a title that is a heading": "Link\nSource,https://example.com\n" + TABLE,
     "headings again": TABLE.replace("a.png\n", "a.png\npicture,text,output\n"),
-    "typed with spaces": 'picture, text, output\ncat.jpg, 007, a\nin\\café.jpg, "Olá, ""você""; sim\n2", b.png',
+    "typed with spaces": 'picture, text, output\ncat.jpg, 007, a.png\nin\\café.jpg, "Olá, ""você""; sim\n2", b.png',
     "more columns": 'n,output,text,picture,\n1,a.png,007,cat.jpg,\n2,b.png,"Olá, ""você""; sim\n2",in/café.jpg,\n',
 }
+SPOILED = [
+    "4.41235E+11",
+    "#REF!",
+    "#N/A",
+    "#NV",
+    "#WERT!",
+    "#CALC!",
+    "#DIV/0!",
+    "#NAME?",
+    "#¿NOMBRE?",
+    "#ЗНАЧ!",
+    "#\u041d/Д",
+]
+SPOILED += ["#VALEUR!", "#N/D", "#ERROR!", "#######", "Err:502"]
 
 
 def jobs_of(tmp_path, content, **options):
@@ -37,7 +53,7 @@ def jobs_of(tmp_path, content, **options):
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_every_form_gives_the_same_jobs(tmp_path, form):
     found = [(job.picture, job.text, job.output, job.problem) for job in jobs_of(tmp_path, SAVED_AS[form])]
-    assert found == [(tmp_path / picture, text, tmp_path / output, None) for picture, text, output in ROWS]
+    assert found == [(tmp_path / picture, text, Path(output), None) for picture, text, output in ROWS]
 
 
 def test_another_encoding_is_asked_for_not_guessed(tmp_path):
@@ -48,9 +64,9 @@ def test_another_encoding_is_asked_for_not_guessed(tmp_path):
         jobs_of(tmp_path, TABLE, encoding="latin-99")
 
 
-def test_a_picture_a_text_and_a_folder_serve_every_row(tmp_path):
-    found = jobs_of(tmp_path, "text,output\none,\n,b\n", folder=Path("out"), picture=Path("logo.png"), text="two")
-    assert found == [Job(Path("logo.png"), "one", None, 2), Job(Path("logo.png"), "two", Path("out/b.png"), 3)]
+def test_a_picture_and_a_text_serve_every_row(tmp_path):
+    found = jobs_of(tmp_path, "text,output\none,\n,b\n", picture=Path("logo.png"), text="two")
+    assert found == [Job(Path("logo.png"), "one", None, 2), Job(Path("logo.png"), "two", Path("b"), 3)]
 
 
 @pytest.mark.parametrize(
@@ -60,11 +76,16 @@ def test_a_picture_a_text_and_a_folder_serve_every_row(tmp_path):
         (",Hello,x.png", "picture is empty"),
         ("a.png,Hello, world,x.png", "more cells"),
         ('a.png,"Hello,x.png', "stray quote"),
-        ("a.png,4.41235E+11,x.png", "spreadsheet"),
-        ("a.png,#REF!,x.png", "spreadsheet"),
+        ("a.png,\u00a0\u200b,x.png", "text is empty"),
+        ("a.png,Hello, world", "go on in the next cell"),
+        ("a.png,Ada,https://example.com", "output is a link"),
+        ("a.png,jobs.png,x.png", "name of a picture"),
+        ("a.png,Hello,#REF!", "spreadsheet"),
+        *((f"a.png,{cell},x.png", "spreadsheet") for cell in SPOILED),
     ],
 )
 def test_a_bad_row_says_why_and_costs_no_other(tmp_path, row, cause):
+    (tmp_path / "jobs.png").touch()
     before, bad, after = jobs_of(tmp_path, f'picture,text,output\na.png,"1\n2",\n{row}\nb.png,"a,b",\n')
     assert (before.problem, after.problem, after.text) == (None, None, "a,b")
     assert (bad.row, after.row) == (3, 4)
@@ -77,11 +98,46 @@ def test_a_bad_row_says_why_and_costs_no_other(tmp_path, row, cause):
         ("", "no headings"),
         ("picture,text\n", "no rows"),
         ("picture,output\na.png,b.png\n", "no column headed text"),
+        ("picture,url,text\na.png,https://example.com,Menu\n", "columns 'url' and 'text'"),
+        ("Image,Photo,text\na.png,b.png,x\n", "columns 'Image' and 'Photo'"),
+        ("picture,text,text\na.png,x,y\n", "columns 'text' and 'text'"),
+        ("Photo file,Name,Website\na.png,Ada,https://example.com\n", "'Photo file', 'Name', 'Website'"),
+        ("Staff\n\nBild;Adresse\na.png;https://example.com\n", "'Bild', 'Adresse'"),
+        ("Photo,Name,Website\na.png,Ada,https://example.com\n", "no column headed text.*'Name', 'Website'"),
+        ("a.png,one\npicture,text\nz.png,two\n", "Row 1 .* looks like a job"),
         (b"PK\x03\x04\x14\x00\x06\x00\x08\xb5", "CSV UTF-8"),
         ("picture,text\n" + "a.png,x\n" * (MOST_JOBS + 1), "limit"),
     ],
-    ids=["empty", "headings", "column", "xlsx", "long"],
+    ids=lambda value: repr(value[:30]),
 )
 def test_a_table_that_cannot_be_used_is_refused(tmp_path, content, cause):
     with pytest.raises(QrError, match=cause):
         jobs_of(tmp_path, content)
+
+
+@pytest.mark.parametrize("word", ["link", "text", "photo", "out"])
+def test_a_cell_that_spells_a_heading_is_not_taken_for_one(tmp_path, word):
+    rows = [(",https://example.com/0", "first"), ("cat.jpg,https://example.com/1", word), (f"cat.jpg,{word}", "last")]
+    found = jobs_of(tmp_path, "\n".join(map(",".join, rows)), picture=Path("owl.png"))
+    assert [(job.row, job.picture.name, job.text, str(job.output), job.problem) for job in found] == [
+        (1, "owl.png", "https://example.com/0", "first", None),
+        (2, "cat.jpg", "https://example.com/1", word, None),
+        (3, "cat.jpg", word, "last", None),
+    ]
+
+
+@pytest.mark.parametrize("first_line", ["sep=;", '"sep=;"', "\ufeffSEP=;"])
+def test_a_declared_separator_holds_for_one_column(tmp_path, first_line):
+    found = jobs_of(tmp_path, f"{first_line}\r\ntext\r\nHello, world\r\na|b\r\n", picture=Path("owl.png"))
+    assert [(job.row, job.text, job.problem) for job in found] == [(2, "Hello, world", None), (3, "a|b", None)]
+
+
+@pytest.mark.parametrize("text", ["#1", "#FF8800", "#NYC", "#summer!", "*#06#", "example.com/logo.png", "1E5"])
+def test_an_unusual_text_is_not_taken_for_a_mistake(tmp_path, text):
+    [job] = jobs_of(tmp_path, f"a.png,{text}\n")
+    assert (job.text, job.problem) == (text, None)
+
+
+def test_a_caption_column_is_read(tmp_path):
+    found = jobs_of(tmp_path, "Caption;URL\n Table 1 ;https://example.com/1\n;x\n", picture=Path("owl.png"))
+    assert [(job.caption, job.text) for job in found] == [("Table 1", "https://example.com/1"), (None, "x")]

@@ -1,5 +1,7 @@
-"""Many pictures in one run, where one bad job stops nothing else and no output overwrites an input or an output."""
+"""Many pictures in one run. A failed job stops no other, and no output overwrites an input or another output."""
 
-from .jobs import Job, Outcome, Work, run
+from .jobs import Job, Outcome
+from .running import Work, run
+from .table import read_jobs
 
-__all__ = ["Job", "Outcome", "Work", "run"]
+__all__ = ["Job", "Outcome", "Work", "read_jobs", "run"]

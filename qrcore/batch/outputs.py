@@ -1,4 +1,4 @@
-"""Deciding, before any work is done, where it is safe to write."""
+"""Keeps track of the files that a run reads and writes, so that none is overwritten."""
 
 import os
 import unicodedata
@@ -8,17 +8,19 @@ from pathlib import Path
 
 from ..errors import QrError
 
-_LONGEST_STEM = 200  # bytes: with a number and a suffix, inside the 255 that file systems allow
-
 
 class Outputs:
-    """Hands out paths that are neither one of `inputs` nor one handed out before, under any of their names."""
+    """Reserves output paths. It refuses any that leads to one of the `inputs` or to an earlier output."""
 
     def __init__(self, inputs: Iterable[Path]) -> None:
         self._taken = {name: f"the input {str(path)!r}" for path in inputs for name in _names(path)}
         self._numbers: dict[Path, count[int]] = {}
 
+    def is_taken(self, path: Path) -> bool:
+        return any(name in self._taken for name in _names(path))
+
     def claim(self, path: Path) -> Path:
+        """Reserve `path`, or refuse it if it is taken or cannot be written."""
         names = _names(path)
         if owner := next((self._taken[name] for name in names if name in self._taken), None):
             raise QrError(f"The output {str(path)!r} would overwrite {owner}. Give it another name.")
@@ -27,28 +29,27 @@ class Outputs:
         return path
 
     def claim_like(self, folder: Path, stem: str, suffix: str) -> Path:
-        """The first free one of stem, stem-2, stem-3 and so on."""
-        stem = os.fsencode(stem)[:_LONGEST_STEM].decode(errors="ignore")
+        """Reserve the first free name out of stem, stem-2, stem-3 and so on."""
         path = folder / f"{stem}{suffix}"
         numbers = self._numbers.setdefault(path, count(2))
-        while any(name in self._taken for name in _names(path)):
+        while self.is_taken(path):
             path = folder / f"{stem}-{next(numbers)}{suffix}"
         return self.claim(path)
 
 
 def _names(path: Path) -> list[Hashable]:
-    """What identifies a file through links, and on the disks that ignore case and the composition of accents."""
+    """Keys that match for two paths to one file: through links, and on disks that ignore case or Unicode form."""
     names: list[Hashable] = []
     try:
         names.append(unicodedata.normalize("NFC", os.path.realpath(path)).casefold())
         status = path.stat()
     except (OSError, ValueError):
         return names
-    return [*names, (status.st_dev, status.st_ino)] if status.st_ino else names  # some network disks number none
+    return [*names, (status.st_dev, status.st_ino)] if status.st_ino else names  # Some network disks give 0.
 
 
 def _require_writable(path: Path) -> None:
-    """Missing folders are made on saving, so it is the nearest one that exists that must take a file."""
+    """Saving creates missing folders, so this checks the nearest folder that already exists."""
     try:
         target = Path(os.path.realpath(path))
         folder = next(parent for parent in (*target.parents, target) if parent.exists())

@@ -1,59 +1,58 @@
-"""Jobs from a CSV file, as spreadsheets save it."""
+"""Reads jobs from a CSV file, as spreadsheets save it."""
 
 import codecs
-import csv
-import io
+import os
 import re
-from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 
 from ..errors import QrError
-from ..picture.files import is_picture_name
+from ..symbol.stream import is_blank, is_url
 from .jobs import Job, require_count
+from .layout import Layout, Row, names_picture, split_table
 
-COLUMNS = {
-    "picture": ("picture", "image", "photo", "input"),
-    "text": ("text", "url", "link"),
-    "output": ("output", "out"),
-}
-"""Each column, and the headings that it goes by, the likeliest first."""
-
-_DELIMITERS = ",;\t|"
 _MOST_BYTES = 32 << 20
-_TITLE_ROWS, _TOP_CHARACTERS = 20, 1 << 16  # in which the headings are looked for
-# What a spreadsheet leaves of a formula that failed, and of a long number.
-_SPOILED = re.compile(r"#(N/A|(REF|VALUE|NUM|NULL|DIV/0|SPILL)!|NAME\?)|\d([.,]\d+)?E\+\d\d")
+# What a spreadsheet shows in place of a value. Error names are translated, so most are known by their form.
+_SPREADSHEET_ERROR = re.compile(
+    r"""\#[¡¿]?[^\W\d][\w/.]*[!?]                          # such as #REF!, #WERT!, #DIV/0! and #¿NOMBRE?
+      | \#[^\W\d][/.][^\W\d]                               # #N/A and its translations
+      | \#(NV|YOK|HIÁNYZIK|NENÍ_K_DISPOZICI|GETTING_DATA)  # the errors that have neither form
+      | \#{3,}                                             # a column that was too narrow
+    """,
+    re.VERBOSE,
+)
+_LIBREOFFICE_ERROR = re.compile(r"(Err|Fehler) ?:5\d\d")
+_ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d{2,3}")
 
 
 def read_jobs(
-    path: Path,
-    folder: Path | None = None,
+    path: str | os.PathLike[str],
+    *,
     picture: Path | None = None,
     text: str | None = None,
     needs_text: bool = True,
     encoding: str | None = None,
 ) -> list[Job]:
-    """A job for each row. Pictures are relative to the table, and outputs to `folder`, by default the table's.
+    """A job for each row. Pictures are relative to the table, and outputs to the folder that is given to `run`.
 
-    `picture` and `text` serve the rows that have none. A bad row becomes a job that says what is wrong with it.
+    `picture` and `text` are used for the rows that have none. A bad row becomes a job with a `problem`.
     """
-    content = _read(path, encoding)
-    needed = {name for name, is_needed in (("picture", not picture), ("text", needs_text and not text)) if is_needed}
-    delimiter, heading_row, headings = _layout(content[:_TOP_CHARACTERS], needed, path)
-    columns, jobs = _columns(headings), []
-    spaced = any(heading.startswith(" ") for heading in headings[1:])  # typed by hand, as "a, b, c"
-    for number, cells, problem in _rows(content, delimiter, spaced):
-        filled = [cell.strip() for cell in cells]
-        if number <= heading_row or filled == [heading.strip() for heading in headings] or not (problem or any(filled)):
-            continue
-        if any(filled[len(headings) :]):
-            problem = f"The row has more cells than there are columns. Put quotes around a text with {delimiter!r}."
-        row = {name: cells[index] for name, index in columns.items() if index < len(cells) and filled[index]}
-        source = _path(row["picture"], path.parent) if "picture" in row else picture
-        output = _path(row["output"], folder or path.parent, ".png") if "output" in row else None
-        job_text = row.get("text", text)
-        jobs.append(Job(source, job_text, output, number, problem or _problem(source, job_text, needs_text)))
+    path, text = Path(path), None if text is None or is_blank(text) else text
+    needed = {column for column, needs in (("picture", not picture), ("text", needs_text and not text)) if needs}
+    layout, rows = split_table(_read(path, encoding), needed, repr(str(path)))
+    jobs = []
+    for row in rows:
+        cells = {column: cell for column, index in layout.columns.items() if (cell := row.cell(index))}
+        problem = _split_problem(row, layout) or _cell_problem(cells, needed, layout, path.parent)
+        jobs.append(
+            Job(
+                path.parent / _path(cells["picture"]) if "picture" in cells else picture,
+                cells.get("text", text),
+                _path(cells["output"]) if "output" in cells else None,
+                row.number,
+                problem,
+                cells.get("caption", "").strip() or None,
+            )
+        )
         require_count(len(jobs))
     if not jobs:
         raise QrError(f"{str(path)!r} has no rows under its headings. Add a row for each code.")
@@ -69,7 +68,7 @@ def _read(path: Path, encoding: str | None) -> str:
         raise QrError(f"{name} cannot be read ({error.strerror}). Check the path.") from None
     if len(data) > _MOST_BYTES:
         raise QrError(f"{name} is over the limit of {_MOST_BYTES >> 20} MB. Split it into several tables.")
-    # A byte-order mark says what a file is. Nothing else is guessed, since a wrong guess would be printed.
+    # Only a byte-order mark is trusted. Guessing any other encoding could put a wrong text into the codes.
     encoding = encoding or ("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8")
     try:
         return data.decode(encoding).removeprefix("\ufeff")
@@ -81,52 +80,40 @@ def _read(path: Path, encoding: str | None) -> str:
         raise QrError(f"{encoding!r} is not an encoding. Give one such as utf-8, cp1252 or shift_jis.") from None
 
 
-def _rows(content: str, delimiter: str, spaced: bool = False) -> Iterator[tuple[int, list[str], str | None]]:
-    """Each row's number as a spreadsheet shows it, its cells, and what is wrong with it."""
-    lines, start, number = io.StringIO(content, newline="").readlines(), 0, 0
-    while start < len(lines):
-        number += 1
-        rest = (lines[index] for index in range(start, len(lines)))
-        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=spaced, strict=True)
-        try:
-            yield number, next(reader), None
-            start += reader.line_num
-        except csv.Error:  # an open quote would swallow the rows after it, so only its own line is given up
-            yield number, [], 'The row has a stray quote. Put quotes around the whole cell, and write " inside as "".'
-            start += 1
+def _path(cell: str) -> Path:
+    """Accepts what Windows' Copy as Path gives: quotes around the name, and backslashes."""
+    return Path(cell.strip().strip('"').replace("\\", "/"))
 
 
-def _layout(content: str, needed: set[str], path: Path) -> tuple[str, int, list[str]]:
-    """The delimiter, and the number and cells of the row of headings: the reading that finds most of them."""
-    tops = [(mark, row, cells) for mark in _DELIMITERS for row, cells, _ in islice(_rows(content, mark), _TITLE_ROWS)]
-    best = max(tops, key=lambda top: len(_columns(top[2])), default=(",", 0, []))
-    if found := _columns(best[2]):
-        if missing := needed - set(found):
-            raise QrError(f"{str(path)!r} has no column headed {min(missing)}. Add it, or give one for every row.")
-        return best
-    for mark, _, cells in sorted(tops, key=lambda top: top[1]):
-        if len(cells) >= len(needed) and cells and is_picture_name(Path(cells[0].strip())):
-            return mark, 0, list(COLUMNS)
-    raise QrError(f"{str(path)!r} has no headings. Save it as CSV, with a first row of: {','.join(COLUMNS)}")
-
-
-def _columns(headings: list[str]) -> dict[str, int]:
-    words = [heading.strip(' \t\u00a0"').casefold() for heading in headings]
-    found = {name: [words.index(word) for word in known if word in words] for name, known in COLUMNS.items()}
-    return {name: indices[0] for name, indices in found.items() if indices}
-
-
-def _path(cell: str, base: Path, usual_suffix: str = "") -> Path:
-    """Windows' Copy as Path adds quotes, and its separator works nowhere else."""
-    name = cell.strip().strip('"').replace("\\", "/")
-    return base / (name if re.search(r"\.[A-Za-z]{3,4}$", name) else name + usual_suffix)
-
-
-def _problem(picture: Path | None, text: str | None, needs_text: bool) -> str | None:
-    if picture is None:
-        return "The picture is empty. Fill it in."
-    if text is None and needs_text:
-        return "The text is empty. Fill it in."
-    if text and _SPOILED.fullmatch(text.strip()):
-        return f"The text is {text!r}, which the spreadsheet put in place of the real one. Type it again as text."
+def _split_problem(row: Row, layout: Layout) -> str | None:
+    """Why the row's cells may not be the ones that its author meant."""
+    if row.has_stray_quote:
+        return 'The row has a stray quote. Put quotes around the whole cell, and write a " inside it as "".'
+    remedy = f"Put quotes around a text that contains {layout.separator!r}."
+    if not all(map(is_blank, row.cells[layout.width :])):
+        return f"The row has more cells than there are columns. {remedy}"
+    if (index := layout.columns.get("text")) is not None:
+        text, following = row.cell(index), row.cell(index + 1)
+        if text and following and following.startswith(" ") and not is_url(text):
+            return f"The text {text!r} seems to go on in the next cell, {following!r}. {remedy}"
     return None
+
+
+def _cell_problem(cells: dict[str, str], needed: set[str], layout: Layout, folder: Path) -> str | None:
+    if missing := needed - set(cells):
+        return f"The {min(missing)} is empty. Fill it in."
+    for column, cell in cells.items():
+        if _is_spoiled(cell.strip()):
+            return f"The {column} is {cell!r}, which the spreadsheet put in place of the real one. Enter it as text."
+    order = "Check the order of the columns against their headings: picture, text, output."
+    if is_url(cells.get("output", "")):
+        return f"The output is a link, {cells['output']!r}, and not a file name. {order}"
+    text = cells.get("text", "")
+    if names_picture(text) and (os.path.lexists(folder / _path(text)) or not (layout.headings or "/" in text)):
+        return f"The text is the name of a picture, {text!r}. {order}"
+    return None
+
+
+def _is_spoiled(cell: str) -> bool:
+    is_error = bool(_SPREADSHEET_ERROR.fullmatch(cell)) and cell == cell.upper()  # A hashtag has small letters.
+    return is_error or bool(_LIBREOFFICE_ERROR.fullmatch(cell) or _ROUNDED_NUMBER.fullmatch(cell))

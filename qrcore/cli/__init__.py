@@ -1,27 +1,33 @@
-"""`qr-atelier`: parse the arguments, run one of `commands`, show its reply."""
+"""`qr-atelier`: parses the arguments, runs one of the `commands`, and shows its reply."""
 
 import argparse
 import pkgutil
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from itertools import takewhile
 from typing import NoReturn
 
 from ..errors import QrError
 from . import commands
 from .terminal import BAD_INPUT, INTERRUPTED, Reply, progress_bar, show
 
+_MISTAKEN_FOR_A_FLAG = re.compile("unrecognized arguments: -[^-]|argument --text: expected")
+
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise QrError(f"{message}. See `{self.prog} --help`.")
+        hint = " To give a text that starts with -, write --text=-abc." * bool(_MISTAKEN_FOR_A_FLAG.search(message))
+        raise QrError(f"{message}.{hint} See `{self.prog} --help`.")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    end = words.index("--") if "--" in words else len(words)
+    words, literal = words[:end], words[end + 1 :]
     try:
         args = _parse(words)
+        args.words = [*args.words, *literal]  # What follows -- is never a flag.
         with progress_bar() as progress:
             reply = args.run(args, progress)
     except QrError as error:
@@ -30,8 +36,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         reply = Reply.refusal("There is not enough memory. Scale the picture down or close other programs.", BAD_INPUT)
     except KeyboardInterrupt:
         reply = Reply.refusal("Interrupted. Finished files are kept, and none is half-written.", INTERRUPTED)
-    # Read from the words, since a command line that does not parse is answered in JSON too.
-    show(reply, as_json="--json" in takewhile("--".__ne__, words))
+    # --json is looked for in the words, so that a command line that does not parse is also answered in JSON.
+    show(reply, as_json="--json" in words)
     return reply.status
 
 
@@ -52,9 +58,9 @@ def _parse(words: list[str]) -> argparse.Namespace:
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,
         )
-        command.add_argument("--json", action="store_true", help="print the result, or the error, as one JSON object")
+        command.add_argument("--json", action="store_true", help="Prints the result or error as one JSON object.")
         module.add_arguments(command)
         command.set_defaults(run=module.run)
-    if words and words[0] in choices.choices and "--" not in words:
-        return choices.choices[words[0]].parse_intermixed_args(words[1:])  # options may stand between the pictures
+    if words and words[0] in choices.choices:
+        return choices.choices[words[0]].parse_intermixed_args(words[1:])  # Flags may stand between the pictures.
     return parser.parse_args(words or ["--help"])

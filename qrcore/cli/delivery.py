@@ -1,6 +1,5 @@
-"""For the commands that write pictures: from the command line to jobs, and from their outcomes to a reply."""
+"""For the commands that write pictures: turns the command line into jobs, and runs them."""
 
-import glob
 import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
@@ -8,53 +7,34 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import QrError
+from ..options.batch import FORMAT, WORKERS
 from ..progress import Progress
+from .flags import add_flag
 from .options import add_print
-from .terminal import BAD_INPUT, DOES_NOT_SCAN, SUCCESS, Reply
+from .replies import batch_reply, single_reply
+from .terminal import Reply
+from .words import is_folder, is_one_file, named_files, pictures
 
 if TYPE_CHECKING:
-    from ..batch import Job, Outcome, Work
+    from ..batch import Job, Work
 
 
 def add_output(parser: ArgumentParser, many: bool = True) -> None:
+    """The flags that `deliver` reads. With `many`, the command takes batches."""
     group = parser.add_argument_group("output")
-    group.add_argument(
-        "-o",
-        "--output",
-        metavar="OUT",
-        required=not many,
-        help="a .png, .jpg, .webp or .tif file" + "; for several pictures, a folder" * many,
-    )
+    meaning = f"A file that ends in one of: {', '.join(FORMAT.choices or ())}."
+    meaning += " For several pictures, a folder." * many
+    group.add_argument("-o", "--output", metavar="OUT", required=not many, help=meaning)
+    parser.set_defaults(csv=None, encoding=None, format=None)
     if many:
+        group = parser.add_argument_group("batches")
         group.add_argument(
-            "--csv", type=Path, metavar="FILE", help="take the jobs from a table with the columns picture, text, output"
+            "--csv", type=Path, metavar="FILE", help="A table of jobs, with the columns picture, text and output."
         )
-        group.add_argument(
-            "--format", choices=("png", "jpg", "webp", "tif"), help="of the files named for you (default: png)"
-        )
-        group.add_argument("--encoding", metavar="NAME", help="of the table, such as cp1252 (default: utf-8)")
-    add_print(parser, ", and write its DPI")
-
-
-def pictures(words: Sequence[str]) -> list[Path]:
-    """The files that `words` name. A folder stands for its pictures; Windows leaves patterns for us to expand."""
-    from ..batch.jobs import require_count
-    from ..picture.files import pictures_in
-
-    found: list[Path] = []
-    for word in words:
-        if os.path.isdir(word):  # noqa: PTH112, since Path.is_dir raises on a name that is too long
-            found += pictures_in(Path(word))
-        else:
-            matches = [] if os.path.lexists(word) else sorted(glob.glob(word))  # noqa: PTH207, an absolute pattern
-            found += map(Path, matches or [word])
-        require_count(len(found))
-    return found
-
-
-def named_files(args: Namespace) -> list[Path]:
-    """Every option of type `Path` is an input, which no output may overwrite."""
-    return [value for value in vars(args).values() if isinstance(value, Path)]
+        group.add_argument("--encoding", metavar="NAME", help="The table's encoding, such as cp1252. Default: utf-8.")
+        add_flag(group, FORMAT)
+        add_flag(group, WORKERS)
+    add_print(parser, ", and writes the size into the file")
 
 
 def deliver(
@@ -66,106 +46,75 @@ def deliver(
     *,
     tag: str = "-qr",
     needs_text: bool = True,
+    workers: int | None = None,
 ) -> Reply:
     """Do `work` on the pictures that `words` name, or on the rows of --csv, and save the results where -o says.
 
-    `words` is None for work that paints its own picture. In a folder, an output is its picture's name and `tag`.
+    `words` is None for work that paints its own picture. `workers` applies unless --workers is given.
     """
     from ..batch import Job, run
 
-    table, files = getattr(args, "csv", None), [None] if words is None else pictures(words)
-    if not table and not files:
-        raise QrError("No picture is given. Name one or more, or a table of them with --csv.")
-    if not table and not args.output:
-        raise QrError("No output is given. Add -o FILE.png, or -o FOLDER for several pictures.")
-    single = not table and (words is None or list(map(Path, words)) == files[:1] == files) and _is_file(args.output)
-    folder = Path(args.output) if args.output else Path(table or "").parent
-    if single:
-        jobs = [Job(files[0], text, Path(args.output))]
-    elif table:
-        from ..batch.table import read_jobs
-
-        jobs = read_jobs(table, folder, _only(files), text, needs_text, args.encoding)
+    files = [None] if words is None else pictures(words)
+    _require_complete(args, files)
+    is_single = not args.csv and (words is None or is_one_file(words, files)) and _is_file(args.output)
+    if is_single:
+        _require_same_format(args)
+        jobs, folder = [Job(files[0], text, Path(args.output))], Path()
     else:
-        jobs = [Job(file, text) for file in files]
-    if not single:
-        _require_folder(args.output)
+        jobs, folder = _jobs(args, files, text, needs_text), _folder(args)
     outcomes = run(
         jobs,
         work,
         folder=folder,
-        suffix=f"{tag}.{getattr(args, 'format', None) or 'png'}",
+        tag=tag,
+        format=args.format,
         inputs=named_files(args),
         width=args.print_width,
         distance=args.distance,
+        workers=getattr(args, "workers", None) or workers,
         progress=progress,
     )
-    if not single:
-        return _summary(outcomes)
-    if outcomes[0].error:
-        raise outcomes[0].error
-    return Reply(_told(outcomes[0]), outcomes[0].facts, _status(outcomes[0]))
+    return single_reply(outcomes[0]) if is_single else batch_reply(outcomes)
 
 
-def _only(files: Sequence[Path | None]) -> Path | None:
+def _require_complete(args: Namespace, files: Sequence[Path | None]) -> None:
+    if args.csv:
+        return
+    if not files:
+        raise QrError("No picture is given. Name one or more, or a table of them with --csv.")
+    if not args.output:
+        raise QrError("No output is given. Add -o FILE.png, or -o FOLDER for several pictures.")
+    if args.encoding:
+        raise QrError("--encoding applies only to the table of --csv. Leave it out.")
+
+
+def _require_same_format(args: Namespace) -> None:
+    from ..picture.files import picture_format
+
+    if args.format and picture_format(Path(args.output)) != picture_format(Path(f"code.{args.format}")):
+        raise QrError(f"--format {args.format} disagrees with the name {args.output!r}. Leave out --format.")
+
+
+def _jobs(args: Namespace, files: Sequence[Path | None], text: str | None, needs_text: bool) -> list["Job"]:
+    from ..batch import Job, read_jobs
+
+    if not args.csv:
+        return [Job(file, text) for file in files]
     if len(files) > 1 or not all(file and os.path.lexists(file) for file in files):
         raise QrError("With --csv, name at most one picture, which must exist. Give a text for every row with --text.")
-    return files[0] if files else None
+    picture = files[0] if files else None
+    return read_jobs(args.csv, picture=picture, text=text, needs_text=needs_text, encoding=args.encoding)
+
+
+def _folder(args: Namespace) -> Path:
+    from ..picture.files import is_picture_name
+
+    if not args.output:
+        return args.csv.parent
+    if _is_file(args.output) and (is_picture_name(Path(args.output)) or os.path.lexists(args.output)):
+        raise QrError(f"{args.output!r} is one file, and this run can have several pictures. Give -o a folder.")
+    return Path(args.output)
 
 
 def _is_file(output: str) -> bool:
-    return not (output.endswith(("/", os.sep)) or os.path.isdir(output))  # noqa: PTH112
-
-
-def _require_folder(output: str | None) -> None:
-    from ..picture.files import is_picture_name
-
-    if output and _is_file(output) and (is_picture_name(Path(output)) or os.path.lexists(output)):
-        raise QrError(f"{output!r} is one file, and this run can have several pictures. Give -o a folder.")
-
-
-def _told(outcome: "Outcome") -> str:
-    facts = outcome.facts
-    width, height = facts["size"]
-    lines = [
-        f"Wrote {facts['output']}: {width} x {height} px, version {facts['version']}-{facts['level']}, "
-        f"score {facts['report']['score']:.2f} in simulated photographs.",
-        *facts["notes"],
-    ]
-    if facts["text"] != outcome.job.text:
-        lines.append(f"It reads as {facts['text']!r}.")
-    if facts["report"]["problem"]:
-        lines.append(f"{facts['report']['problem']} Raise --robustness.")
-    if facts["print"]:
-        lines += facts["print"]["summary"].splitlines()
-    return "\n  ".join(lines)
-
-
-def _status(outcome: "Outcome") -> int:
-    return BAD_INPUT if outcome.error else SUCCESS if outcome.ok else DOES_NOT_SCAN
-
-
-def _summary(outcomes: Sequence["Outcome"]) -> Reply:
-    failed = [outcome for outcome in outcomes if outcome.error]
-    lines = [_told(outcome) for outcome in outcomes if not outcome.error]
-    results = [
-        {
-            "ok": outcome.ok,
-            "picture": str(outcome.job.picture) if outcome.job.picture else None,
-            "row": outcome.job.row,
-            **({"error": str(outcome.error)} if outcome.error else outcome.facts),
-        }
-        for outcome in outcomes
-    ]
-    weak = [outcome.facts["output"] for outcome in outcomes if _status(outcome) == DOES_NOT_SCAN]
-    total = f"{len(lines)} written, {len(failed)} failed." + f" These do not scan well: {', '.join(weak)}" * bool(weak)
-    return Reply(
-        "\n".join([*lines, total]),
-        {"written": len(lines), "failed": len(failed), "results": results},
-        max(map(_status, outcomes)),
-        "\n".join(f"Failed: {_label(outcome.job)}: {outcome.error}" for outcome in failed),
-    )
-
-
-def _label(job: "Job") -> str:
-    return str(job.picture) if job.row is None else f"row {job.row}"
+    return not (output.endswith(("/", os.sep)) or is_folder(output))

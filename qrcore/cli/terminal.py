@@ -12,16 +12,16 @@ from ..progress import Progress, silent
 
 SUCCESS, DOES_NOT_SCAN, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 
-_BAR_AFTER = 1.0  # seconds of work before a bar is worth its flicker
+_BAR_AFTER = 1.0  # Seconds. Shorter work shows no progress bar.
 
 
 @dataclass(frozen=True)
 class Reply:
-    text: str  # for a person, on standard output
-    data: dict[str, Any]  # for --json
+    text: str  # Printed on standard output.
+    data: dict[str, Any]  # Printed instead, with --json.
     status: int = SUCCESS
-    complaint: str = ""  # for a person, on standard error
-    verbatim: bool = False  # a pipe or file gets `text` byte for byte
+    complaint: str = ""  # Printed on standard error.
+    verbatim: bool = False  # If set, a pipe or a file gets `text` byte for byte.
 
     @classmethod
     def refusal(cls, message: str, status: int) -> "Reply":
@@ -38,12 +38,12 @@ def show(reply: Reply, as_json: bool) -> None:
         else:
             _write(reply.text, sys.stdout)
             _write(reply.complaint, sys.stderr)
-    except BrokenPipeError:  # the reader has what it wanted, as `head` does; Python would flush again on exit
+    except BrokenPipeError:  # A reader such as `head` has closed the pipe. This stops Python flushing to it at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _write(text: str, stream: TextIO) -> None:
-    """Decoded texts and file names are shown, never obeyed, whatever the terminal can encode."""
+    """Escapes control characters, which a decoded text may contain, and whatever the terminal cannot encode."""
     if text:
         from ..scanner.report.wording import visible
 
@@ -54,7 +54,7 @@ def _write(text: str, stream: TextIO) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """A bar on standard error, only on a terminal and only once the work has proved long."""
+    """Shows a bar on standard error if that is a terminal and the work takes long."""
     if not sys.stderr.isatty():
         yield silent
         return

@@ -9,12 +9,19 @@ from ..errors import require_choice, require_range
 
 @dataclass(frozen=True)
 class Option:
+    """One keyword of a call. Its command-line flag and its node widget are both built from this."""
+
     name: str
-    default: Any  # None is shown as "auto"
+    default: Any  # With choices or limits, None is shown as "auto".
     help: str
     choices: Collection[Any] | None = None
-    limits: tuple[float, float] | None = None  # whole numbers only, if both are ints
-    step: float | None = None  # of a widget
+    limits: tuple[float, float] | None = None  # If both are ints, only whole numbers are allowed.
+    step: float | None = None  # How far one click moves a widget.
+    metavar: str | None = None  # What --help calls the value. A FILE or a FOLDER is an input, never overwritten.
+
+    @property
+    def is_whole(self) -> bool:
+        return self.limits is not None and all(isinstance(end, int) for end in self.limits)
 
     def check(self, value: object) -> None:
         if value is None and self.default is None:
@@ -22,12 +29,12 @@ class Option:
         if self.choices is not None:
             require_choice(self.name, value, self.choices)
         elif self.limits is not None:
-            require_range(self.name, value, *self.limits, whole=all(isinstance(end, int) for end in self.limits))
+            require_range(self.name, value, *self.limits, whole=self.is_whole)
 
 
-def option(default: Any, help: str, **allowed: Any) -> Any:
-    """A dataclass field. `allowed` are the remaining fields of `Option`."""
-    return field(default=default, metadata={"help": help, **allowed})
+def option(default: Any, help: str, **details: Any) -> Any:
+    """A dataclass field. `details` are the remaining fields of `Option`."""
+    return field(default=default, metadata={"help": help, **details})
 
 
 def options_of(group: Any) -> dict[str, Option]:

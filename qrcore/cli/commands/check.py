@@ -14,15 +14,16 @@ from pathlib import Path
 from ...errors import QrError
 from ...progress import Progress, part
 from .. import options
-from ..delivery import named_files, pictures
 from ..terminal import BAD_INPUT, DOES_NOT_SCAN, SUCCESS, Reply
+from ..words import add_text, add_words, given_text, is_one_file, named_files, pictures
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("words", nargs="+", metavar="PICTURE", help="pictures, or folders of them")
-    options.add_text(parser, "what the code must read as")
-    parser.add_argument("--rank", action="store_true", help="list several pictures best first")
-    parser.add_argument("--overlay", metavar="OUT", help="write a picture of the wrong and weak modules")
+    parser.usage = "%(prog)s PICTURE... [options]"
+    add_words(parser, "PICTURE...", "Pictures, or folders of them.")
+    add_text(parser, "The text that the code must hold.")
+    parser.add_argument("--rank", action="store_true", help="Lists several pictures best first.")
+    parser.add_argument("--overlay", metavar="OUT", help="Writes a picture of the wrong and weak modules.")
     options.add_print(parser)
 
 
@@ -30,8 +31,10 @@ def run(args: Namespace, progress: Progress) -> Reply:
     from ...export.printing import print_lengths
 
     print_lengths(args.print_width, args.distance)
-    files, text = pictures(args.words), options.text(args)
-    if list(map(Path, args.words)) == files[:1] == files:
+    files, text = pictures(args.words), given_text(args)
+    if not files:
+        raise QrError("No picture is given. Name one or more.")
+    if is_one_file(args.words, files):
         return _one(files[0], text, args, progress)
     if args.overlay:
         raise QrError("--overlay writes one file. Check one picture at a time with it.")

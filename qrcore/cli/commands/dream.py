@@ -14,6 +14,7 @@ from ...progress import Progress
 from .. import options
 from ..delivery import add_output, deliver
 from ..terminal import Reply
+from ..words import add_text, add_words, words_and_text
 
 if TYPE_CHECKING:
     from ...batch import Job
@@ -37,9 +38,8 @@ _OWN = {
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s PROMPT TEXT -o OUT --model MODEL [options]"
-    parser.add_argument("prompt", metavar="PROMPT", help="what the picture shows")
-    parser.add_argument("encoded", nargs="?", metavar="TEXT", help="what to encode")
-    options.add_text(parser, "what to encode, in place of TEXT")
+    add_words(parser, "PROMPT TEXT", "What the picture shows, in quotes, then the text to encode.")
+    add_text(parser, "The text to encode, in place of TEXT.")
     options.add_robustness(parser)
     group = parser.add_argument_group("painting")
     group.add_argument(
@@ -54,14 +54,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, progress: Progress) -> Reply:
-    texts = [text for text in (args.encoded, options.text(args)) if text is not None]
-    if len(texts) != 1:
+    prompts, text = words_and_text(args, "a prompt in quotes", '"a red fox"')
+    if len(prompts) != 1:
         raise QrError('Give a prompt in quotes and then one text to encode, such as: "a red fox" https://example.com')
-    keywords = options.keywords(args, *_OWN)
+    keywords = options.keywords(args) | {name: value for name in _OWN if (value := getattr(args, name)) is not None}
 
     def work(job: "Job", step: Progress) -> "Result":
         from ...dreaming import dream
 
-        return dream(args.prompt, job.text or "", args.model, progress=step, **keywords)
+        return dream(prompts[0], job.text or "", args.model, progress=step, **keywords)
 
-    return deliver(args, None, texts[0], work, progress)
+    return deliver(args, None, text, work, progress)

@@ -8,12 +8,15 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from ...progress import Progress
 from .. import options
 from ..delivery import add_output, deliver
+from ..startup import lasting_imports
 from ..terminal import Reply
+from ..words import add_text, add_words, given_text, words_and_text
 
 if TYPE_CHECKING:
     from ...batch import Job
@@ -22,24 +25,27 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s PICTURE... TEXT -o OUT [options]\n       %(prog)s --csv FILE [-o FOLDER] [options]"
-    parser.add_argument("words", nargs="*", metavar="PICTURE... TEXT", help="pictures or folders, then what to encode")
-    options.add_text(parser, "what to encode, in place of TEXT")
+    add_words(parser, "PICTURE... TEXT", "Pictures or folders of them, then the text to encode.")
+    add_text(parser, "The text to encode, in place of TEXT.")
     options.add_robustness(parser)
     add_output(parser)
     options.add_look(parser)
 
 
 def run(args: Namespace, progress: Progress) -> Reply:
-    words, text = options.pictures_and_text(args) if not args.csv else (args.words, options.text(args))
-    keywords = options.keywords(args)
+    words, text = (args.words, given_text(args)) if args.csv else words_and_text(args)
+    keywords = options.look_keywords(args)
+    # A large model is loaded once, and uses every core or the GPU by itself.
+    has_model = options.is_styled(keywords) or keywords.get("estimator") == "depth"
+    return deliver(args, words, text, partial(_make, keywords), progress, workers=1 if has_model else None)
 
-    def work(job: "Job", step: Progress) -> "Result":
-        from ...symbol.stream import clean_text, smallest_version
 
-        text = clean_text(job.text or "")
-        smallest_version(text, args.level or "L")  # refuses before torch loads
+def _make(keywords: dict[str, Any], job: "Job", progress: Progress) -> "Result":
+    from ...symbol.stream import clean_text, smallest_version
+
+    text = clean_text(job.text or "")
+    smallest_version(text, keywords.get("level") or "L")  # A text that is too long is refused before torch loads.
+    with lasting_imports():
         from ...making import make
 
-        return make(job.picture or "", text, progress=step, **keywords)
-
-    return deliver(args, words, text, work, progress)
+    return make(job.picture or "", text, progress=progress, **keywords)

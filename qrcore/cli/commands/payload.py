@@ -10,13 +10,14 @@ from argparse import ArgumentParser, Namespace
 from ...payloads import FIELDS, SECURITIES, payload
 from ...progress import Progress
 from ..terminal import Reply
+from ..words import add_words
 
 _NAMES = tuple(dict.fromkeys(name for fields in FIELDS.values() for name in fields))
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s KIND [--FIELD VALUE]... [--json]"
-    parser.add_argument("kind", choices=FIELDS, metavar="KIND", help=", ".join(FIELDS))
+    add_words(parser, "KIND", f"One of: {', '.join(FIELDS)}.")
     group = parser.add_argument_group("fields, and the kinds that have them")
     for name in _NAMES:
         flag, kinds = "--" + name.replace("_", "-"), ", ".join(kind for kind in FIELDS if name in FIELDS[kind])
@@ -27,5 +28,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, progress: Progress) -> Reply:
-    text = payload(args.kind, **{name: getattr(args, name) for name in _NAMES})
+    text = payload(" ".join(args.words), **{name: getattr(args, name) for name in _NAMES})
     return Reply(text, {"text": text}, verbatim=True)

@@ -9,12 +9,15 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from ...progress import Progress
 from .. import options
 from ..delivery import add_output, deliver
+from ..startup import lasting_imports
 from ..terminal import Reply
+from ..words import add_text, add_words, given_text
 
 if TYPE_CHECKING:
     from ...batch import Job
@@ -22,16 +25,20 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("words", nargs="*", metavar="PICTURE", help="pictures, or folders of them")
-    options.add_text(parser, "what the code should read as (default: recover it)")
+    parser.usage = "%(prog)s PICTURE... -o OUT [options]\n       %(prog)s --csv FILE [-o FOLDER] [options]"
+    add_words(parser, "PICTURE...", "Pictures, or folders of them.")
+    add_text(parser, "The text that the code should hold. By default it is recovered from the picture.")
     options.add_robustness(parser)
     add_output(parser)
 
 
 def run(args: Namespace, progress: Progress) -> Reply:
-    def work(job: "Job", step: Progress) -> "Result":
+    work = partial(_repair, options.keywords(args))
+    return deliver(args, args.words, given_text(args), work, progress, tag="-repaired", needs_text=False)
+
+
+def _repair(keywords: dict[str, Any], job: "Job", progress: Progress) -> "Result":
+    with lasting_imports():
         from ...repairing import repair
 
-        return repair(job.picture or "", job.text, args.robustness, progress=step)
-
-    return deliver(args, args.words, options.text(args), work, progress, tag="-repaired", needs_text=False)
+    return repair(job.picture or "", job.text, progress=progress, **keywords)

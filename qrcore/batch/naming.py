@@ -1,0 +1,79 @@
+"""Gives every job the path of its output, before any work is done."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path, PureWindowsPath
+
+from ..errors import QrError
+from ..picture.files import is_picture_name, picture_format
+from .jobs import Job
+from .outputs import Outputs
+
+_LONGEST_STEM = 200  # In bytes. With a tag, a number and an extension, it fits the 255 that file systems allow.
+
+
+@dataclass(frozen=True)
+class Naming:
+    folder: Path
+    tag: str  # Follows the picture's name in an output that is named after it.
+    format: str | None  # The extension of outputs that were not given one.
+
+
+def with_outputs(jobs: Sequence[Job], naming: Naming, outputs: Outputs) -> list[Job]:
+    """The jobs in the same order, each with an output that is safe to write or with a problem."""
+    sharing = Counter(_stem(job).casefold() for job in jobs if job.output is None)
+    planned = list(jobs)
+    # Outputs that were given a name come first, so that a generated name never takes one of theirs.
+    for index, job in sorted(enumerate(jobs), key=lambda entry: entry[1].output is None):
+        if job.problem:
+            continue
+        try:
+            if job.output:
+                path = outputs.claim(_given_path(job, job.output, naming))
+            else:
+                path = _claim_generated(job, naming, outputs, is_shared=sharing[_stem(job).casefold()] > 1)
+            planned[index] = replace(job, output=path)
+        except QrError as error:
+            planned[index] = replace(job, problem=str(error))
+    return planned
+
+
+def _given_path(job: Job, name: Path, naming: Naming) -> Path:
+    if job.row is not None:
+        if not is_picture_name(name):  # In a name such as john.doe, the dot does not start an extension.
+            name = Path(f"{name}{_extension(job, naming)}")
+        _require_inside(name, naming.folder)
+    picture_format(name)
+    return naming.folder / name
+
+
+def _require_inside(name: Path, folder: Path) -> None:
+    """A table often comes from someone else, so its cells may not choose files elsewhere on the disk."""
+    is_relative = not PureWindowsPath(name).anchor and not str(name).startswith("~/") and "\0" not in str(name)
+    if not (is_relative and Path(os.path.realpath(folder)) in Path(os.path.realpath(folder / name)).parents):
+        raise QrError(
+            f"The output {str(name)!r} is not a file inside the output folder, {str(folder)!r}. "
+            "Put only a name in the cell, and choose the folder with -o."
+        )
+
+
+def _claim_generated(job: Job, naming: Naming, outputs: Outputs, is_shared: bool) -> Path:
+    """Rows that share a picture's name are told apart by their row numbers, which stay when another row is emptied."""
+    stem, extension = _stem(job) + naming.tag, _extension(job, naming)
+    picture_format(Path(f"code{extension}"))
+    if job.row is not None:
+        numbered = f"{stem}-{job.row}"
+        was_numbered = os.path.lexists(naming.folder / f"{numbered}{extension}")
+        if is_shared or was_numbered or outputs.is_taken(naming.folder / f"{stem}{extension}"):
+            stem = numbered
+    return outputs.claim_like(naming.folder, stem, extension)
+
+
+def _stem(job: Job) -> str:
+    return os.fsencode(job.picture.stem)[:_LONGEST_STEM].decode(errors="ignore") if job.picture else "code"
+
+
+def _extension(job: Job, naming: Naming) -> str:
+    return f".{naming.format or 'png'}"

@@ -1,0 +1,63 @@
+"""Describes the outcomes of the commands that write pictures."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from .terminal import BAD_INPUT, DOES_NOT_SCAN, SUCCESS, Reply
+
+if TYPE_CHECKING:
+    from ..batch import Job, Outcome
+
+
+def single_reply(outcome: "Outcome") -> Reply:
+    if outcome.error:
+        raise outcome.error
+    return Reply(_description(outcome), outcome.facts, _status(outcome))
+
+
+def batch_reply(outcomes: Sequence["Outcome"]) -> Reply:
+    failed = [outcome for outcome in outcomes if outcome.error]
+    written = [_description(outcome) for outcome in outcomes if not outcome.error]
+    results = [
+        {
+            "ok": outcome.ok,
+            "picture": str(outcome.job.picture) if outcome.job.picture else None,
+            "row": outcome.job.row,
+            **({"error": str(outcome.error)} if outcome.error else outcome.facts),
+        }
+        for outcome in outcomes
+    ]
+    total = f"{len(written)} written, {len(failed)} failed."
+    if weak := [outcome.facts["output"] for outcome in outcomes if _status(outcome) == DOES_NOT_SCAN]:
+        total += f" These do not scan well: {', '.join(weak)}"
+    return Reply(
+        "\n".join([*written, total]),
+        {"written": len(written), "failed": len(failed), "results": results},
+        max(map(_status, outcomes)),
+        "\n".join(f"Failed: {_label(outcome.job)}: {outcome.error}" for outcome in failed),
+    )
+
+
+def _description(outcome: "Outcome") -> str:
+    facts = outcome.facts
+    width, height = facts["size"]
+    lines = [
+        f"Wrote {facts['output']}: {width} x {height} px, version {facts['version']}-{facts['level']}, "
+        f"score {facts['report']['score']:.2f} in simulated photographs.",
+        *facts["notes"],
+    ]
+    if facts["text"] != outcome.job.text:
+        lines.append(f"It reads as {facts['text']!r}.")
+    if facts["report"]["problem"]:
+        lines.append(f"{facts['report']['problem']} Raise --robustness.")
+    if facts["print"]:
+        lines += facts["print"]["summary"].splitlines()
+    return "\n  ".join(lines)
+
+
+def _status(outcome: "Outcome") -> int:
+    return BAD_INPUT if outcome.error else SUCCESS if outcome.ok else DOES_NOT_SCAN
+
+
+def _label(job: "Job") -> str:
+    return str(job.picture) if job.row is None else f"row {job.row}"

@@ -1,0 +1,16 @@
+"""The options of `batch.run`."""
+
+from .declare import Option
+
+FORMAT = Option(
+    "format",
+    None,
+    "The format of outputs that have no name or no extension. auto is png.",
+    choices=("png", "jpg", "webp", "tif"),
+)
+WORKERS = Option(
+    "workers",
+    None,
+    "How many pictures are made at once. auto uses every core, or fewer for large pictures.",
+    limits=(1, 61),  # Windows allows no more in one pool.
+)
