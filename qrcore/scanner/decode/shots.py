@@ -10,38 +10,41 @@ _USUAL_MODULES = 33
 # A finer symbol gets fewer pixels a module, but only so far, because people print it larger or move closer.
 _PITCH_RANGE = (0.85, 1.2)
 
-
-def _screen(pitch: float, tilt: float, page: float, seed: int) -> Shot:
-    """A screen, or a good print in even light, through a good camera."""
-    return Shot(pitch, tilt, page, seed=seed)
-
-
-def _paper(pitch: float, blur: float, exposure: float, noise: float, shadow: float, page: float, seed: int) -> Shot:
-    """A small print indoors: few pixels a module, coarse noise, and dim or uneven light."""
-    return Shot(pitch, 10, page, blur, exposure, seed=seed, shadow=shadow, noise=noise, grain=0.7)
-
-
-SCREEN_SHOTS = (
-    _screen(6.5, 20, DARK_PAGE, 1),
-    _screen(4.3, 5, LIGHT_PAGE, 2),
-    _screen(10, 10, LIGHT_PAGE, 3),
-    _screen(4.5, 33, DARK_PAGE, 4),
-    _screen(6.5, 33, LIGHT_PAGE, 5),
-    _screen(4.3, 20, DARK_PAGE, 6),
-    _screen(8, 30, DARK_PAGE, 7),
-    _screen(13, 20, DARK_PAGE, 8),
+_PRINT = Shot(4.5, tilt=10, contrast=0.8, grain=0.7)
+_PAPER_CONDITIONS = (
+    replace(_PRINT, pitch=4.5, blur=0.55, exposure=0.85, noise=5.5, page=DARK_PAGE),  # a sticker on something dark
+    replace(_PRINT, pitch=5.3, blur=0.4, exposure=0.7, noise=3.8, shadow=0.8),  # in the phone's own shadow
+    replace(_PRINT, pitch=5.0, blur=0.8, exposure=0.5, noise=3.2),  # a dim room
+    replace(_PRINT, pitch=4.1, blur=0.6, exposure=1.0, noise=6.2, shadow=0.2, page=DARK_PAGE),  # small and noisy
+    replace(_PRINT, pitch=4.9, blur=0.4, exposure=0.6, noise=4.2, shadow=0.85),  # a deep shadow
+    replace(_PRINT, pitch=7.8, blur=1.4, exposure=0.75, noise=4.0, shadow=0.1),  # too close to focus
+    replace(_PRINT, pitch=4.0, blur=1.3, exposure=0.45, noise=4.5),  # far away, with a shaking hand
+    replace(_PRINT, pitch=5.1, blur=0.4, exposure=0.6, noise=3.9, shadow=0.75),  # a lighter shadow
 )
-PAPER_SHOTS = (
-    _paper(4.5, 0.75, 0.8, 5.5, 0, DARK_PAGE, 11),
-    _paper(5.2, 0.55, 0.5, 3.8, 0.85, LIGHT_PAGE, 12),
-    _paper(5.0, 0.95, 0.35, 3.2, 0, LIGHT_PAGE, 13),
-    _paper(4.0, 0.75, 0.85, 6.0, 0.2, DARK_PAGE, 14),
-    _paper(4.8, 0.55, 0.45, 4.2, 0.85, LIGHT_PAGE, 15),
-    _paper(7.5, 1.4, 0.6, 5.0, 0.2, LIGHT_PAGE, 16),
-    _paper(4.2, 1.2, 0.3, 4.5, 0, LIGHT_PAGE, 17),
-    _paper(5.3, 0.55, 0.5, 3.8, 0.7, LIGHT_PAGE, 18),
+
+PAPER_SHOTS = tuple(replace(shot, seed=100 + index) for index, shot in enumerate(2 * _PAPER_CONDITIONS))
+"""A small print indoors: few pixels a module, coarse noise, and dim or uneven light."""
+
+SCREEN_SHOTS = tuple(
+    Shot(pitch, tilt, page, seed=1 + index)
+    for index, (pitch, tilt, page) in enumerate(
+        [
+            (6.5, 20, DARK_PAGE),
+            (4.3, 5, LIGHT_PAGE),
+            (10, 10, LIGHT_PAGE),
+            (4.5, 33, DARK_PAGE),
+            (6.5, 33, LIGHT_PAGE),
+            (4.3, 20, DARK_PAGE),
+            (6.5, 5, LIGHT_PAGE),
+            (10, 33, DARK_PAGE),
+            (16, 20, LIGHT_PAGE),
+        ]
+    )
 )
-VERDICT_SHOTS = (*SCREEN_SHOTS[:5], *PAPER_SHOTS[:7])
+"""A screen, or a good print in even light, from far away to filling the frame."""
+
+VERDICT_SHOTS = (*SCREEN_SHOTS[:6], *PAPER_SHOTS[:6])
+"""The quick ones. The most blurred is left out, since only a coarser symbol reads there, however it is drawn."""
 
 
 def for_symbol(shot: Shot, modules: int) -> Shot:
