@@ -17,6 +17,7 @@ from multiprocessing.process import BaseProcess
 from typing import TypeVar
 
 from .progress import Progress, part
+from .threads import cores
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")
@@ -25,11 +26,6 @@ _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", 
 _POLL_SECONDS = 0.2  # How often `progress` is called while waiting, which is its chance to cancel.
 
 _stopping = c_bool()  # In a worker, this is replaced by a flag that the parent can set.
-
-
-def cores() -> int:
-    """The cores that this process may run on."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def in_order(

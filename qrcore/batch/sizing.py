@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from ..workers import cores
+from ..threads import cores
 from .jobs import Job
 
 _MOST_WORKERS = 16  # Each needs about 400 MB before it opens a picture.

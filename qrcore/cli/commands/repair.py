@@ -3,8 +3,8 @@
 Without --text, the text is recovered from the picture and shown, or the repair is refused: it is never guessed.
 
 examples:
-  qr-atelier repair faint.png -o fixed.png
-  qr-atelier repair faint.png --text https://example.com -o fixed.png --robustness 0.9
+  qr-atelier repair art.png -o fixed.png
+  qr-atelier repair art.png --text https://example.com -o fixed.png --robustness 0.9
   qr-atelier repair variants/ -o fixed/
 """
 

@@ -1,7 +1,6 @@
 """Write a one-page PDF of the code at several sizes and robustness values, to try with your printer and phone.
 
 examples:
-  qr-atelier sheet cat.jpg https://example.com -o test.pdf
   qr-atelier sheet cat.jpg https://example.com -o test.pdf --widths 1in 2in 3in --robustness 0.5 0.9 --page letter
 """
 
