@@ -7,6 +7,7 @@ from .errors import QrError
 
 if TYPE_CHECKING:
     from .checking import check
+    from .comparing import before_and_after
     from .dreaming import dream
     from .export.printing import print_advice
     from .making import make
@@ -23,6 +24,7 @@ _MODULES = {
     "Placement": ".picture.placement",
     "Report": ".scanner.report.report",
     "Result": ".result",
+    "before_and_after": ".comparing",
     "check": ".checking",
     "dream": ".dreaming",
     "make": ".making",
@@ -38,6 +40,7 @@ __all__ = [
     "QrError",
     "Report",
     "Result",
+    "before_and_after",
     "check",
     "dream",
     "make",

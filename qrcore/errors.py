@@ -17,3 +17,8 @@ def require_range(name: str, value: object, low: float, high: float, *, whole: b
     is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
     if not (is_number and low <= value <= high):  # type: ignore[operator]
         raise QrError(f"{name} cannot be {value!r}. Give a {'whole ' * whole}number from {low:g} to {high:g}.")
+
+
+def message_of(error: Exception) -> str:
+    """What to tell the user about an error. One that is not a `QrError` is named by its type."""
+    return str(error) if isinstance(error, QrError) else f"{type(error).__name__}: {error}"

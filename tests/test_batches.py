@@ -11,7 +11,7 @@ from PIL import Image
 import qrcore
 from host.samples import URL, photo, texts
 from qrcore import QrError
-from qrcore.batch import Job, read_jobs, run, saving, sizing
+from qrcore.batch import Job, read_jobs, run, sizing
 from qrcore.batch.outputs import Outputs
 
 
@@ -141,16 +141,21 @@ def test_workers_give_the_same_files_in_the_same_order(here, result):
 def test_workers_are_limited_by_cores_jobs_and_memory(here, monkeypatch, jobs, side, workers):
     monkeypatch.setattr(sizing, "cores", lambda: 12)
     Path("a.png").write_bytes(png_header(side, side))
-    assert sizing.worker_count([Job(Path("a.png"))] * jobs) == workers
+    assert sizing.worker_count([Path("a.png")] * jobs) == workers
 
 
-def test_a_lossy_file_is_judged_as_saved(here, result, monkeypatch):
-    assert saving.save(result, Path("a.jpg"))["report"] == qrcore.check("a.jpg", URL).as_dict()
-    # A stand-in for compression that ruins the code, which quality 95 does not.
-    monkeypatch.setattr(saving, "as_saved", lambda pixels, path: np.full_like(pixels, 128))
-    with pytest.raises(QrError, match=r"Save it as \.png"):
-        saving.save(result, Path("b.jpg"))
-    assert not Path("b.jpg").exists()
+def test_a_lossy_file_is_reported_as_saved(here, result):
+    [outcome] = run([Job(here, URL, Path("a.jpg"))], lambda *_: result)
+    assert outcome.facts["report"] == qrcore.check("a.jpg", URL).as_dict()
+
+
+def test_repair_writes_a_comparison_beside_each_result_and_over_no_input(here, result):
+    saved(result.pixels, Path("in/a.png"))
+    before = saved(result.pixels, Path("in/a-repaired-compare.png")).read_bytes()
+    status, reply = cli_json("repair", "in", "-o", "in", "--compare")
+    assert (status, Path("in/a-repaired-compare.png").read_bytes()) == (0, before)
+    assert reply["results"][1]["comparison"] == "in/a-repaired-compare-2.png"
+    assert Image.open("in/a-repaired-compare-2.png").width > 2 * result.image.width
 
 
 def test_a_table_with_bad_rows_writes_the_good_ones_and_lists_the_rest(here):

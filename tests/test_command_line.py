@@ -190,6 +190,15 @@ def test_check_ranks_many_and_goes_on_past_a_bad_file():
     assert [line[:4] for line in ran.out.splitlines()] == ["FAIL", "PASS", "1 of"]
 
 
+def test_check_lists_every_code_of_a_poster():
+    saved(np.hstack([plain_code("tickets"), plain_code("map")]), Path("two.png"))
+    status, reply = cli_json("check", "two.png", "--text", "map")
+    assert (status, [code["text"] for code in reply["codes"]]) == (0, ["map", "tickets"])
+    listing = cli("check", "two.png", "plain.png").out
+    assert "'tickets'" in listing
+    assert "'map'" in listing
+
+
 def test_check_writes_an_overlay_where_there_is_a_symbol():
     status, reply = cli_json("check", "plain.png", "--overlay", "why.png")
     assert (status, Image.open("why.png").mode, bool(reply["diagnosis"])) == (0, "RGB", True)

@@ -17,6 +17,7 @@ class Job:
     row: int | None = None  # Its row, if it came from a table.
     problem: str | None = None  # Why it cannot be run, if that is already known.
     caption: str | None = None
+    comparison: Path | None = None  # Where its before-and-after picture goes. `run` fills this in.
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ class Naming:
     folder: Path
     tag: str  # Follows the picture's name in an output that is named after it.
     format: str | None  # The extension of outputs that were not given one.
+    compare: bool  # Whether each output has a before-and-after picture beside it.
 
 
 def with_outputs(jobs: Sequence[Job], naming: Naming, outputs: Outputs) -> list[Job]:
@@ -37,7 +38,16 @@ def with_outputs(jobs: Sequence[Job], naming: Naming, outputs: Outputs) -> list[
             planned[index] = replace(job, output=path)
         except QrError as error:
             planned[index] = replace(job, problem=str(error))
-    return planned
+    return [_with_comparison(job, outputs) for job in planned] if naming.compare else planned
+
+
+def _with_comparison(job: Job, outputs: Outputs) -> Job:
+    if job.problem or job.output is None:
+        return job
+    try:
+        return replace(job, comparison=outputs.claim_like(job.output.parent, f"{job.output.stem}-compare", ".png"))
+    except QrError as error:
+        return replace(job, problem=str(error))
 
 
 def _given_path(job: Job, name: Path, naming: Naming) -> Path:

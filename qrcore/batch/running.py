@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..errors import QrError
+from ..errors import QrError, message_of
 from ..export.printing import Length, print_lengths
 from ..options.batch import FORMAT, WORKERS
 from ..picture.files import require_picture
@@ -36,6 +36,7 @@ def run(
     inputs: Iterable[Path] = (),
     width: Length | None = None,
     distance: Length | None = None,
+    compare: bool = False,
     workers: int | None = 1,
     progress: Progress = silent,
 ) -> list[Outcome]:
@@ -49,9 +50,9 @@ def run(
     WORKERS.check(workers)
     print_lengths(width, distance)
     outputs = Outputs([*inputs, *{job.picture for job in jobs if job.picture}])
-    planned = with_outputs(jobs, Naming(Path(folder), tag, format), outputs)
+    planned = with_outputs(jobs, Naming(Path(folder), tag, format, compare), outputs)
     task = partial(_attempt, work, width, distance, len(jobs) == 1)
-    processes = min(workers or worker_count(planned), len(jobs))
+    processes = min(workers or worker_count([job.picture for job in planned if not job.problem]), len(jobs))
     with cancellable(progress) as report, closing(in_order(task, planned, processes, report)) as finished:
         return list(finished)
 
@@ -68,11 +69,7 @@ def _attempt(
         result = work(job, part(progress, 0, _WORK_SHARE))
         from .saving import save
 
-        return Outcome(job, save(result, job.output, width, distance, part(progress, _WORK_SHARE, 1)))
+        return Outcome(job, save(result, job, width, distance, part(progress, _WORK_SHARE, 1)))
     except Exception as error:  # Whatever went wrong with this picture, the others are still wanted.
-        return Outcome(job, error=error if is_alone else _without_traceback(error))
-
-
-def _without_traceback(error: Exception) -> QrError:
-    """A traceback would keep the job's pictures in memory until the batch ends."""
-    return QrError(str(error) if isinstance(error, QrError) else f"{type(error).__name__}: {error}")
+        # In a batch only the message is kept, since a traceback would hold the job's pictures in memory.
+        return Outcome(job, error=error if is_alone else QrError(message_of(error)))

@@ -6,20 +6,18 @@ from pathlib import Path
 from PIL import Image
 
 from ..threads import cores
-from .jobs import Job
 
 _MOST_WORKERS = 16  # Each needs about 400 MB before it opens a picture.
 _LEAST_JOBS_EACH = 2  # With fewer, starting a worker takes longer than it saves.
 _MOST_PIXELS_AT_ONCE = 50_000_000  # In all workers together. It keeps a batch within the memory of one large picture.
 
 
-def worker_count(jobs: Sequence[Job]) -> int:
-    """One for each core, or fewer if there are few jobs or the pictures are large."""
-    runnable = [job for job in jobs if not job.problem]
-    count = min(cores(), _MOST_WORKERS, len(runnable) // _LEAST_JOBS_EACH)
+def worker_count(pictures: Sequence[Path | None]) -> int:
+    """One for each core, or fewer if there are few pictures or they are large."""
+    count = min(cores(), _MOST_WORKERS, len(pictures) // _LEAST_JOBS_EACH)
     if count <= 1:
         return 1
-    largest = max(map(_pixels, {job.picture for job in runnable}))
+    largest = max(map(_pixels, set(pictures)))
     return max(min(count, _MOST_PIXELS_AT_ONCE // largest), 1)
 
 

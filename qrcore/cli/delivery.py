@@ -71,6 +71,7 @@ def deliver(
         inputs=named_files(args),
         width=args.print_width,
         distance=args.distance,
+        compare=getattr(args, "compare", False),
         workers=getattr(args, "workers", None) or workers,
         progress=progress,
     )

@@ -48,8 +48,10 @@ def _description(outcome: "Outcome") -> str:
     ]
     if facts["text"] != outcome.job.text:
         lines.append(f"It reads as {facts['text']!r}.")
-    if facts["report"]["problem"]:
-        lines.append(f"{facts['report']['problem']} Raise --robustness.")
+    report = facts["report"]
+    lines += [*report["notes"], *filter(None, (report["problem"], report["remedy"]))]
+    if facts["comparison"]:
+        lines.append(f"Wrote {facts['comparison']}, which shows what changed.")
     if facts["print"]:
         lines += facts["print"]["summary"].splitlines()
     return "\n  ".join(lines)

@@ -11,6 +11,12 @@ FORMAT = Option(
 WORKERS = Option(
     "workers",
     None,
-    "How many pictures are made at once. auto uses every core, or fewer for large pictures.",
+    "How many pictures are worked on at once. auto uses every core, or fewer for large pictures.",
     limits=(1, 61),  # Windows allows no more in one pool.
+)
+COMPARE = Option(
+    "compare",
+    False,
+    "Writes NAME-compare.png beside each result, which shows the picture before and after, and what changed.",
+    choices=(False, True),
 )

@@ -1,20 +1,26 @@
 """Make a picture QR code from any tool scan, with the least visible change.
 
-Without --text, the text is recovered from the picture and shown, or the repair is refused: it is never guessed.
+Without --text, the text is recovered from the picture and shown. If it is not certain, the repair is refused.
 
 examples:
-  qr-atelier repair art.png -o fixed.png
+  qr-atelier repair art.png -o fixed.png --compare
   qr-atelier repair art.png --text https://example.com -o fixed.png --robustness 0.9
   qr-atelier repair variants/ -o fixed/
 """
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from ...options.batch import COMPARE
+from ...options.declare import options_of
+from ...options.making import Colours, Look
+from ...options.sources import EXTEND, KEEP
 from ...progress import Progress
 from .. import options
 from ..delivery import add_output, deliver
+from ..flags import add_flag
 from ..startup import lasting_imports
 from ..terminal import Reply
 from ..words import add_text, add_words, given_text
@@ -29,7 +35,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_words(parser, "PICTURE...", "Pictures, or folders of them.")
     add_text(parser, "The text that the code should hold. By default it is recovered from the picture.")
     options.add_robustness(parser)
+    add_flag(parser, COMPARE)
     add_output(parser)
+    look = options_of(Look)
+    finders = replace(look["finders"], default="woven")
+    options.add_keywords(parser, "look", (KEEP, look["dots"], finders, *options_of(Colours).values(), EXTEND))
 
 
 def run(args: Namespace, progress: Progress) -> Reply:
