@@ -7,7 +7,6 @@ square suggest a few versions and perspectives, and the function patterns choose
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import product
 
 import cv2
 import numpy as np
@@ -27,9 +26,12 @@ _TURNED_UP_TO = 100_000  # pixels of a contrast map. Larger ones are searched fo
 _MARKS = 30  # kept for each scale and polarity
 _DISTORTION = 12  # what a triple loses from its summed responses for each unit of distance from a square's corners
 _MOST_DISTORTION = 0.55
-_TRIPLES_A_SCALE, _TRIPLES = 3, 24  # that are scored as flat symbols
+_TRIPLES_A_SCALE, _TRIPLES = 3, 16  # that are scored as flat symbols
 _IN_PERSPECTIVE = 3  # of the best of those, which are scored in every perspective too
 _DEPTHS = np.geomspace(0.72, 1 / 0.72, 19)  # a finder's distance from the eye, against the corner finder's
+_FINEST_IN_PERSPECTIVE = 12  # the version above which those steps of depth are too coarse
+_VERSIONS = 7  # tried for each triple, at most
+_LEAST_PATTERNS = 4.5  # the score of the function patterns alone, below which a place is dropped
 _PITCH_SLACK = 1.22  # how far a symbol's pitch may be from the one that its finders suggest
 
 
@@ -41,7 +43,7 @@ class _Triple:
     contrast: ContrastMap
 
 
-def finder_grids(grey: np.ndarray, texts: tuple[str, ...], taken: Sequence[Grid] = ()) -> list[Grid]:
+def finder_grids(grey: np.ndarray, taken: Sequence[Grid] = ()) -> list[Grid]:
     """The likeliest places of a symbol outside those that are `taken`. Any picture has some, so check their score."""
     maps = dict(_contrast_maps(grey))
     marks = [_marks(contrast, pitch, taken) for pitch, contrast in maps.items()]
@@ -51,8 +53,8 @@ def finder_grids(grey: np.ndarray, texts: tuple[str, ...], taken: Sequence[Grid]
         for sign in (1, -1):
             triples += _triples(near[sign * near[:, 3] > 0], pitch, contrast)
     triples = sorted(triples, key=lambda triple: -triple.response)[:_TRIPLES]
-    flat = [grid for triple in triples for grid in _grids(triple, np.ones(1), texts)]
-    return flat + [grid for triple in triples[:_IN_PERSPECTIVE] for grid in _grids(triple, _DEPTHS, texts)]
+    flat = [grid for triple in triples for grid in _grids(triple, np.ones(1))]
+    return flat + [grid for triple in triples[:_IN_PERSPECTIVE] for grid in _grids(triple, _DEPTHS)]
 
 
 def _contrast_maps(grey: np.ndarray) -> Iterator[tuple[float, ContrastMap]]:
@@ -117,15 +119,16 @@ def _triples(marks: np.ndarray, pitch: float, contrast: ContrastMap) -> Iterator
         yield _Triple(marks[three[index], :2], float(pitches[index]), float(totals[index]), contrast)
 
 
-def _grids(triple: _Triple, depths: np.ndarray, texts: tuple[str, ...]) -> Iterator[Grid]:
+def _grids(triple: _Triple, depths: np.ndarray) -> Iterator[Grid]:
     """The best place for each version that suits the finders' size, over every pair of `depths`."""
     corner, first, second = np.c_[triple.centres, np.ones(3)]
+    across, down = (depth.reshape(-1, 1) for depth in np.meshgrid(depths, depths))
     # Each takes (0, 0), (1, 0) and (0, 1) to the three centres.
-    homographies = np.array(
-        [np.c_[a * first - corner, b * second - corner, corner] for a, b in product(depths, depths)]
-    )
-    span = np.linalg.norm(triple.centres[1:] - triple.centres[0], axis=1).mean()
-    for version in VERSIONS:
-        between = modules_across(version) - 7
-        if 1 / _PITCH_SLACK < span / between / triple.pitch < _PITCH_SLACK:
-            yield from best_grids(triple.contrast, homographies @ scaling(1 / between, -3.5 / between), version, texts)
+    homographies = np.stack(np.broadcast_arrays(across * first - corner, down * second - corner, corner), axis=2)
+    span = np.linalg.norm(triple.centres[1:] - triple.centres[0], axis=1).mean() / triple.pitch
+    misfits = {version: abs(np.log(span / (modules_across(version) - 7))) for version in VERSIONS}
+    for version in sorted(VERSIONS, key=misfits.__getitem__)[:_VERSIONS]:
+        if misfits[version] < np.log(_PITCH_SLACK) and (len(depths) == 1 or version <= _FINEST_IN_PERSPECTIVE):
+            between = modules_across(version) - 7
+            places = homographies @ scaling(1 / between, -3.5 / between)
+            yield from best_grids(triple.contrast, places, version, (), _LEAST_PATTERNS)

@@ -4,7 +4,7 @@ Coordinates are x, y with whole numbers at the edges of pixels and modules, so t
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
@@ -97,6 +97,7 @@ def project(homographies: np.ndarray, points: np.ndarray) -> np.ndarray:
     return np.swapaxes(moved[..., :2, :] / moved[..., 2:, :], -1, -2)
 
 
+@cache
 def module_centres(size: int) -> np.ndarray:
     """[size * size, 2], row by row."""
     return np.indices((size, size))[::-1].reshape(2, -1).T + 0.5

@@ -4,18 +4,19 @@ Three searches suggest places: a decoder on shrunken and blurred copies, the lat
 matched filter for finders. Each place is fitted, read softly and decoded.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
 
+from ...picture.resize import within
 from ...symbol.code import Symbol
 from ...symbol.layout import modules_across
 from ...symbol.matching import cost, likely_messages, nearest_symbol
 from ...symbol.recovery import consensus, recover
 from ..decode.decoders import UNIT_SQUARE, Read, zxing
-from ..decode.reading import distances
+from ..decode.reading import distances, read_anywhere
 from .finders import finder_grids
 from .fitting import fitted, rescored
 from .grid import Grid, close_up, homography_between
@@ -25,14 +26,15 @@ from .templates import ContrastMap, best_grids
 
 # Scores, in standard deviations of chance.
 _WORTH_FITTING = 5.5
-_WORTH_READING = 5.5
-POSSIBLY_A_CODE = 7
-PLAINLY_A_CODE = 8
+_WORTH_READING = 6.5
+POSSIBLY_A_CODE = 8
+PLAINLY_A_CODE = 9.5
 _PLAINLY_THE_MESSAGE = 5.5  # on a text's own bits alone
 
 _FITTED, _READ = 4, 2  # places of each search that may fail at that stage before the search gives up
 _PLAINLY_NEARER = 0.25  # of the mismatch with standard padding, since free padding always fits a little better
-_BLURRED_UP_TO = 700  # pixels: copies this small are also given to the decoder out of focus
+_BLUR = 1.2  # pixels
+_BLURRED_UP_TO = 400  # pixels: copies this small are also given to the decoder out of focus
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,16 +64,17 @@ def find_codes(
 
     `text`, and the texts of other decoders' `reads`, serve as templates, which finds much fainter codes.
     """
-    own = list(_decoded(grey))
+    own = _decoded(grey)
     decoded = [read.text for read in (*own, *reads) if read.text]
     texts = tuple(dict.fromkeys([*decoded, *([text] if text else [])]))
     codes: list[LocatedCode] = []
     for read in own:
-        if read.text and not _is_taken(grid := _grid_of(grey, read), codes):
-            grid = fitted(grey, grid)
+        if read.text and not any(read.overlaps(code.grid.corners) for code in codes):
+            grid = fitted(grey, _grid_of(grey, read))
             codes.append(replace(_read(grey, grid, (read.text,)), text=read.text, proven=True))
-    codes += _examined(grey, lattice_grids(grey, texts), texts, codes)
-    codes += _examined(grey, finder_grids(grey, texts, [code.grid for code in codes if code.text]), texts, codes)
+    if not any(code.grid.edges.mean() > min(grey.shape) / 2 for code in codes):
+        codes += _examined(grey, lattice_grids(grey, texts), texts, codes)
+    codes += _examined(grey, finder_grids(grey, [code.grid for code in codes if code.text]), texts, codes)
     distinct: list[LocatedCode] = []
     for code in sorted(codes, key=lambda code: (code.text is None, -code.grid.score)):
         if (code.text or code.grid.score >= least_score) and not any(code.grid.overlaps(one.grid) for one in distinct):
@@ -86,12 +89,13 @@ def text_of(symbol: Symbol) -> str | None:
     return reads[0].text if reads else None
 
 
-def _decoded(grey: np.ndarray) -> Iterator[Read]:
-    """What zxing-cpp reads in copies of every size, in the picture's own coordinates."""
-    for view in distances(grey):
-        copies = [view, cv2.GaussianBlur(view, (0, 0), 1.2)] if max(view.shape) <= _BLURRED_UP_TO else [view]
-        for read in (read for copy in copies for read in zxing(copy)):
-            yield replace(read, corners=read.corners * np.divide(grey.shape, view.shape)[::-1])
+def _decoded(grey: np.ndarray) -> list[Read]:
+    """What zxing-cpp reads in the picture and in shrunken and blurred copies, in the picture's own coordinates."""
+    reads = read_anywhere(zxing, grey)
+    for view in distances(within(grey, _BLURRED_UP_TO)):
+        scale = max(grey.shape) / max(view.shape)
+        reads += [replace(read, corners=read.corners * scale) for read in zxing(cv2.GaussianBlur(view, (0, 0), _BLUR))]
+    return reads
 
 
 def _grid_of(grey: np.ndarray, read: Read) -> Grid:

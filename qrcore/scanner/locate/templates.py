@@ -22,7 +22,7 @@ SAMPLES = 2  # pixels to a module, in a contrast map
 _OFF_THE_CROSS = 0.5
 _SEPARATOR, _TIMING = 0.6, 0.7  # weights, against 1 for the other patterns
 _REACH = 1.25  # modules over which a module's surroundings are averaged
-_SHORTLIST = 24  # places that are scored in full, after the function patterns have ranked them
+_SHORTLIST = 12  # places that are scored in full, after the function patterns have ranked them
 _ENCODINGS = 4  # of one text: the rest are rare
 
 
@@ -65,22 +65,24 @@ def pattern_template(version: int) -> np.ndarray:
 
 
 def best_grids(
-    contrast: ContrastMap, homographies: np.ndarray, version: int, texts: tuple[str, ...], count: int = 1
+    contrast: ContrastMap, homographies: np.ndarray, version: int, texts: tuple[str, ...], least_patterns: float = 0
 ) -> list[Grid]:
-    """The `count` best of some places, each also tried mirrored and light on dark. The best comes first."""
+    """The best of some places, each also tried mirrored and light on dark.
+
+    The list is empty if the function patterns alone score less than `least_patterns` at every place.
+    """
     size, template = modules_across(version), pattern_template(version).ravel()
     centres, known = module_centres(size), np.flatnonzero(template)
-    patterns = contrast.at(homographies, centres[known]) @ template[known]
+    patterns = contrast.at(homographies, centres[known]) @ template[known] / np.linalg.norm(template)
     chosen = np.argsort(-np.abs(patterns), kind="stable")[:_SHORTLIST]
+    if abs(patterns[chosen[0]]) < least_patterns:
+        return []
     tones = np.sign(patterns[chosen, None]) * contrast.at(homographies[chosen], centres)
-    mirrored = tones.reshape(-1, size, size).swapaxes(1, 2).reshape(tones.shape)
-    scores = agreement(np.r_[tones, mirrored], version, texts).reshape(2, -1)
-    grids = []
-    for index in np.argsort(-scores.max(0), kind="stable")[:count]:
-        square = UNIT_SQUARE[:, ::-1] if scores[:, index].argmax() else UNIT_SQUARE
-        corners = project(homographies[chosen[index]], size * square)
-        grids.append(Grid(corners, version, bool(patterns[chosen[index]] < 0), float(scores[:, index].max())))
-    return grids
+    transposed = tones.reshape(-1, size, size).swapaxes(1, 2).reshape(tones.shape)
+    scores = agreement(np.concatenate([tones, transposed]), version, texts)
+    is_transposed, index = divmod(int(scores.argmax()), len(chosen))
+    corners = project(homographies[chosen[index]], size * (UNIT_SQUARE[:, ::-1] if is_transposed else UNIT_SQUARE))
+    return [Grid(corners, version, bool(patterns[chosen[index]] < 0), float(scores.max()))]
 
 
 def agreement(tones: np.ndarray, version: int, texts: tuple[str, ...]) -> np.ndarray:
