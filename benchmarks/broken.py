@@ -114,6 +114,28 @@ def _noise(modules: int, grain: int, rng: np.random.Generator) -> np.ndarray:
     return cv2.resize(coarse, (modules * _FINE,) * 2, interpolation=cv2.INTER_CUBIC)
 
 
+POSES = ("mirrored", "inverted", "turned", "perspective", "stretched", "mirrored, inverted and turned")
+
+
+def posed(picture: Pixels, pose: str) -> Pixels:
+    """The picture as an artist might have drawn its code: flipped, light on dark, at an angle, or on a wall."""
+    picture = picture[:, ::-1] if "mirrored" in pose else picture
+    picture = 255 - picture if "inverted" in pose else picture
+    height, width = picture.shape[:2]
+    if "turned" in pose:
+        picture = cv2.copyMakeBorder(picture, *(max(width, height) // 5,) * 4, cv2.BORDER_REPLICATE)
+        height, width = picture.shape[:2]
+        turn = cv2.getRotationMatrix2D((width / 2, height / 2), 33, 1)
+        picture = cv2.warpAffine(picture, turn, (width, height), borderMode=cv2.BORDER_REPLICATE)
+    elif pose == "perspective":
+        square, wall = np.float32([[(0, 0), (1, 0), (1, 1), (0, 1)], [(0, 0), (0.95, 0.1), (0.95, 0.88), (0, 1)]])
+        tilt = cv2.getPerspectiveTransform(*np.float32([square, wall] * np.array([width, height])))
+        picture = cv2.warpPerspective(picture, tilt, (width, height), borderMode=cv2.BORDER_REPLICATE)
+    elif pose == "stretched":
+        picture = resize(picture, (round(1.25 * width), height))
+    return np.ascontiguousarray(picture)
+
+
 DECOYS = ("picture", "random modules", "stripes", "noise", "flat")
 
 

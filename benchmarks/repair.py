@@ -20,9 +20,9 @@ from qrcore.picture import Pixels
 from qrcore.picture.files import open_picture
 from qrcore.repairing import repair
 from qrcore.scanner.decode.camera import to_grey
-from qrcore.scanner.decode.decoders import available, zxing
+from qrcore.scanner.decode.decoders import available
 from qrcore.scanner.decode.reading import read_anywhere
-from qrcore.scanner.locate.recognition import identify
+from qrcore.scanner.locate.search import find_codes
 from qrcore.scanner.report.diagnosis import diagnose
 from qrcore.symbol.frame import region
 
@@ -73,8 +73,8 @@ def trials(pictures: list[Pixels]) -> None:
     counts: Counter[tuple[str, str]] = Counter()
     for group, pixels, text in cases:
         grey = to_grey(pixels)
-        found = identify(grey, None, read_anywhere(zxing, grey))
-        outcome = "refused" if not (found and found.symbol) else "right" if found.symbol.text == text else "WRONG"
+        texts = {code.text for code in find_codes(grey) if code.text}
+        outcome = "refused" if not texts else "right" if texts == {text} else "WRONG"
         counts[group, outcome] += 1
         counts[group, "decoders"] += any(read_anywhere(decoder, grey) for decoder in available().values())
     columns = ("right", "refused", "WRONG", "decoders")

@@ -109,7 +109,7 @@ def _repair_located(pixels: Pixels, codes: list[LocatedCode], text: str | None, 
         raise QrError("This code is too damaged for its text to be recovered with certainty. Give the text.")
     notes = [
         f"The picture holds another code, which was left as it is: “{visible(other.text)}”."
-        if other.text
+        if other.text and other.proven
         else "The picture holds another code, whose text could not be recovered. Give its text to repair it."
         for other in codes
         if other is not target and (other.text or other.grid.score >= PLAINLY_A_CODE)
@@ -129,15 +129,12 @@ def _choose(pixels: Pixels, codes: list[LocatedCode], text: str | None, robustne
     """The code to repair, and whether it scans already: one that holds `text`, and of those a weak one."""
     plain = [code for code in codes if code.text or code.grid.score >= PLAINLY_A_CODE]
     if not plain:
-        raise QrError(
-            "The picture may hold a QR code, but it is too faint to be sure of"
-            + (
-                ". Give its text."
-                if text is None
-                else ", and it does not match this text. Check the text, or use make to add a new code."
-            )
-        )
-    candidates = [code for code in plain if text in (None, code.text)] or [code for code in plain if not code.text]
+        advice = "Give its text." if text is None else "Check the text, or use make to add a new code on purpose."
+        raise QrError(f"The picture may hold a QR code that is too faint to read or to match. {advice}")
+    matching = [code for code in plain if text in (None, code.text)]
+    # A faint code that only resembles the text gives way to one that is proven to hold it.
+    proven = [code for code in matching if code.proven]
+    candidates = (text and proven) or matching or [code for code in plain if not code.text]
     if not candidates and len(plain) > 1:
         held = ", ".join(f"“{visible(code.text or '')}”" for code in plain)
         raise QrError(f"None of the picture's codes holds this text. They hold {held}. Give one of those texts.")
@@ -179,8 +176,8 @@ def _choose_symbol(view: FrontView, target: LocatedCode, text: str, settings: _S
         return solve([square], text, settings.robustness, [priority])[0][0].symbol
     wanted = np.rot90(preference(module_costs(to_grey(square), priority, target.grid.size)), -view.turns)
     if message is None or target.symbol is None:
-        return nearest_symbol(text, own_message(text, version), version, 0, wanted)
-    other = nearest_symbol(text, message, version, 0, wanted)
+        return nearest_symbol(text, own_message(text, version), version, wanted)
+    other = nearest_symbol(text, message, version, wanted)
     return other if cost(other, wanted) < _WORTH_CHANGING * cost(target.symbol, wanted) else target.symbol
 
 

@@ -6,7 +6,7 @@ import segno
 from segno import consts
 
 from benchmarks.broken import ENCODERS
-from qrcore.scanner.locate.recognition import text_of
+from qrcore.scanner.locate.search import text_of
 from qrcore.symbol import qart
 from qrcore.symbol.encodings import message_length, messages
 from qrcore.symbol.layout import LEVELS, Role, capacity, layout
@@ -47,31 +47,31 @@ def noisy(modules, noise, rng):
     return np.where(modules, 1.0, -1.0) + noise * rng.standard_normal(modules.shape)
 
 
-def recovered_text(reading, turns=0):
-    found = recover([reading], version_of(reading), turns)
+def recovered_text(reading):
+    found = recover([reading], version_of(reading))
     return found and text_of(found.symbol)
 
 
 @each_foreign
 def test_any_encoding_is_recovered_through_noise(text, modules):
-    assert recovered_text(noisy(np.rot90(modules), 0.5, np.random.default_rng(0)), turns=1) == text
+    assert recovered_text(noisy(modules, 0.5, np.random.default_rng(0))) == text
 
 
 @each_foreign
 def test_a_given_text_is_matched_to_the_encoding_that_was_used(text, modules):
-    reading, version = noisy(np.rot90(modules, 3), 0.3, np.random.default_rng(1)), version_of(modules)
-    (_, message), *_ = likely_messages(text, version, 3, reading)
-    symbol = nearest_symbol(text, message, version, 3, reading)
+    reading, version = noisy(modules, 0.3, np.random.default_rng(1)), version_of(modules)
+    (_, message), *_ = likely_messages(text, version, reading)
+    symbol = nearest_symbol(text, message, version, reading)
     assert text_of(symbol) == text
-    assert np.mean(symbol.modules != np.rot90(modules, 3)) < 0.01
+    assert np.mean(symbol.modules != modules) < 0.01
 
 
 def test_free_padding_is_matched():
     plan = layout(4, "M")
-    made = qart.solve(URL, plan, np.random.default_rng(2).standard_normal(plan.roles.shape))
+    made = qart.solve(URL, plan, np.random.default_rng(2).standard_normal(plan.roles.shape), turns=[0])
     reading = np.where(made.modules, 1.0, -1.0)
-    (_, message), *_ = likely_messages(URL, 4, made.turns, reading)
-    assert np.array_equal(nearest_symbol(URL, message, 4, made.turns, reading).modules, made.modules)
+    (_, message), *_ = likely_messages(URL, 4, reading)
+    assert np.array_equal(nearest_symbol(URL, message, 4, reading).modules, made.modules)
 
 
 @pytest.mark.parametrize("version", [4, 10, 27])
@@ -117,7 +117,7 @@ def test_it_never_gives_a_wrong_text():
         symbol = qart.solve(
             text, plan, rng.standard_normal(plan.roles.shape), free_space=("padding", "none")[seed % 3 > 0]
         )
-        got = recovered_text(noisy(symbol.modules, rng.uniform(0.3, 1.3), rng), symbol.turns)
+        got = recovered_text(noisy(np.rot90(symbol.modules, -symbol.turns), rng.uniform(0.3, 1.3), rng))
         assert got in (None, text)
         outcomes.append(got is not None)
     assert 0.2 < np.mean(outcomes) < 0.8  # so the trials straddle the limit
@@ -128,4 +128,4 @@ def test_patterns_around_no_data_are_refused(data):
     plan = layout(2, "L")
     blank = np.where(plan.blanks[1], 1.0, -1.0)
     reading = np.where(plan.roles == Role.DATA, {"zeros": blank, "silent": 0.0, "light": -1.0}[data], blank)
-    assert recover([reading], 2, 0) is None
+    assert recover([reading], 2) is None

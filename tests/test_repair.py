@@ -5,33 +5,21 @@ import json
 import cv2
 import numpy as np
 import pytest
-import segno
+from faint import BOX, faint, symbol
 from PIL import Image
 
 import qrcore
-from benchmarks.broken import DECOYS, ENCODERS, WAYS, break_into, decoy, put
+from benchmarks.broken import decoy
 from host.samples import URL, photo, plain_code, texts
 from qrcore import QrError
 from qrcore.cli import main
 from qrcore.render.bare import bare_symbol
 from qrcore.scanner.decode.camera import Shot, photograph, to_grey
-from qrcore.scanner.locate.locator import locate
-from qrcore.scanner.locate.recognition import identify
 from qrcore.scanner.report.diagnosis import diagnose
 from qrcore.solving import solve
 from qrcore.symbol.frame import region
 
-BOX = (71, 38, 334, 301)
 RED = (225, 20, 40)
-
-
-def symbol(text=URL, **options):
-    return np.array(segno.make_qr(text, **options).matrix, bool)
-
-
-def faint(modules=None, box=BOX, size=(384, 352), opacity=0.15, name="coffee.jpg"):
-    modules = symbol() if modules is None else modules
-    return put(photo(name, size), modules, box, "blend", opacity, np.random.default_rng(0))
 
 
 def repair(pixels, *arguments, **options):
@@ -55,38 +43,7 @@ def tilted():
     return np.repeat(photograph(to_grey(plain_code(side=330)), 10, Shot(8, 30, seed=1))[..., None], 3, 2)
 
 
-@pytest.mark.parametrize(
-    ("version", "turns", "box", "size"),
-    [
-        (1, 0, (13, 90, 170, 247), (300, 260)),
-        (3, 1, (0, 0, 301, 301), (301, 301)),
-        (7, 2, (100, 21, 433, 354), (480, 400)),
-        (40, 3, (30, 11, 757, 738), (800, 760)),
-        (2, 1, (1903, 411, 2150, 658), (2400, 3200)),
-    ],
-)
-def test_a_faint_grid_is_found_to_a_fraction_of_a_module(version, turns, box, size):
-    pixels = faint(np.rot90(symbol("a", version=version), turns), box, size)
-    best = locate(to_grey(pixels))[0]
-    assert (best.version, best.turns) == (version, turns)
-    assert (
-        np.abs(np.array([best.left, best.top, best.left + best.side, best.top + best.side]) - box).max()
-        < 0.15 * best.pitch
-    )
-
-
-def test_most_faint_texts_are_recovered_and_none_is_wrong():
-    right = 0
-    for index in range(12):
-        picture = photo(("cat.jpg", "rocket.jpg", "astronaut.jpg", "coffee.jpg")[index % 4], (400, 400))
-        broken = break_into(picture, list(ENCODERS)[index // 3], WAYS[index % 6], np.random.default_rng(index))
-        found = identify(to_grey(broken.pixels), None, [])
-        assert found.symbol is None or found.symbol.text == broken.text
-        right += found.symbol is not None
-    assert right >= 10
-
-
-@pytest.mark.parametrize("kind", DECOYS)
+@pytest.mark.parametrize("kind", ["picture", "random modules"])
 def test_a_picture_with_no_text_is_refused(kind):
     with pytest.raises(QrError, match=r"[Gg]ive (its|the) text"):
         repair(decoy(photo(size=(300, 300)), kind, np.random.default_rng(0)))

@@ -19,8 +19,8 @@ _NUMERIC, _ALPHANUMERIC, _BYTE, _KANJI = (
 )
 _CHARSETS = {"utf-8": 26, "latin-1": 3, "shift_jis": 20}  # and their ECI numbers
 _SIXTHS = {_NUMERIC: 20, _ALPHANUMERIC: 33, _BYTE: 48, _KANJI: 78}  # sixths of a bit that a character takes
-_FIXED_BITS = {3: 16, 5: 0, 9: 8}  # after the mode of a structured append header, and of the two FNC1s
-_LONG_RUNS = re.compile(rb"([0-9]{20,})|([0-9A-Z $%*+./:-]{20,})")  # what python-qrcode gives a segment of its own
+_FIXED_BITS = {3: 16, 5: 0, 9: 8}  # that follow the mode indicator of structured append and of the two FNC1 modes
+_LONG_RUNS = re.compile(rb"([0-9]{20,})|([0-9A-Z $%*+./:-]{20,})")  # python-qrcode gives these their own segments
 
 Segments = list[tuple[int, bytes]]
 
@@ -38,13 +38,13 @@ def messages(text: str, version: int) -> list[np.ndarray]:
 
 
 def own_message(text: str, version: int) -> np.ndarray:
-    """The way that we write `text`, which every decoder reads."""
+    """The bits that this package writes for `text`, without the terminator."""
     bits = data_stream(text, version, "L").bits
     return bits[: message_length(bits, version)]
 
 
 def message_length(bits: np.ndarray, version: int) -> int | None:
-    """How many of a symbol's data bits come before the terminator. None if they are no run of segments."""
+    """How many of a symbol's data bits come before the terminator. None if they are not valid segments."""
 
     def number(start: int, width: int) -> int:
         return sum(int(bit) << (width - 1 - place) for place, bit in enumerate(bits[start : start + width]))
@@ -71,7 +71,7 @@ def _segmentations(data: bytes, charset: str, version: int) -> Iterator[Segments
         yield [(densest, data)]
     if not data.translate(None, consts.ALPHANUMERIC_CHARS):
         yield [(_ALPHANUMERIC, data)]
-    if charset != "shift_jis":  # whose second bytes can look like letters
+    if charset != "shift_jis":  # its second bytes can look like letters, so it cannot be split byte by byte
         yield _shortest(data, version)
         modes = (_BYTE, _NUMERIC, _ALPHANUMERIC)
         yield [(modes[index % 3], run) for index, run in enumerate(_LONG_RUNS.split(data)) if run]
@@ -80,7 +80,8 @@ def _segmentations(data: bytes, charset: str, version: int) -> Iterator[Segments
 def _shortest(data: bytes, version: int) -> Segments:
     """The mix of modes that takes the fewest bits, by dynamic programming."""
     opening = {mode: 6 * (4 + count_bits(mode, version)) for mode in (_BYTE, _ALPHANUMERIC, _NUMERIC)}
-    best: dict[int, tuple[int, bytes]] = {0: (0, b"")}  # for the last character's mode: sixths so far, and every mode
+    # For each mode of the last character: the sixths of a bit spent so far, and the mode of every character.
+    best: dict[int, tuple[int, bytes]] = {0: (0, b"")}
     for byte in data:
         holds = (True, byte in consts.ALPHANUMERIC_CHARS, byte in b"0123456789")
         best = {

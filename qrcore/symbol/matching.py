@@ -1,4 +1,7 @@
-"""The valid symbol of a known text that is nearest to a picture, whatever encoder made the picture's."""
+"""The valid symbol of a known text that is nearest to a picture, whichever encoder made the picture's code.
+
+Symbols, readings and preferences are all upright here.
+"""
 
 from collections.abc import Iterator
 
@@ -11,29 +14,28 @@ from .layout import LEVELS, Layout, capacity, layout
 from .stream import stream_of
 
 
-def likely_messages(text: str, version: int, turns: int, reading: np.ndarray) -> list[tuple[float, np.ndarray]]:
+def likely_messages(text: str, version: int, reading: np.ndarray) -> list[tuple[float, np.ndarray]]:
     """The encodings of `text`, best first, each with its agreement with a soft `reading` in standard deviations.
 
-    Only the message's own bits count: free padding can agree with any picture.
+    Only the message's own bits count, because free padding can be made to agree with any picture.
     """
-    upright = np.rot90(reading, -turns).ravel()
     ranked = []
     for message in messages(text, version):
         agreements = []
         for plan in _plans(version, message):
             modules = np.concatenate([block.modules[: block.data_bits] for block in plan.blocks])[: len(message)]
             dark = plan.blanks.reshape(len(plan.blanks), -1)[:, modules] ^ message
-            soft = upright[modules]
+            soft = reading.ravel()[modules]
             agreements.append(np.where(dark, soft, -soft).sum(1).max() / (np.linalg.norm(soft) + 1e-9))
         if agreements:
             ranked.append((float(max(agreements)), message))
     return sorted(ranked, key=lambda entry: -entry[0])
 
 
-def nearest_symbol(text: str, message: np.ndarray, version: int, turns: int, preference: np.ndarray) -> Symbol:
+def nearest_symbol(text: str, message: np.ndarray, version: int, preference: np.ndarray) -> Symbol:
     """The symbol of `message` that costs least, over levels, masks, and standard or free padding."""
     symbols = [
-        qart.nearest(text, stream_of(message, capacity(version, plan.level), free), plan, preference, turns=[turns])
+        qart.nearest(text, stream_of(message, capacity(version, plan.level), free), plan, preference, turns=[0])
         for plan in _plans(version, message)
         for free in (False, True)
     ]
@@ -41,6 +43,7 @@ def nearest_symbol(text: str, message: np.ndarray, version: int, turns: int, pre
 
 
 def cost(symbol: Symbol, preference: np.ndarray) -> float:
+    """The summed preference of the modules that have the other colour."""
     return float(np.abs(preference)[symbol.modules != (preference > 0)].sum())
 
 

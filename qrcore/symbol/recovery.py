@@ -1,9 +1,9 @@
 """Soft-decision decoding, which refuses rather than guesses.
 
-A block counts as recovered only with enough evidence: the bits of its parity checks, less the bits that it takes to
-name a correction as cheap as the one that was needed. Unrelated modules, or a wrong codeword, give a block so much
-evidence with a chance of at most 2 ** -evidence. The bound needs the readings' sizes to be in no particular unit, and
-modules with nothing to say, as in a flat picture, give no evidence at all.
+A block counts as recovered only with enough evidence. The evidence is the number of parity bits, minus log2 of the
+number of corrections that would have cost no more than the one that was made. Random modules pass the parity checks
+that cheaply with a chance of at most 2 ** -evidence. The bound holds at any scale of the readings, and modules that
+read as zero, as in a flat picture, add no evidence.
 """
 
 from collections.abc import Iterator, Sequence
@@ -21,38 +21,38 @@ from .layout import LEVELS, MASKS, Block, Layout, Role, layout
 from .stream import Stream, padding
 
 EVIDENCE = 32
-"""Bits. A picture is given under a thousand tries, so it yields a wrong block less than once in a million."""
+"""Bits that a block needs. A picture gets about a thousand tries, so under one in a million yields a wrong block."""
 
 _FORMATS = 2  # levels and masks that are tried, of the 32
 _ERASED = (0, 0.4, 0.7)  # shares of a block's parity that are spent on erasing its least certain codewords
-_WORTH_ASSUMING = 3.5  # standard deviations of agreement with a common run of bits
+_WORTH_ASSUMING = 3.5  # standard deviations of agreement, above which standard padding or a link's start is assumed
 _SCHEME = "https://"
 _TILTS = np.geomspace(0.2, 60, 40)[:, None]  # where the Chernoff bound is evaluated, for costs of mean 1
 
 
 @dataclass(frozen=True, eq=False)
 class Recovered:
-    symbol: Symbol  # without its text. Blocks of nothing but padding may be the best guess, not proven.
+    symbol: Symbol  # upright, and without its text. A block that holds only padding may be a guess
     message: np.ndarray  # its data bits up to the terminator, all proven
 
 
-def recover(readings: Sequence[np.ndarray], version: int, turns: int) -> Recovered | None:
+def recover(readings: Sequence[np.ndarray], version: int) -> Recovered | None:
     """The symbol behind several `readings` of one grid, or None where its message cannot be proven.
 
-    A reading is [n, n] as the picture is seen: positive for dark, and larger where it is more certain.
+    A reading is [n, n] of the upright symbol: positive for dark, and larger where it is more certain.
     """
-    upright = [np.rot90(reading, -turns) for reading in readings]
-    for plan, mask in _formats(consensus(upright), version):
+    combined = consensus(readings)
+    for plan, mask in _formats(combined, version):
         blank = plan.blanks[mask].ravel()
         bits, proven = np.zeros(blank.shape, bool), np.zeros(len(plan.blocks), bool)
-        bits[plan.remainder] = (consensus(upright).ravel() > 0)[plan.remainder] ^ blank[plan.remainder]  # in no block
-        for reading in upright:
+        bits[plan.remainder] = (combined.ravel() > 0)[plan.remainder] ^ blank[
+            plan.remainder
+        ]  # these belong to no block
+        for reading in readings:
             for index, block_bits, evidence in _attempts(reading, plan, mask, proven):
                 if not proven[index]:
                     bits[plan.blocks[index].modules], proven[index] = block_bits, evidence >= EVIDENCE
-            symbol = Symbol(
-                "", version, plan.level, mask, turns, np.rot90((bits ^ blank).reshape(reading.shape), turns)
-            )
+            symbol = Symbol("", version, plan.level, mask, 0, (bits ^ blank).reshape(reading.shape))
             data = symbol.data_bits()
             sure = len(data) if proven.all() else plan.blocks[proven.argmin()].data.start - 4
             if sure > 0 and (length := message_length(data, version)) and length <= sure:
@@ -79,10 +79,10 @@ def _formats(reading: np.ndarray, version: int) -> list[tuple[Layout, int]]:
 def _attempts(
     reading: np.ndarray, plan: Layout, mask: int, proven: np.ndarray
 ) -> Iterator[tuple[int, np.ndarray, float]]:
-    """A block's index, a codeword for it and the evidence, from each way to decode, until all are `proven`."""
+    """Each try at decoding a block, as its index, its bits and their evidence. It stops once all are `proven`."""
     blank = plan.blanks[mask].ravel()
     soft = np.where(blank, -reading.ravel(), reading.ravel())  # positive for a 1 bit
-    # Ordered statistics, which is what the QArt solver does when every bit is free, suit errors that are scattered.
+    # With every bit free, the QArt solver is an ordered-statistics decoder, which suits scattered errors.
     for stream in _streams(
         np.concatenate([soft[block.modules[: block.data_bits]] for block in plan.blocks]), plan.version
     ):
@@ -100,9 +100,9 @@ def _attempts(
 
 
 def _streams(soft: np.ndarray, version: int) -> Iterator[Stream]:
-    """No data bit known; then, as far as `soft` bears them out, the standard's padding and the start of a link.
+    """Data bits to assume: first none, then the standard's padding and the start of a link, where `soft` agrees.
 
-    Bits that are assumed cannot be misread, and add no evidence: a wrong assumption only fails the parity checks.
+    An assumed bit cannot be misread. It adds no evidence, so a wrong assumption only fails the parity checks.
     """
     stream = Stream(np.zeros(len(soft), bool), np.ones(len(soft), bool))
     yield stream
@@ -118,7 +118,7 @@ def _likely_padding(soft: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     gains = np.where(pads, soft, -soft) - 0.3 * np.abs(soft)  # so that the run does not grow by chance
     from_each = np.cumsum(gains[:, ::-1], axis=1)[:, ::-1][:, ::8]
     phase, start = np.unravel_index(from_each.argmax(), from_each.shape)
-    at = np.arange(8 * (start + 1), len(soft))  # a codeword late, to be safe
+    at = np.arange(8 * (start + 1), len(soft))  # one codeword late, in case the run's start was misjudged
     return at, pads[phase, at]
 
 
@@ -130,7 +130,7 @@ def _link_start(version: int, room: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _evidence(soft: np.ndarray, bits: np.ndarray, checks: int) -> float:
-    """`checks`, less Chernoff's bound on log2 of how many corrections cost no more than the one that gives `bits`."""
+    """The block's evidence in bits. Chernoff's bound counts the corrections that cost no more than that to `bits`."""
     cost = np.abs(_relative(soft))
     spent = cost[bits != (soft > 0)].sum()
     return checks - float((_TILTS[:, 0] * spent + np.log1p(np.exp(-_TILTS * cost)).sum(1)).min()) / np.log(2)

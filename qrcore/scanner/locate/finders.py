@@ -13,8 +13,8 @@ import numpy as np
 
 from ...picture.resize import resize
 from ...symbol.layout import VERSIONS, modules_across
-from .grid import Grid, project, scaling, summits
-from .templates import SAMPLES, ContrastMap, best_grids, finder_template
+from .grid import Grid, module_centres, project, scaling, summits
+from .templates import SAMPLES, ContrastMap, best_grid, finder_template, pattern_template
 
 _MOST_MODULES = 800  # across a square picture. It bounds the time, and sets the smallest code found in a poster
 _LONGEST_ROW = 8000  # modules, since OpenCV samples images of up to 32767 pixels
@@ -32,6 +32,7 @@ _DEPTHS = np.geomspace(0.72, 1 / 0.72, 19)  # a finder's distance from the eye, 
 _FINEST_IN_PERSPECTIVE = 12  # the version above which those steps of depth are too coarse
 _VERSIONS = 7  # tried for each triple, at most
 _LEAST_PATTERNS = 4.5  # the score of the function patterns alone, below which a place is dropped
+_SHORTLIST = 12  # perspectives that are scored in full
 _PITCH_SLACK = 1.22  # how far a symbol's pitch may be from the one that its finders suggest
 
 
@@ -130,5 +131,14 @@ def _grids(triple: _Triple, depths: np.ndarray) -> Iterator[Grid]:
     for version in sorted(VERSIONS, key=misfits.__getitem__)[:_VERSIONS]:
         if misfits[version] < np.log(_PITCH_SLACK) and (len(depths) == 1 or version <= _FINEST_IN_PERSPECTIVE):
             between = modules_across(version) - 7
-            places = homographies @ scaling(1 / between, -3.5 / between)
-            yield from best_grids(triple.contrast, places, version, (), _LEAST_PATTERNS)
+            yield from _best_place(triple.contrast, homographies @ scaling(1 / between, -3.5 / between), version)
+
+
+def _best_place(contrast: ContrastMap, homographies: np.ndarray, version: int) -> Iterator[Grid]:
+    """The function patterns rank all the places, and the best few are scored in full. Poor ones yield nothing."""
+    size, template = modules_across(version), pattern_template(version).ravel()
+    centres, known = module_centres(size), np.flatnonzero(template)
+    patterns = np.abs(contrast.at(homographies, centres[known]) @ template[known]) / np.linalg.norm(template)
+    if patterns.max() >= _LEAST_PATTERNS:
+        shortlist = homographies[np.argsort(-patterns, kind="stable")[:_SHORTLIST]]
+        yield best_grid(contrast.at(shortlist, centres).reshape(-1, size, size), shortlist, version)

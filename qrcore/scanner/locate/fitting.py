@@ -14,7 +14,7 @@ _MOVES_A_STEP = 5
 _OUTLINES = 8  # the weight of a module's outline against its middle: an outline places it more sharply
 _UNKNOWN = 1.0  # the weight of a module whose colour is not known
 _NEARLY_SQUARE = 0.8  # modules by which a corner may be off a level square's, for that square to be tried
-_SQUARE_WILL_DO = 0.95  # of the free fit's worth. A level square is preferred, since it is drawn without resampling
+_SQUARE_WILL_DO = 0.95  # of the free fit's agreement. A level square is preferred, since it is drawn without resampling
 _MODULE = np.convolve(np.ones(CELLS), (0.5, 0.5)) / CELLS
 
 # Ways to move the four corners: across, down and outwards keep a square; the rest move one corner, or one side.
@@ -26,23 +26,23 @@ _FREE = np.r_[_RIGID, _CORNERS, _CORNERS + np.roll(_CORNERS, 1, axis=1)]
 def fitted(grey: np.ndarray, grid: Grid, modules: np.ndarray | None = None) -> Grid:
     """`grid` moved to where the picture agrees best with the upright symbol's `modules`, or else its patterns."""
     known = pattern_template(grid.version) if modules is None else np.where(modules, np.float32(1), np.float32(-1))
-    free, worth = _climbed(grey, grid, known, _FREE)
+    free, free_fit = _maximised(grey, grid, known, _FREE)
     square = free.squared()
     if np.abs(square.corners - free.corners).max() < _NEARLY_SQUARE * free.pitch:
-        square, its_worth = _climbed(grey, square, known, _RIGID)
-        if its_worth >= _SQUARE_WILL_DO * worth:
+        square, square_fit = _maximised(grey, square, known, _RIGID)
+        if square_fit >= _SQUARE_WILL_DO * free_fit:
             return square.squared()
     return free
 
 
-def rescored(view: np.ndarray, grid: Grid, texts: tuple[str, ...]) -> Grid:
-    """`grid` with the score of its close-up."""
-    tones = sample(_middles(view), (module_centres(grid.size)[None] + BORDER) * CELLS)
+def rescored(grey: np.ndarray, grid: Grid, texts: tuple[str, ...]) -> Grid:
+    """`grid` with its score measured again, on a close-up and against the contrast within the symbol."""
+    tones = sample(_middles(close_up(grey, grid)), (module_centres(grid.size)[None] + BORDER) * CELLS)
     return replace(grid, score=float(agreement(tones / (tones.std() + 1e-6), grid.version, texts)[0]))
 
 
-def _climbed(grey: np.ndarray, grid: Grid, known: np.ndarray, moves: np.ndarray) -> tuple[Grid, float]:
-    """Pattern search over `moves`. With the grid comes the sum that it maximised."""
+def _maximised(grey: np.ndarray, grid: Grid, known: np.ndarray, moves: np.ndarray) -> tuple[Grid, float]:
+    """Pattern search over `moves`. Returns the best grid, and its agreement with the picture."""
     view, size = close_up(grey, grid), grid.size
     layer = _middles(view) + _OUTLINES * cv2.sepFilter2D(local_contrast(view, 0.2 * CELLS), -1, _MODULE, _MODULE)
     centres, known = module_centres(size), known.ravel()
@@ -55,11 +55,11 @@ def _climbed(grey: np.ndarray, grid: Grid, known: np.ndarray, moves: np.ndarray)
         for _ in range(_MOVES_A_STEP):
             trials = offsets + step * moves
             tones = sample(layer, centres + shares @ (CELLS * trials))
-            worth = tones @ known + np.abs(tones) @ unknown
-            offsets = trials[worth.argmax()]
-            if worth.argmax() == 0:
+            fits = tones @ known + np.abs(tones) @ unknown
+            offsets = trials[fits.argmax()]
+            if fits.argmax() == 0:
                 break
-    return replace(grid, corners=project(grid.homography, UNIT_SQUARE * size + offsets)), float(worth.max())
+    return replace(grid, corners=project(grid.homography, UNIT_SQUARE * size + offsets)), float(fits.max())
 
 
 def _middles(view: np.ndarray) -> np.ndarray:

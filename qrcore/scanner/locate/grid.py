@@ -12,7 +12,7 @@ import numpy as np
 from ...picture.resize import scaled
 from ...symbol.frame import Box, region
 from ...symbol.layout import modules_across
-from ..decode.decoders import UNIT_SQUARE
+from ..decode.decoders import UNIT_SQUARE, Read
 
 CELLS = 8  # samples along a module, in a close-up
 BORDER = 2  # modules around the symbol, in a close-up
@@ -28,6 +28,12 @@ class Grid:
     version: int
     inverted: bool = False  # light on dark
     score: float = 0  # how well the modules that are known agree with the picture, in standard deviations of chance
+
+    @classmethod
+    def of(cls, read: Read) -> "Grid":
+        """The place of a code that zxing-cpp has read."""
+        corners = read.corners[[0, 3, 2, 1]] if read.mirrored else read.corners
+        return cls(corners.astype(float), (read.modules - modules_across(0)) // 4, read.inverted)
 
     @property
     def size(self) -> int:

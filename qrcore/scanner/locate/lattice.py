@@ -13,15 +13,16 @@ import numpy as np
 from ...picture.resize import within
 from ...symbol.layout import TURNS, VERSIONS, modules_across
 from .grid import Grid, module_centres, project, scaling, summits
-from .templates import ContrastMap, best_grids, pattern_template
+from .templates import ContrastMap, best_grid, pattern_template
 
 _SIDE = 384  # pixels, of the copy whose edges are measured
 _SPECTRUM = 2 * _SIDE  # padding halves the spacing of the frequencies
 _FINEST = 3.5  # pixels a module in that copy
-_LATTICES = 3  # peaks that are tried: a harmonic, or a JPEG's blocks, can outdo the true one
+_LATTICES = 3  # peaks that are tried: a JPEG's blocks, or a pattern in the picture, can outdo the true one
 _LEAST_PEAK = 7  # times the usual power at that frequency
+_STRETCH = (1.01, 1.6)  # the ratios of a module's sides that count as stretched
 _LEAST_SHARE = 0.35  # of the picture's shorter side that a symbol must span
-_OFFSETS = 6  # kept for each version and turn
+_OFFSETS, _OFFSETS_WITH_TEXT = 4, 16  # kept for each version and turn: a text can tell more of them apart
 _QUARTER_TURN = np.array([[0, 1], [-1, 0]])
 
 
@@ -35,8 +36,11 @@ def lattice_grids(grey: np.ndarray, texts: tuple[str, ...]) -> list[Grid]:
 
 
 def _lattices(small: np.ndarray) -> list[np.ndarray]:
-    """Affine maps from modules to pixels, with whole numbers on the lines between modules."""
-    frequencies, radii, doubled_angles = _frequencies()
+    """Affine maps from modules to pixels, with whole numbers on the lines between modules.
+
+    Peaks are ranked by their power divided by their frequency, so that a wave wins over its harmonics.
+    """
+    _, radii, doubled_angles = _frequencies()
     edges = _edges(small)
     total, axial, diagonal = (_spectrum(layer) for layer in edges)
     # At each frequency, only the edges that face that way count.
@@ -44,14 +48,29 @@ def _lattices(small: np.ndarray) -> list[np.ndarray]:
     rings = (radii * _SIDE / 2).astype(int).ravel()
     usual = np.exp(np.bincount(rings, np.log(power).ravel()) / np.bincount(rings) + np.euler_gamma)
     power = (power / usual[rings].reshape(power.shape)).astype(np.float32)
-    both = np.sqrt(power * np.rot90(power))
+    power *= (radii > 0.95 * modules_across(1) / max(small.shape)) & (radii < 1 / _FINEST)
+    return [_in_phase(edges, waves) for waves in (*_square_waves(power), *_stretched_waves(power))]
+
+
+def _square_waves(power: np.ndarray) -> list[np.ndarray]:
+    """The strongest pairs of frequencies that are equal and at right angles, each as [2, 2] in cycles per pixel."""
+    both, ((across, down), radii, _) = np.sqrt(power * np.rot90(power)), _frequencies()
     is_peak = (both == cv2.dilate(both, np.ones((5, 5), np.uint8))) & (both > _LEAST_PEAK)
-    is_peak &= (radii > modules_across(1) / min(small.shape) * 0.95) & (radii < 1 / _FINEST)
-    is_peak &= frequencies[0] >= np.abs(frequencies[1])  # the other three quarters repeat this one
-    rows, columns = np.nonzero(is_peak)
-    best = np.argsort(-both[rows, columns], kind="stable")[:_LATTICES]
-    peaks = summits(np.sqrt(both), rows[best], columns[best])
-    return [_in_phase(edges, (peak - len(both) // 2) / _SPECTRUM) for peak in peaks]
+    rows, columns = np.nonzero(is_peak & (across >= np.abs(down)))  # the other three quarters repeat this one
+    best = np.argsort(-both[rows, columns] / radii[rows, columns], kind="stable")[:_LATTICES]
+    peaks = (summits(np.sqrt(both), rows[best], columns[best]) - len(both) // 2) / _SPECTRUM
+    return [np.array([peak, peak @ _QUARTER_TURN]) for peak in peaks]
+
+
+def _stretched_waves(power: np.ndarray) -> list[np.ndarray]:
+    """The strongest frequency along each axis, if they differ as they do in a picture that was resized unevenly."""
+    middle = len(power) // 2
+    axes = np.array([power[middle:, middle], power[middle, middle:]]) / np.arange(1, middle + 2)
+    rows, columns = middle + np.diag(axes.argmax(1))
+    if power[rows, columns].min() <= _LEAST_PEAK:
+        return []
+    waves = (summits(np.sqrt(power), rows, columns) - middle)[::-1] / _SPECTRUM
+    return [waves] if _STRETCH[0] < waves.diagonal().max() / waves.diagonal().min() < _STRETCH[1] else []
 
 
 def _edges(small: np.ndarray) -> list[np.ndarray]:
@@ -82,9 +101,10 @@ def _frequencies() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return np.stack([across, down]), np.hypot(across, down), np.stack([np.cos(doubled), np.sin(doubled)])
 
 
-def _in_phase(edges: list[np.ndarray], frequency: np.ndarray) -> np.ndarray:
+def _in_phase(edges: list[np.ndarray], waves: np.ndarray) -> np.ndarray:
+    """The lattice of two `waves`, shifted so that its lines fall on the picture's edges."""
     to_modules = np.eye(3)
-    for row, wave in zip(to_modules, (frequency, frequency @ _QUARTER_TURN), strict=False):
+    for row, wave in zip(to_modules, waves, strict=False):
         doubled = 2 * np.arctan2(wave[1], wave[0])
         facing = edges[0] + np.cos(doubled) * edges[1] + np.sin(doubled) * edges[2]
         across, down = (
@@ -97,7 +117,7 @@ def _in_phase(edges: list[np.ndarray], frequency: np.ndarray) -> np.ndarray:
 
 def _placed(grey: np.ndarray, lattice: np.ndarray, texts: tuple[str, ...]) -> list[Grid]:
     height, width = grey.shape
-    pitch = float(np.linalg.norm(lattice[:2, 0]))
+    pitch = float(np.abs(np.linalg.det(lattice)) ** 0.5)
     outline = project(np.linalg.inv(lattice), np.array([(0, 0), (width, 0), (width, height), (0, height)]))
     start = outline.min(0).round()
     columns, rows = (outline.max(0).round() - start).astype(int)
@@ -107,17 +127,20 @@ def _placed(grey: np.ndarray, lattice: np.ndarray, texts: tuple[str, ...]) -> li
     for version in VERSIONS:
         size = modules_across(version)
         if _LEAST_SHARE * min(grey.shape) <= size * pitch and size <= min(tones.shape):
-            places = [place for turns in TURNS for place in _offsets(tones, version, turns)]
-            grids += best_grids(contrast, lattice @ np.array(places), version, texts)
+            windows = [_windows(tones, version, turns, _OFFSETS_WITH_TEXT if texts else _OFFSETS) for turns in TURNS]
+            upright, places = map(np.concatenate, zip(*windows, strict=True))
+            grids.append(best_grid(upright, lattice @ places, version, texts))
     return grids
 
 
-def _offsets(tones: np.ndarray, version: int, turns: int) -> list[np.ndarray]:
-    """Maps from the upright symbol to the lattice, where its function patterns fit best after `turns` turns."""
+def _windows(tones: np.ndarray, version: int, turns: int, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Where the function patterns fit best after `turns` turns: the upright tones, and maps from them to `tones`."""
     template = np.ascontiguousarray(np.rot90(pattern_template(version), turns))
     fit = np.abs(cv2.matchTemplate(tones, template, cv2.TM_CCORR))
-    rows, columns = np.unravel_index(np.argsort(-fit, axis=None)[:_OFFSETS], fit.shape)
-    turn = np.eye(3)
+    rows, columns = np.unravel_index(np.argsort(-fit, axis=None)[:count], fit.shape)
+    windows = np.lib.stride_tricks.sliding_window_view(tones, template.shape)[rows, columns]
+    turn, half = np.eye(3), len(template) / 2
     turn[:2, :2] = np.linalg.matrix_power(_QUARTER_TURN, turns)
-    turn = turn @ scaling(1, -len(template) / 2)
-    return [scaling(1, corner + len(template) / 2) @ turn for corner in np.c_[columns, rows]]
+    places = np.tile(turn @ scaling(1, -half), (len(rows), 1, 1))
+    places[:, :2, 2] += np.c_[columns, rows] + half
+    return np.rot90(windows, -turns, axes=(1, 2)), places

@@ -12,27 +12,26 @@ import numpy as np
 
 from ...picture.resize import within
 from ...symbol.code import Symbol
-from ...symbol.layout import modules_across
 from ...symbol.matching import cost, likely_messages, nearest_symbol
 from ...symbol.recovery import consensus, recover
-from ..decode.decoders import UNIT_SQUARE, Read, zxing
+from ..decode.decoders import Read, zxing
 from ..decode.reading import distances, read_anywhere
 from .finders import finder_grids
 from .fitting import fitted, rescored
-from .grid import Grid, close_up, homography_between
+from .grid import Grid, close_up
 from .lattice import lattice_grids
 from .soft_bits import has_round_finders, reads_by_threshold, soft_readings
-from .templates import ContrastMap, best_grids
 
-# Scores, in standard deviations of chance.
+# Scores, in standard deviations of chance. Pictures without a code seldom pass 7, and brickwork reaches 8.
 _WORTH_FITTING = 5.5
 _WORTH_READING = 6.5
 POSSIBLY_A_CODE = 8
 PLAINLY_A_CODE = 9.5
-_PLAINLY_THE_MESSAGE = 5.5  # on a text's own bits alone
+_PLAINLY_THE_MESSAGE = 5.5  # the agreement of a text's own bits, without the patterns
 
-_FITTED, _READ = 4, 2  # places of each search that may fail at that stage before the search gives up
-_PLAINLY_NEARER = 0.25  # of the mismatch with standard padding, since free padding always fits a little better
+_FAILED_FITS, _FAILED_READINGS = 4, 2  # each search gives up after so many places
+_FILLS_THE_PICTURE = 0.35  # a decoded code with this share of the area leaves no room for a lattice of another
+_FREE_PADDING_COST = 0.25  # free padding always fits better, so it must mismatch less than this share of the standard's
 _BLUR = 1.2  # pixels
 _BLURRED_UP_TO = 400  # pixels: copies this small are also given to the decoder out of focus
 
@@ -62,23 +61,21 @@ def find_codes(
 ) -> list[LocatedCode]:
     """The codes in a picture, those with a text first. A code without one is listed if it reaches `least_score`.
 
-    `text`, and the texts of other decoders' `reads`, serve as templates, which finds much fainter codes.
+    `text` serves as a template, which finds much fainter codes. `reads` are other decoders', of the same picture.
     """
-    own = _decoded(grey)
-    decoded = [read.text for read in (*own, *reads) if read.text]
-    texts = tuple(dict.fromkeys([*decoded, *([text] if text else [])]))
-    codes: list[LocatedCode] = []
+    own, codes = _decoded(grey), list[LocatedCode]()
+    search = _Search(grey, text, [read for read in (*own, *reads) if read.text], codes)
     for read in own:
-        if read.text and not any(read.overlaps(code.grid.corners) for code in codes):
-            grid = fitted(grey, _grid_of(grey, read))
-            codes.append(replace(_read(grey, grid, (read.text,)), text=read.text, proven=True))
-    if not any(code.grid.edges.mean() > min(grey.shape) / 2 for code in codes):
-        codes += _examined(grey, lattice_grids(grey, texts), texts, codes)
-    codes += _examined(grey, finder_grids(grey, [code.grid for code in codes if code.text]), texts, codes)
+        if read.text and not search.is_taken(Grid.of(read)):
+            code = search.read(fitted(grey, Grid.of(read)))
+            codes.append(code if code.proven else replace(code, text=read.text, proven=True, symbol=None, message=None))
+    if not any(code.grid.edges.mean() ** 2 > _FILLS_THE_PICTURE * grey.size for code in codes):
+        search.examine(lattice_grids(grey, search.texts))
+    search.examine(finder_grids(grey, [code.grid for code in codes if code.text]))
     distinct: list[LocatedCode] = []
-    for code in sorted(codes, key=lambda code: (code.text is None, -code.grid.score)):
+    for code in sorted(codes, key=lambda code: (not code.proven, code.text is None, -code.grid.score)):
         if (code.text or code.grid.score >= least_score) and not any(code.grid.overlaps(one.grid) for one in distinct):
-            distinct.append(replace(code, proven=code.proven or code.text in decoded))
+            distinct.append(code)
     return distinct
 
 
@@ -98,68 +95,75 @@ def _decoded(grey: np.ndarray) -> list[Read]:
     return reads
 
 
-def _grid_of(grey: np.ndarray, read: Read) -> Grid:
-    """A decoder's outline does not say whether the symbol is mirrored or inverted, so the templates decide."""
-    places = [homography_between(UNIT_SQUARE * read.modules, np.roll(read.corners, turn, 0)) for turn in range(4)]
-    version = (read.modules - modules_across(0)) // 4
-    return best_grids(ContrastMap.of(grey, read.pitch), np.array(places), version, (read.text,))[0]
+@dataclass(frozen=True)
+class _Search:
+    grey: np.ndarray
+    text: str | None
+    reads: list[Read]
+    codes: list[LocatedCode]  # every place that has been read so far
 
+    @property
+    def texts(self) -> tuple[str, ...]:
+        """Those that the picture may hold in a place that has not been read yet."""
+        known = {code.text for code in self.codes}
+        texts = [self.text, *(read.text for read in self.reads if read.text not in known)]
+        return tuple(dict.fromkeys(filter(None, texts)))
 
-def _is_taken(grid: Grid, codes: Sequence[LocatedCode]) -> bool:
-    return any(code.text and grid.overlaps(code.grid) for code in codes)
+    def is_taken(self, grid: Grid) -> bool:
+        return any(code.text and grid.overlaps(code.grid) for code in self.codes)
 
+    def examine(self, grids: list[Grid]) -> None:
+        """Fit and read `grids`, the best first, for as long as they yield codes."""
+        failed: list[Grid] = []
+        unread = 0
+        for grid in sorted(grids, key=lambda grid: -grid.score):
+            if grid.score < _WORTH_FITTING or len(failed) == _FAILED_FITS or unread == _FAILED_READINGS:
+                return
+            if self.is_taken(grid) or any(_same_place(grid, other) for other in failed):
+                continue
+            closer = rescored(self.grey, fitted(self.grey, grid), self.texts)
+            if closer.score >= _WORTH_READING and not any(_same_place(closer, code.grid) for code in self.codes):
+                self.codes.append(self.read(closer))
+                if self.codes[-1].text:
+                    continue
+                unread += 1
+            failed.append(grid)
 
-def _examined(
-    grey: np.ndarray, grids: list[Grid], texts: tuple[str, ...], known: Sequence[LocatedCode]
-) -> list[LocatedCode]:
-    """The best of `grids`, fitted and read, apart from those where a code's text is `known` already."""
-    codes: list[LocatedCode] = []
-    tried: list[Grid] = []
-    for grid in sorted(grids, key=lambda grid: -grid.score):
-        failures = sum(code.text is None for code in codes)
-        if grid.score < _WORTH_FITTING or len(tried) - len(codes) + failures >= _FITTED or failures >= _READ:
-            break
-        if _is_taken(grid, [*known, *codes]) or any(_same_place(grid, other) for other in tried):
-            continue
-        tried.append(grid)
-        grid = fitted(grey, grid)
-        grid = rescored(close_up(grey, grid), grid, texts)
-        if grid.score >= _WORTH_READING and not any(_same_place(grid, code.grid) for code in (*known, *codes)):
-            codes.append(_read(grey, grid, texts))
-    return codes
+    def read(self, grid: Grid) -> LocatedCode:
+        view = close_up(self.grey, grid)
+        readings = soft_readings(view)
+        reading = consensus(readings)
+        # A neighbour's text is never tried: two links of one site agree in most of their bits.
+        decoded = [read.text for read in self.reads if read.overlaps(grid.corners)]
+        recovered = _recovered(readings, grid.version)
+        held = recovered or _matched(list(dict.fromkeys(decoded or filter(None, [self.text]))), grid.version, reading)
+        if held is None:
+            return LocatedCode(grid, reading, view)
+        symbol, message = held
+        grid = fitted(self.grey, grid, symbol.modules)
+        proven = bool(recovered or decoded)
+        return LocatedCode(grid, reading, close_up(self.grey, grid), symbol.text, proven, symbol, message)
 
 
 def _same_place(one: Grid, other: Grid) -> bool:
     return one.version == other.version and bool(np.abs(one.corners - other.corners).max() < 0.4 * one.pitch)
 
 
-def _read(grey: np.ndarray, grid: Grid, texts: tuple[str, ...]) -> LocatedCode:
-    view = close_up(grey, grid)
-    readings = soft_readings(view)
-    reading = consensus(readings)
-    proven = _recovered(readings, grid.version)
-    if not (held := proven or _matched(texts, grid.version, reading)):
-        return LocatedCode(grid, reading, view)
-    symbol, message = held
-    grid = fitted(grey, grid, symbol.modules)
-    return LocatedCode(grid, reading, close_up(grey, grid), symbol.text, proven is not None, symbol, message)
-
-
 def _recovered(readings: list[np.ndarray], version: int) -> tuple[Symbol, np.ndarray] | None:
-    if not ((recovered := recover(readings, version, 0)) and (text := text_of(recovered.symbol))):
+    if not ((recovered := recover(readings, version)) and (text := text_of(recovered.symbol))):
         return None
     symbol, reading = replace(recovered.symbol, text=text), consensus(readings)
     # The message is proven, but its padding may only have been assumed to be the standard's.
-    freer = nearest_symbol(text, recovered.message, version, 0, reading)
-    return freer if cost(freer, reading) < _PLAINLY_NEARER * cost(symbol, reading) else symbol, recovered.message
+    freer = nearest_symbol(text, recovered.message, version, reading)
+    return freer if cost(freer, reading) < _FREE_PADDING_COST * cost(symbol, reading) else symbol, recovered.message
 
 
-def _matched(texts: tuple[str, ...], version: int, reading: np.ndarray) -> tuple[Symbol, np.ndarray] | None:
+def _matched(texts: list[str], version: int, reading: np.ndarray) -> tuple[Symbol, np.ndarray] | None:
     """The symbol of whichever text agrees best with the reading, if it does so beyond chance."""
-    ranked = [(score, text, message) for text in texts for score, message in likely_messages(text, version, 0, reading)]
+    ranked = [(score, text, message) for text in texts for score, message in likely_messages(text, version, reading)]
     for score, text, message in sorted(ranked, key=lambda entry: -entry[0]):
         if score >= _PLAINLY_THE_MESSAGE:
-            symbol = nearest_symbol(text, message, version, 0, reading)
+            symbol = nearest_symbol(text, message, version, reading)
             if text_of(symbol) == text:  # without an ECI, a decoder has to guess the charset
                 return symbol, message
     return None

@@ -1,8 +1,9 @@
 """Soft readings of a located symbol: for each module, positive for dark, and larger where it is more certain.
 
-A picture varies as much from module to module as a faint code does, so a threshold misreads one module in six. But
-it seldom has a step exactly where two modules meet. These readings take the steps between neighbours as evidence
-that the two are alike or not, and spread that evidence over the grid by belief propagation.
+Where the code was painted into the artwork, a module's tone against its surroundings is the best evidence. Where it was
+blended faintly over a picture, the picture varies as much as the code does, but it seldom has a step exactly where two
+modules meet. So some readings take the step between two neighbours as evidence that they are alike or differ, and
+spread that evidence over the grid by belief propagation.
 """
 
 import cv2
@@ -13,9 +14,9 @@ from .grid import BORDER, CELLS, local_contrast
 
 # The cells on either side of a boundary that a step is taken between: for crisp, softened and rounded modules.
 _DEPTHS = ((0, 1), (0, 2), (1, 4))
-_TAILS = 3  # degrees of freedom of the picture's own steps: few, so that one of its edges outvotes nothing
-_PRIOR = 0.6  # log-odds that a module's own tone is worth
-_SWEEPS = 6  # of belief propagation: more changed nothing
+_TAILS = 3  # degrees of freedom of Student's t for the picture's own steps: heavy tails forgive a stray edge
+_PRIOR = 0.6  # the log-odds that a module's own tone contributes
+_SWEEPS = 6  # of belief propagation, which has settled by then
 _EVEN = 2.5  # modules over which the code's contrast is taken to be constant
 
 _SYMBOL = np.s_[BORDER:-BORDER, BORDER:-BORDER]
@@ -60,12 +61,13 @@ def has_round_finders(view: np.ndarray) -> bool:
 def _thresholded(view: np.ndarray) -> list[np.ndarray]:
     """How much darker each module is than a threshold, as decoders see it from far away and from close by."""
     centre = slice(CELLS // 2 - 1, CELLS // 2 + 1)
-    means, centres = _cells(view).mean((2, 3)), _cells(view)[..., centre, centre].mean((2, 3))
+    cells = _cells(view)
+    means, centres = cells.mean((2, 3)), cells[..., centre, centre].mean((2, 3))
     return [_around(means, 2.5) - _middles(view), _around(centres, 5) - centres]
 
 
 def _cells(view: np.ndarray) -> np.ndarray:
-    """[n, n, CELLS, CELLS]."""
+    """[n, n, CELLS, CELLS]: the samples of each module."""
     across = len(view) // CELLS
     return view.reshape(across, CELLS, across, CELLS).swapaxes(1, 2)[_SYMBOL]
 
@@ -113,6 +115,7 @@ def _likelihoods(steps: np.ndarray, guess: np.ndarray) -> list[np.ndarray]:
 
 
 def _squashed(values: np.ndarray) -> np.ndarray:
+    """Scaled by the local contrast and limited to -1..1, so that no bright highlight outweighs its neighbours."""
     return np.tanh(values / (_around(np.abs(values), 2) + 1))
 
 

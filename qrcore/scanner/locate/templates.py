@@ -11,10 +11,10 @@ import numpy as np
 
 from ...picture.resize import resize
 from ...symbol.encodings import messages
-from ...symbol.layout import LEVELS, Role, capacity, layout, modules_across
+from ...symbol.layout import LEVELS, Role, capacity, layout
 from ...symbol.stream import stream_of
 from ..decode.decoders import UNIT_SQUARE
-from .grid import Grid, local_contrast, module_centres, project, sample, scaling
+from .grid import Grid, local_contrast, project, sample, scaling
 
 SAMPLES = 2  # pixels to a module, in a contrast map
 
@@ -22,7 +22,6 @@ SAMPLES = 2  # pixels to a module, in a contrast map
 _OFF_THE_CROSS = 0.5
 _SEPARATOR, _TIMING = 0.6, 0.7  # weights, against 1 for the other patterns
 _REACH = 1.25  # modules over which a module's surroundings are averaged
-_SHORTLIST = 12  # places that are scored in full, after the function patterns have ranked them
 _ENCODINGS = 4  # of one text: the rest are rare
 
 
@@ -64,25 +63,15 @@ def pattern_template(version: int) -> np.ndarray:
     return template
 
 
-def best_grids(
-    contrast: ContrastMap, homographies: np.ndarray, version: int, texts: tuple[str, ...], least_patterns: float = 0
-) -> list[Grid]:
-    """The best of some places, each also tried mirrored and light on dark.
-
-    The list is empty if the function patterns alone score less than `least_patterns` at every place.
-    """
-    size, template = modules_across(version), pattern_template(version).ravel()
-    centres, known = module_centres(size), np.flatnonzero(template)
-    patterns = contrast.at(homographies, centres[known]) @ template[known] / np.linalg.norm(template)
-    chosen = np.argsort(-np.abs(patterns), kind="stable")[:_SHORTLIST]
-    if abs(patterns[chosen[0]]) < least_patterns:
-        return []
-    tones = np.sign(patterns[chosen, None]) * contrast.at(homographies[chosen], centres)
-    transposed = tones.reshape(-1, size, size).swapaxes(1, 2).reshape(tones.shape)
-    scores = agreement(np.concatenate([tones, transposed]), version, texts)
-    is_transposed, index = divmod(int(scores.argmax()), len(chosen))
-    corners = project(homographies[chosen[index]], size * (UNIT_SQUARE[:, ::-1] if is_transposed else UNIT_SQUARE))
-    return [Grid(corners, version, bool(patterns[chosen[index]] < 0), float(scores.max()))]
+def best_grid(tones: np.ndarray, homographies: np.ndarray, version: int, texts: tuple[str, ...] = ()) -> Grid:
+    """The best of some places, given the [places, n, n] tones at each. Each may be mirrored, or light on dark."""
+    places, size = tones.shape[:2]
+    inverted = tones.reshape(places, -1) @ pattern_template(version).ravel() < 0
+    tones = np.where(inverted[:, None, None], -tones, tones)
+    scores = agreement(np.concatenate([tones, tones.swapaxes(1, 2)]).reshape(2 * places, -1), version, texts)
+    transposed, best = divmod(int(scores.argmax()), places)
+    corners = project(homographies[best], size * (UNIT_SQUARE[:, ::-1] if transposed else UNIT_SQUARE))
+    return Grid(corners, version, bool(inverted[best]), float(scores.max()))
 
 
 def agreement(tones: np.ndarray, version: int, texts: tuple[str, ...]) -> np.ndarray:

@@ -1,25 +1,19 @@
 """Why a picture scans badly: what the scanner model reads wrong or barely right, and what that costs."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-import cv2
 import numpy as np
 
 from ...picture import Pixels
-from ...picture.resize import scaled
 from ...symbol.code import Code, Symbol
-from ...symbol.frame import QUIET_ZONE, Frame
 from ...symbol.layout import LEVELS, Role, layout
 from ..decode.camera import to_grey
-from ..decode.decoders import Read, zxing
-from ..decode.reading import read_anywhere
-from ..locate.locator import Sighting
-from ..locate.recognition import Found, identify, is_upright
+from ..locate.search import LocatedCode, find_codes
+from ..locate.view import front_view
 from ..model.margins import LEAST_ROOM, inspect, room
 from .overlay import draw_overlay
 
 _WEAK = 0.03  # of luma: a smaller lead over the threshold is lost to a camera's noise
-_FLAT_PITCH = 10  # pixels a module, in a photograph that has been straightened
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,24 +29,14 @@ class Diagnosis:
         return {name: getattr(self, name) for name in ("wrong", "weak", "correction_left", "faults", "summary")}
 
 
-def code_at(symbol: Symbol, sighting: Sighting, shape: tuple[int, ...], robustness: float = 0.5) -> Code:
-    """`symbol` where a code was found in a picture of that shape, with no priority."""
-    size = (shape[1], shape[0])
-    return Code(symbol, Frame(size, sighting.box(shape), (0, 0, *size), size), np.zeros((1, 1), np.float32), robustness)
-
-
 def diagnose(pixels: Pixels, text: str | None = None, code: Code | None = None) -> Diagnosis | None:
     """Compare a picture with `code`, or with the symbol that it is found to hold. None if it shows none."""
     flat, to_picture, known = pixels, np.eye(3), True
-    if code is None or pixels.shape[1::-1] != code.frame.size:
-        text = code.text if code else text
-        reads = read_anywhere(zxing, to_grey(pixels))
-        if reads and not any(map(is_upright, reads)):
-            flat, to_picture = _straightened(pixels, reads[0])
-            reads = read_anywhere(zxing, to_grey(flat))
-        if (found := identify(to_grey(flat), text, reads)) is None:
+    if code is None or code.frame.corners or pixels.shape[1::-1] != code.frame.size:
+        if not (codes := find_codes(to_grey(pixels), code.text if code else text)):
             return None
-        code, known = code_at(found.symbol or _as_read(found), found.sighting, flat.shape), found.symbol is not None
+        view, known = front_view(pixels, codes[0].grid), codes[0].symbol is not None
+        flat, to_picture, code = view.pixels, view.to_picture, view.code(codes[0].symbol or _as_read(codes[0]))
     seen, (left, top, _, _) = inspect(flat, code), code.frame.box
     wrong, weak = np.argwhere(seen.margins < 0), np.argwhere((seen.margins >= 0) & (seen.margins < _WEAK))
     spare, faults = round(max(seen.correction_left(), 0), 3) if known else 0.0, seen.faults(_WEAK)
@@ -66,27 +50,8 @@ def diagnose(pixels: Pixels, text: str | None = None, code: Code | None = None) 
     return Diagnosis(len(wrong), len(weak), spare, faults, summary, overlay)
 
 
-def _as_read(found: Found) -> Symbol:
+def _as_read(found: LocatedCode) -> Symbol:
     """A stand-in for a symbol that could not be recovered: its true patterns, and its data as it looks."""
-    version, turns = found.sighting.version, found.sighting.turns
-    blank = Symbol("", version, LEVELS[0], 0, turns, np.rot90(layout(version, LEVELS[0]).blanks[0], turns))
-    return replace(
-        blank, modules=np.where(np.isin(blank.roles, (Role.DATA, Role.FORMAT)), found.reading > 0, blank.modules)
-    )
-
-
-def _straightened(pixels: Pixels, read: Read) -> tuple[Pixels, np.ndarray]:
-    """A photographed code seen square on, and the homography back to the photograph."""
-    margin, side = 2 * QUIET_ZONE * _FLAT_PITCH, read.modules * _FLAT_PITCH
-    corners = np.roll(read.corners, -read.corners.sum(1).argmin(), axis=0)  # so that top left stays top left
-    square = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32) * side + margin
-    back = cv2.getPerspectiveTransform(square, corners.astype(np.float32))
-    shrink = min(side / float(np.linalg.norm(corners[0] - corners[1])), 1)  # first, or the warp would alias
-    flat = cv2.warpPerspective(
-        scaled(pixels, shrink),
-        np.diag([shrink, shrink, 1]) @ back,
-        (side + 2 * margin,) * 2,
-        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-        borderMode=cv2.BORDER_REPLICATE,
-    )
-    return flat, back
+    plan = layout(found.grid.version, LEVELS[0])
+    modules = np.where(np.isin(plan.roles, (Role.DATA, Role.FORMAT)), found.reading > 0, plan.blanks[0])
+    return Symbol("", plan.version, plan.level, 0, 0, modules)
