@@ -29,6 +29,10 @@ class Read:
     inverted: bool = False  # light on dark
 
     @property
+    def version(self) -> int:
+        return (self.modules - modules_across(0)) // 4
+
+    @property
     def pitch(self) -> float:
         """Pixels per module."""
         return float(np.linalg.norm(self.corners - np.roll(self.corners, 1, axis=0), axis=1).mean()) / self.modules

@@ -40,17 +40,18 @@ class Photographs:
 
     def is_fair(self, decoder: Decoder, shot: Shot) -> bool:
         """Whether `decoder` reads a plain code in this shot. If not, a miss is no fault of the picture."""
-        return _reads_plain_code(decoder, shot, self._read.modules, self._read.inverted)
+        return _reads_plain_code(decoder, shot, self._read.version, self._read.inverted)
 
 
 @lru_cache(maxsize=4096)
-def _reads_plain_code(decoder: Decoder, shot: Shot, modules: int, inverted: bool) -> bool:
-    return bool(decoder(photograph(plain_code(modules, inverted), _PLAIN_PITCH, for_symbol(shot, modules))))
+def _reads_plain_code(decoder: Decoder, shot: Shot, version: int, inverted: bool) -> bool:
+    photo = photograph(_plain_code(version, inverted), _PLAIN_PITCH, for_symbol(shot, modules_across(version)))
+    return bool(decoder(photo))
 
 
 @lru_cache(maxsize=4)
-def plain_code(modules: int, inverted: bool) -> np.ndarray:
+def _plain_code(version: int, inverted: bool) -> np.ndarray:
     """An ordinary black and white code. Its text is fixed, so that its reads can be cached for every user's text."""
-    symbol = plain_symbol(_PLAIN_TEXT, (modules - modules_across(0)) // 4, "L", mask=2)
+    symbol = plain_symbol(_PLAIN_TEXT, version, "L")
     light = np.pad(symbol.modules, _PLAIN_BORDER) == inverted
     return np.kron(light, np.full((_PLAIN_PITCH, _PLAIN_PITCH), 255, np.uint8))

@@ -1,6 +1,6 @@
-"""Why a picture scans badly: what the scanner model reads wrong or barely right, and what that costs."""
+"""Why a picture scans badly: the modules that the scanner model reads wrong or barely right, and what they cost."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -8,19 +8,20 @@ from ...picture import Pixels
 from ...symbol.code import Code, Symbol
 from ...symbol.layout import LEVELS, Role, layout
 from ..decode.camera import to_grey
+from ..locate.grid import scaling
 from ..locate.search import LocatedCode, find_codes
 from ..locate.view import front_view
 from ..model.margins import LEAST_ROOM, inspect, room
 from .overlay import draw_overlay
 
-_WEAK = 0.03  # of luma: a smaller lead over the threshold is lost to a camera's noise
+_WEAK = 0.03  # of luma: a module that is closer than this to the threshold is lost in a camera's noise
 
 
 @dataclass(frozen=True, eq=False)
 class Diagnosis:
     wrong: int  # modules that read as their opposite
     weak: int  # modules that read right, but barely
-    correction_left: float  # the share of the worst block's error correction that is unspent, 0..1
+    correction_left: float  # the unused share of the error correction in the worst block, 0..1
     faults: tuple[str, ...]  # what stops a decoder before it reaches the data: finders and quiet zone
     summary: str  # one line
     overlay: Pixels = field(repr=False)
@@ -30,28 +31,38 @@ class Diagnosis:
 
 
 def diagnose(pixels: Pixels, text: str | None = None, code: Code | None = None) -> Diagnosis | None:
-    """Compare a picture with `code`, or with the symbol that it is found to hold. None if it shows none."""
-    flat, to_picture, known = pixels, np.eye(3), True
-    if code is None or code.frame.corners or pixels.shape[1::-1] != code.frame.size:
-        if not (codes := find_codes(to_grey(pixels), code.text if code else text)):
-            return None
-        view, known = front_view(pixels, codes[0].grid), codes[0].symbol is not None
-        flat, to_picture, code = view.pixels, view.to_picture, view.code(codes[0].symbol or _as_read(codes[0]))
-    seen, (left, top, _, _) = inspect(flat, code), code.frame.box
+    """Compare a picture with `code`, or else with the symbol that is found in it. None if there is no symbol."""
+    if code and pixels.shape[1::-1] == code.frame.size and code.frame.corners is None:
+        return _compare(pixels, pixels, np.eye(3), code, data_known=True)
+    text = code.text if code else text
+    found = find_codes(to_grey(pixels), text)
+    if not found:
+        return None
+    located = next((one for one in found if one.text == text), found[0])
+    view = front_view(pixels, located.grid)
+    shown = view.code(located.symbol or _as_read(located))
+    return _compare(pixels, view.pixels, view.to_picture, shown, data_known=located.symbol is not None)
+
+
+def _compare(pixels: Pixels, front: Pixels, to_picture: np.ndarray, code: Code, *, data_known: bool) -> Diagnosis:
+    """`front` shows `code` square on, and `to_picture` is the homography from it to `pixels`."""
+    seen = inspect(255 - front if code.inverted else front, replace(code, inverted=False))
     wrong, weak = np.argwhere(seen.margins < 0), np.argwhere((seen.margins >= 0) & (seen.margins < _WEAK))
-    spare, faults = round(max(seen.correction_left(), 0), 3) if known else 0.0, seen.faults(_WEAK)
-    verdict = f"{spare:.0%} of the error correction is left." if spare else "No error correction is left."
-    if not known:
-        verdict = "It is too damaged to tell which data modules are wrong; give its text to see them."
-    summary = " ".join([f"{len(wrong)} wrong and {len(weak)} weak modules.", verdict, *faults])
-    to_picture = to_picture @ np.array([[code.pitch, 0, left], [0, code.pitch, top], [0, 0, 1]])
+    spare, faults = round(max(seen.correction_left(), 0), 3) if data_known else 0.0, seen.faults(_WEAK)
+    correction = f"{spare:.0%} of the error correction is left." if spare else "No error correction is left."
+    if not data_known:
+        correction = "It is too damaged to tell which data modules are wrong; give its text to see them."
+    if code.inverted:
+        faults = tuple(fault.replace("too dark", "too light") for fault in faults)
+    summary = " ".join([f"{len(wrong)} wrong and {len(weak)} weak modules.", correction, *faults])
     marked = np.r_[wrong, seen.dark_quiet_zone()] if room(code) >= LEAST_ROOM else wrong
-    overlay = draw_overlay(pixels, to_picture, code.symbol.size, marked, weak, spare)
+    from_modules = to_picture @ scaling(code.pitch, np.array(code.frame.box[:2]))
+    overlay = draw_overlay(pixels, from_modules, code.symbol.size, marked, weak, spare)
     return Diagnosis(len(wrong), len(weak), spare, faults, summary, overlay)
 
 
-def _as_read(found: LocatedCode) -> Symbol:
-    """A stand-in for a symbol that could not be recovered: its true patterns, and its data as it looks."""
-    plan = layout(found.grid.version, LEVELS[0])
-    modules = np.where(np.isin(plan.roles, (Role.DATA, Role.FORMAT)), found.reading > 0, plan.blanks[0])
+def _as_read(located: LocatedCode) -> Symbol:
+    """A stand-in for a symbol that could not be recovered. Its patterns are correct, and its data is as it looks."""
+    plan = layout(located.grid.version, LEVELS[0])
+    modules = np.where(np.isin(plan.roles, (Role.DATA, Role.FORMAT)), located.reading > 0, plan.blanks[0])
     return Symbol("", plan.version, plan.level, 0, 0, modules)

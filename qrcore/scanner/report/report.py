@@ -1,50 +1,23 @@
 """The report on any picture: the codes in it, the verdict on each, and how well each scans."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
-
-import numpy as np
+from typing import TYPE_CHECKING, Any
 
 from ...picture import Pixels
 from ...progress import Progress, part, silent
 from ...symbol.code import Code
-from ...symbol.frame import Box
-from ...symbol.layout import modules_across
 from ..decode.camera import to_grey
-from ..decode.decoders import Read, available, zxing
-from ..decode.reading import as_it_is, read_anywhere
-from ..decode.verdict import REPAIR_IT, verdict_on
-from .scores import scores_of
-from .wording import visible
+from ..decode.decoders import available
+from ..decode.reading import as_it_is
+from ..decode.verdict import WRONG_TEXT
+from .findings import Findings, findings_on
+from .inventory import list_codes
 
 if TYPE_CHECKING:
     from .diagnosis import Diagnosis
 
 PASS_SCORE = 0.4
-
-
-@dataclass(frozen=True, eq=False)
-class Findings:
-    """What is reported both of one code and of a whole picture."""
-
-    ok: bool = False  # the verdict
-    text: str | None = None  # what it reads as
-    score: float = 0.0  # reads in simulated photographs, as a share of a plain code's
-    screen_score: float = 0.0  # the same, in those of a screen or a good print
-    paper_score: float = 0.0  # the same, in those of a small print in poor light
-    decoders: dict[str, float] = field(default_factory=dict)  # each decoder that ran, and its own share
-    read_by: tuple[str, ...] = ()  # the decoders that read the file as it is, at its own size
-    problem: str | None = None  # why it is not ok
-    remedy: str | None = None
-    notes: tuple[str, ...] = ()  # what does not stop it from passing, but may stop some phones
-    box: Box | None = None  # left, top, right and bottom of the symbol
-    version: int | None = None
-    mirrored: bool = False
-    inverted: bool = False  # light on dark
-
-    def as_dict(self) -> dict[str, object]:
-        return {one.name: getattr(self, one.name) for one in fields(Findings)}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -56,65 +29,43 @@ class Report(Findings):
 
     @cached_property
     def diagnosis(self) -> "Diagnosis | None":
-        """Wrong and weak modules, error correction left, and an overlay. None if no symbol can be made out."""
+        """The main code's wrong and weak modules, its error correction, and an overlay. None if no code was found."""
         from .diagnosis import diagnose
 
-        return diagnose(*self._subject)
+        return diagnose(*self._subject) if self.codes or self._subject[2] else None
 
-    def as_dict(self) -> dict[str, object]:
+    def as_dict(self) -> dict[str, Any]:
         return super().as_dict() | {"codes": [code.as_dict() for code in self.codes]}
 
 
 def examine(pixels: Pixels, text: str | None = None, code: Code | None = None, progress: Progress = silent) -> Report:
     """Report on a picture that should read as `text`, or hold `code`, or read as anything if neither is given."""
     expected, grey = code.text if code else text, to_grey(pixels)
-    reads = read_anywhere(zxing, grey)
+    in_file = {name: as_it_is(decoder, grey) for name, decoder in available().items()}
+    candidates = list_codes(grey, expected, in_file, thorough=code is None)
     codes = [
-        _findings(grey, read, part(progress, index / len(reads), (index + 1) / len(reads)))
-        for index, read in enumerate(reads)
+        findings_on(grey, candidate, in_file, part(progress, index / len(candidates), (index + 1) / len(candidates)))
+        for index, candidate in enumerate(candidates)
     ]
-    codes.sort(key=lambda one: (one.text != expected, not one.ok, -one.score))
-    main = _main(codes, expected).as_dict()
+    codes.sort(key=lambda one: (_mismatch(one, expected), not one.ok, -one.score, one.text is None))
+    main = _main_findings(codes, expected)
     progress(1)
-    return Report(**main, codes=tuple(codes), _subject=(pixels, expected, code))  # type: ignore[arg-type]
+    return Report(**main.as_dict(), codes=tuple(codes), _subject=(pixels, expected or main.text, code))
 
 
-def _main(codes: list[Findings], expected: str | None) -> Findings:
-    nothing = dict.fromkeys(available(), 0.0)
+def _mismatch(code: Findings, expected: str | None) -> int:
+    """0 if the code holds the expected text, 1 if its text is unknown, and 2 if it holds another."""
+    return 0 if expected in (None, code.text) else 1 if code.text is None else 2
+
+
+def _main_findings(codes: list[Findings], expected: str | None) -> Findings:
     if not codes:
-        return Findings(decoders=nothing, problem="No decoder can read it.", remedy=REPAIR_IT)
-    if expected not in (None, codes[0].text):
-        return Findings(
-            text=codes[0].text,
-            decoders=codes[0].decoders,
-            read_by=codes[0].read_by,
-            problem="It reads as another text.",
-        )
-    return codes[0]
-
-
-def _findings(grey: np.ndarray, read: Read, progress: Progress) -> Findings:
-    verdict, scores = verdict_on(grey, read), scores_of(grey, read, available(), progress)
-    spellings = {
-        name: other.text
-        for name, decoder in available().items()
-        for other in as_it_is(decoder, grey)
-        if other.overlaps(read.corners)
-    }
-    (left, top), (right, bottom) = read.corners.min(0).round(), read.corners.max(0).round()
-    return Findings(
-        ok=verdict.ok,
-        text=read.text,
-        score=scores.overall,
-        screen_score=scores.screen,
-        paper_score=scores.paper,
-        decoders=scores.decoders,
-        read_by=tuple(spellings),
-        problem=verdict.reason or None,
-        remedy=verdict.remedy or None,
-        notes=tuple(f"{name} reads “{visible(text)}”." for name, text in spellings.items() if text != read.text),
-        box=(int(left), int(top), int(right), int(bottom)),
-        version=(read.modules - modules_across(0)) // 4,
-        mirrored=read.mirrored,
-        inverted=read.inverted,
-    )
+        remedy = "If it holds a very faint one, repair it and give its text."
+        return Findings(problem="No QR code was found in it.", remedy=remedy)
+    main = codes[0]
+    if main.text is not None and _mismatch(main, expected):
+        failed = replace(main, ok=False, problem=WRONG_TEXT.reason, remedy=WRONG_TEXT.remedy)
+        return replace(failed, score=0.0, screen_score=0.0, paper_score=0.0)
+    if main.ok and not all(other.ok for other in codes):
+        return replace(main, notes=(*main.notes, "Another code in this picture does not scan."))
+    return main

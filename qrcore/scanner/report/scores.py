@@ -13,6 +13,8 @@ from ..decode.decoders import Decoder, Read, opencv, zxing
 from ..decode.photographs import Photographs
 from ..decode.shots import PAPER_SHOTS, SCREEN_SHOTS
 
+_PAPER_WEIGHT = 1 / 3  # of the overall score
+
 # OpenCV is far stricter than the decoders that apps are built on, and by far the slowest.
 _OPENCV_WEIGHT = 0.25
 _OPENCV_SHOTS = SCREEN_SHOTS[:4]
@@ -26,20 +28,29 @@ class Scores:
     overall: float
     screen: float  # in the shots of a screen or a good print
     paper: float  # in the shots of a small print in poor light
-    decoders: dict[str, float]  # each decoder's share of all its shots
+    decoders: dict[str, float]  # each decoder's own score
+    unable: tuple[str, ...]  # the decoders that read not even a plain code of this kind, and so do not count
 
 
 def scores_of(grey: np.ndarray, read: Read, decoders: Mapping[str, Decoder], progress: Progress = silent) -> Scores:
     """How well the code at `read` scans. Any decoders may be given, so that benchmarks can add their own."""
-    outcomes, every_shot = _outcomes(grey, read, decoders, progress), SCREEN_SHOTS + PAPER_SHOTS
+    outcomes = _outcomes(grey, read, decoders, progress)
     weights = {name: _OPENCV_WEIGHT if decoder is opencv else 1 for name, decoder in decoders.items()}
 
     def share(shots: Sequence[Shot], weights: Mapping[str, float]) -> float:
         tried = [(outcomes[name][shot], weights[name]) for name in weights for shot in shots if shot in outcomes[name]]
         return round(sum(hit * weight for hit, weight in tried) / (sum(weight for _, weight in tried) or 1), 3)
 
-    each = {name: share(every_shot, {name: 1}) for name in decoders}
-    return Scores(share(every_shot, weights), share(SCREEN_SHOTS, weights), share(PAPER_SHOTS, weights), each)
+    def overall(weights: Mapping[str, float]) -> float:
+        return round(
+            (1 - _PAPER_WEIGHT) * share(SCREEN_SHOTS, weights) + _PAPER_WEIGHT * share(PAPER_SHOTS, weights), 3
+        )
+
+    each = {
+        name: share(_OPENCV_SHOTS, {name: 1}) if decoders[name] is opencv else overall({name: 1}) for name in decoders
+    }
+    unable = tuple(name for name in decoders if not outcomes[name])
+    return Scores(overall(weights), share(SCREEN_SHOTS, weights), share(PAPER_SHOTS, weights), each, unable)
 
 
 def _outcomes(grey: np.ndarray, read: Read, decoders: Mapping[str, Decoder], progress: Progress) -> Outcomes:

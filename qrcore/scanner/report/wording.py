@@ -1,31 +1,51 @@
 """A report in words, for a terminal or a node."""
 
 import unicodedata
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from .findings import Findings
     from .report import Report
 
 # Controls, invisible formatting (which can reorder a link as it is shown), surrogates and line separators.
 _UNSEEN = ("Cc", "Cf", "Cs", "Zl", "Zp")
+_DECODER_NAMES = {"zxing": "zxing-cpp", "zbar": "ZBar", "opencv": "OpenCV"}
 
 
 def describe(report: "Report") -> str:
-    """The verdict on the first line, then the text and the decoders. It does not ask for the diagnosis."""
-    verdict = "PASS" if report.ok else "FAIL"
-    lines = [f"{verdict}, score {report.score:.2f}. {report.problem or 'It scans.'}"]
+    """The verdict on the first line, then the details of the main code, then a line for each other code.
+
+    It leaves out the diagnosis, which is slow to make.
+    """
+    lines = [" ".join(filter(None, [_headline(report), report.remedy]))]
     if report.text is None:
         lines.append(f"Tried: {', '.join(report.decoders)}")
     else:
         shares = ", ".join(f"{name} {share:.0%}" for name, share in report.decoders.items())
         lines += [
             f"Text: {visible(report.text)}",
-            f"Read by: {', '.join(report.read_by)}",
+            f"Read by: {', '.join(report.read_by) or 'no decoder'} (given the file itself)",
             f"Simulated photographs read: {shares}",
+            f"On a screen {report.screen_score:.2f}, on paper in poor light {report.paper_score:.2f}",
         ]
+    lines += report.notes
+    for other in report.codes[1:]:
+        name = "Another code" if other.text is None else f"Another code, “{visible(other.text)}”,"
+        place = "at x {}, y {}".format(*other.box or ())
+        lines.append(" ".join([f"{name} {place}: {_headline(other)}", *other.notes]))
     return "\n".join(lines)
 
 
+def _headline(code: "Findings") -> str:
+    return f"{'PASS' if code.ok else 'FAIL'}, score {code.score:.2f}. {code.problem or 'It scans.'}"
+
+
+def decoder_names(names: Sequence[str]) -> str:
+    """The decoders as their makers spell them, for use in a sentence."""
+    return " and ".join(_DECODER_NAMES[name] for name in names)
+
+
 def visible(text: str) -> str:
-    """`text` on one line, with every character that would act rather than show written as its escape."""
+    """`text` on one line, with control and invisible characters written as escapes, so that it is safe to print."""
     return "".join(ascii(char)[1:-1] if unicodedata.category(char) in _UNSEEN else char for char in text)
