@@ -2,11 +2,13 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 from threadpoolctl import ThreadpoolController
+
+_BLAS_LOCK = threading.RLock()
 
 
 def cores() -> int:
@@ -16,36 +18,15 @@ def cores() -> int:
     return max(min(int(limit), usable), 1) if limit.isdecimal() else usable
 
 
-def shared_setting(setting: Callable[[], AbstractContextManager]) -> Callable:
-    """Make a context manager that changes a process-wide setting safe to enter from several threads.
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Use this around small matrix products. Idle BLAS threads keep spinning, and halve the speed of torch.
 
-    The first thread to enter changes the setting and the last to leave restores it. Otherwise a thread would take
-    another's temporary value for the original, and restore that.
+    The limit is process-wide, so callers take turns. Otherwise one would mistake another's limit for the host's own
+    setting, and restore that.
     """
-    lock, stack, users = threading.Lock(), ExitStack(), 0
-
-    @contextmanager
-    def shared() -> Iterator[None]:
-        nonlocal users
-        with lock:
-            if users == 0:
-                stack.enter_context(setting())
-            users += 1
-        try:
-            yield
-        finally:
-            with lock:
-                users -= 1
-                if users == 0:
-                    stack.close()
-
-    return shared
-
-
-@shared_setting
-def one_blas_thread() -> AbstractContextManager:
-    """Use this around small matrix products. Idle BLAS threads keep spinning, and halve the speed of torch."""
-    return _openblas().limit(limits=1)
+    with _BLAS_LOCK, _openblas().limit(limits=1):
+        yield
 
 
 @cache

@@ -1,5 +1,6 @@
 """Real decoders behind one signature: a grey picture goes in, and the codes that were read come out."""
 
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,11 +12,11 @@ import numpy as np
 import zxingcpp
 
 from ...symbol.layout import Role, layout, modules_across
-from ...threads import shared_setting
 
 UNIT_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
 
 _OVERLAP = 0.1  # the share of the smaller outline that two must have in common, which allows for inexact corners
+_OPENCV_LOG_LOCK = threading.Lock()  # the log level is process-wide, so one thread at a time may change it
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,16 +97,16 @@ def opencv(grey: np.ndarray) -> list[Read]:
     return reads
 
 
-@shared_setting
 @contextmanager
 def _opencv_silenced() -> Iterator[None]:
     """OpenCV prints a warning for every code that names its character set."""
     log = getattr(cv2.utils, "logging", cv2)  # OpenCV 4 has setLogLevel at the top level
-    level = log.setLogLevel(0)
-    try:
-        yield
-    finally:
-        log.setLogLevel(level)
+    with _OPENCV_LOG_LOCK:
+        level = log.setLogLevel(0)
+        try:
+            yield
+        finally:
+            log.setLogLevel(level)
 
 
 def zbar(grey: np.ndarray) -> list[Read]:

@@ -22,7 +22,7 @@ from .shots import VERDICT_SHOTS
 # For each robustness, how many of the verdict's 12 shots may be missed. `check` allows as many as robustness 0.
 _ALLOWED_MISSES = {0.0: 6, 0.2: 5, 0.5: 1, 0.9: 0}
 
-REPAIR_IT = "Repair it, or make it again with a higher robustness."
+_REPAIR_IT = "Repair it, or make it again with a higher robustness."
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def verdict_at(pixels: Pixels, text: str, corners: np.ndarray, robustness: float
     margin = np.ptp(corners, axis=0) / 10
     around = np.r_[corners.min(0) - margin, corners.max(0) + margin].clip(0).astype(int)
     found = any(map(finds_a_symbol, distances(grey[region(tuple(around.tolist()))])))
-    return Verdict(False, "zxing-cpp cannot read the file itself.", REPAIR_IT, found)
+    return Verdict(False, "zxing-cpp cannot read the file itself.", _REPAIR_IT, found)
 
 
 def verdict_on(grey: np.ndarray, read: Read, in_file: Sequence[Read], robustness: float = 0) -> Verdict:
@@ -77,4 +77,5 @@ def verdict_on(grey: np.ndarray, read: Read, in_file: Sequence[Read], robustness
     if len(missed) * len(VERDICT_SHOTS) <= allowed * len(fair):
         return Verdict(True)
     found = 2 * sum(finds_a_symbol(photographs.photo(shot)) for shot in missed) >= len(missed)
-    return Verdict(False, "It reads in too few simulated photographs.", REPAIR_IT, found)
+    reason = f"It reads in too few simulated photographs: zxing-cpp missed {len(missed)} of {len(fair)}."
+    return Verdict(False, reason, _REPAIR_IT, found)

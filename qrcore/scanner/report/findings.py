@@ -16,6 +16,8 @@ from .inventory import Candidate
 from .scores import Scores, scores_of
 from .wording import decoder_names, visible
 
+_SELDOM = 0.15  # below this score, a read by an ordinary decoder is luck
+
 
 @dataclass(frozen=True, eq=False)
 class Findings:
@@ -45,13 +47,13 @@ def findings_on(
 ) -> Findings:
     """`in_file` is what each decoder reads in `grey` as it is."""
     read, located = candidate.read, candidate.located
-    grid = located.grid if located else Grid(read.corners, read.version, read.inverted)
+    grid = located.grid if located else Grid.of(read)
     seen = Findings(
         box=grid.bounds(grey.shape),
-        version=read.version,
+        version=read.version if candidate.measured else None,
         mirrored=read.mirrored,
         inverted=read.inverted,
-        round_finders=has_round_finders(close_up(grey, grid)),
+        round_finders=candidate.measured and has_round_finders(close_up(grey, grid)),
     )
     if located and not read.text:
         problem = "It holds a code that is too faint or damaged for our decoders, and its text could not be recovered."
@@ -72,12 +74,14 @@ def findings_on(
         remedy=verdict.remedy or None,
         notes=(*_form_notes(seen, scores), *_decoder_notes(read.text, texts, verdict.ok)),
     )
-    if located is None or verdict.ok or texts or scores.overall > 0:
+    if located is None or verdict.ok or texts or scores.overall >= _SELDOM:
         return findings
     if located.tolerant:
-        problem = "Only a tolerant reader, such as WeChat's, is likely to read it. Ordinary decoders do not."
+        problem = "Only a tolerant reader, such as WeChat's, is likely to read it. Most decoders will not."
         return replace(findings, readers="tolerant", problem=problem)
-    return replace(findings, readers="none", problem="Too many of its modules are wrong for a phone to read it.")
+    if scores.overall > 0:
+        return findings
+    return replace(findings, readers="none", problem="No decoder is likely to read it: too many modules are wrong.")
 
 
 def _form_notes(code: Findings, scores: Scores | None = None) -> Iterator[str]:

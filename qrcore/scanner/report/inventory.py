@@ -17,6 +17,7 @@ _ROOM_FOR_ANOTHER = 0.4  # symbols that cover less of the picture than this may 
 class Candidate:
     read: Read  # its text is empty if that is beyond recovery
     located: LocatedCode | None = None  # set if zxing-cpp reads it at no distance, and the soft search found it
+    measured: bool = True  # False if only ZBar or OpenCV found it, since they do not tell its version
 
 
 def list_codes(
@@ -34,7 +35,7 @@ def list_codes(
         return codes
     others = [read for found in in_file.values() for read in found if read.text]
     located = [Candidate(_as_read(code), code) for code in find_codes(grey, expected, others)]
-    for new in (*located, *map(Candidate, others)):
+    for new in (*located, *(Candidate(read, measured=False) for read in others)):
         if not any(new.read.overlaps(old.read.corners) for old in codes):
             codes.append(new)
     return codes

@@ -6,7 +6,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from ...picture import Pixels
 
-# The marks differ in shape too, for those who cannot tell the colours apart.
+# The marks differ in shape too, for people who cannot tell the colours apart.
 _RED, _AMBER, _GREEN, _PANEL = (225, 20, 40), (255, 190, 0), (30, 130, 70), (35, 35, 40)
 _SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
 _DIAMOND = np.array([(0.5, 0.15), (0.85, 0.5), (0.5, 0.85), (0.15, 0.5)])
@@ -18,7 +18,7 @@ def draw_overlay(
 ) -> Pixels:
     """Red squares on `wrong` modules, amber diamonds on `weak` ones, and a gauge along the bottom.
 
-    The modules are rows of (row, column) in a symbol `size` across, and `to_picture` is the homography from them.
+    `wrong` and `weak` hold a (row, column) for each module. `to_picture` is the homography from modules to pixels.
     """
 
     def outlines(modules: np.ndarray, shape: np.ndarray) -> list[np.ndarray]:
@@ -39,7 +39,7 @@ def draw_overlay(
 
 
 def _gauge(width: int, height: int, correction_left: float) -> Pixels:
-    """The error correction that is left, as a bar and in words, and a key to the marks."""
+    """A strip that shows the error correction that is left, as a bar and in words, with a key to the marks."""
     panel = Image.new("RGB", (width, height), _PANEL)
     draw, font = ImageDraw.Draw(panel), ImageFont.load_default(max(0.65 * height, 1))
     bar = width - 8 * height

@@ -13,6 +13,7 @@ from ..decode.reading import as_it_is
 from ..decode.verdict import WRONG_TEXT
 from .findings import Findings, findings_on
 from .inventory import list_codes
+from .wording import missing_zbar
 
 if TYPE_CHECKING:
     from .diagnosis import Diagnosis
@@ -49,6 +50,8 @@ def examine(pixels: Pixels, text: str | None = None, code: Code | None = None, p
     ]
     codes.sort(key=lambda one: (_mismatch(one, expected), not one.ok, -one.score, one.text is None))
     main = _main_findings(codes, expected)
+    if "zbar" not in in_file:
+        main = replace(main, notes=(*main.notes, missing_zbar()))
     progress(1)
     return Report(**main.as_dict(), codes=tuple(codes), _subject=(pixels, expected or main.text, code))
 

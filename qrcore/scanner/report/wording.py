@@ -1,5 +1,6 @@
 """A report in words, for a terminal or a node."""
 
+import sys
 import unicodedata
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -11,6 +12,10 @@ if TYPE_CHECKING:
 # Controls, invisible formatting (which can reorder a link as it is shown), surrogates and line separators.
 _UNSEEN = ("Cc", "Cf", "Cs", "Zl", "Zp")
 _DECODER_NAMES = {"zxing": "zxing-cpp", "zbar": "ZBar", "opencv": "OpenCV"}
+_ZBAR_REMEDIES = {
+    "win32": "Its DLL needs Microsoft's Visual C++ 2013 Redistributable: install vcredist_x64.exe.",
+    "darwin": "Install it with: brew install zbar",
+}
 
 
 def describe(report: "Report") -> str:
@@ -39,6 +44,11 @@ def describe(report: "Report") -> str:
 
 def _headline(code: "Findings") -> str:
     return f"{'PASS' if code.ok else 'FAIL'}, score {code.score:.2f}. {code.problem or 'It scans.'}"
+
+
+def missing_zbar() -> str:
+    remedy = _ZBAR_REMEDIES.get(sys.platform, "Install the libzbar0 or zbar package.")
+    return f"ZBar could not be loaded, so the score leaves it out. The verdict is the same without it. {remedy}"
 
 
 def decoder_names(names: Sequence[str]) -> str:
