@@ -1,27 +1,37 @@
-"""What `make`, `repair` and `dream` give back."""
+"""The result of `make`, `repair` and `dream`."""
 
-from dataclasses import dataclass, field
+import os
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 
 from PIL import Image
 
-from .picture import Pixels
+from .export.artwork import Artwork
+from .export.caption import caption_band, caption_outlines, with_band, with_caption
+from .export.printing import Length
+from .export.saving import Saved, save
+from .options.export import Caption
+from .picture.original import Original
+from .progress import Progress, silent
+from .render.driver import Rendering
 from .scanner.report.report import Report, examine
-from .symbol.code import Code
-from .symbol.frame import Box
+from .symbol.frame import Box, region
 
 
-@dataclass(frozen=True, eq=False)
-class Result:
+class Result(Artwork):
     """A picture that real decoders have read."""
 
-    pixels: Pixels = field(repr=False)
-    code: Code = field(repr=False)
-    notes: tuple[str, ...] = ()  # what was done that the user would want to be told
+    @classmethod
+    def of(cls, rendering: Rendering, original: Original | None = None) -> "Result":
+        """`original` is the picture that was drawn on. `save` keeps its mode, profile, depth, DPI and transparency."""
+        notes = (*(original.notes if original else ()), *rendering.code.notes, *rendering.notes)
+        return cls(rendering.pixels, rendering.code, notes, rendering, original)
 
     @cached_property
     def image(self) -> Image.Image:
-        """The picture, quiet zone included."""
+        """The picture with its quiet zone, in opaque 8-bit sRGB. Use `save` to keep the source's own properties."""
         return Image.fromarray(self.pixels)
 
     @property
@@ -31,5 +41,31 @@ class Result:
 
     @cached_property
     def report(self) -> Report:
-        """The full check, which takes longer than making the picture, so it runs when first asked for."""
+        """The full check. It runs when it is first asked for."""
         return examine(self.pixels, code=self.code)
+
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        width: Length | None = None,
+        *,
+        metadata: Mapping[str, str] | None = None,
+        progress: Progress = silent,
+    ) -> Saved:
+        """Save as PNG, JPEG, WebP, TIFF, GIF, SVG or PDF, by the extension. A file that would not scan is refused.
+
+        `width` is the printed width, such as "60mm". `metadata` becomes the text chunks of a PNG.
+        """
+        return save(self, Path(path), width, metadata, progress)
+
+    def with_caption(self, caption: Caption, extend: bool = True) -> "Result":
+        """The result with a line of text under the code, on every frame."""
+        if not caption_outlines(caption):
+            return self
+        captioned = with_caption(self.rendering or Rendering(self.pixels, self.code, self.pixels), caption, extend)
+        animation = self.animation
+        if animation:
+            band = caption_band(self.code)
+            frames = [with_band(frame, captioned.pixels[region(band)], band) for frame in animation.frames]
+            animation = replace(animation, frames=frames)
+        return replace(self, pixels=captioned.pixels, code=captioned.code, rendering=captioned, animation=animation)

@@ -1,6 +1,5 @@
 """Opening a picture as a viewer shows it, and saving one without risk to what is already on disk."""
 
-import io
 import os
 import secrets
 import shutil
@@ -8,29 +7,27 @@ import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageOps, UnidentifiedImageError
 from PIL.ExifTags import Base
 
 from ..errors import QrError
 from . import Mask, Pixels
+from .encoding import encode
+from .raster import Background, ColourSpace, Raster, to_array
 
 PictureSource = str | os.PathLike[str] | Image.Image
 
 MOST_PIXELS = 80_000_000
-_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP", ".tif": "TIFF", ".tiff": "TIFF"}
-# HEIC is listed so that a phone's photographs are refused by name, not passed over in silence.
-_READ_SUFFIXES = {*_FORMATS, ".jfif", ".gif", ".bmp", ".avif", ".heic"}
-_SAVE_OPTIONS: dict[str, dict[str, Any]] = {
-    "PNG": {"compress_level": 3},
-    "JPEG": {"quality": 95, "subsampling": 0},
-    "WEBP": {"lossless": True},
-    "TIFF": {"compression": "tiff_lzw"},
-}
-_LONGEST_SIDE = {"JPEG": 65_500, "WEBP": 16_383}
+RASTER_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP", ".tif": "TIFF", ".tiff": "TIFF"}
+READ_SUFFIXES = (*RASTER_FORMATS, ".apng", ".jfif", ".gif", ".bmp", ".avif", ".heic", ".heif", ".svg")
+
+_ANIMATED_FORMATS = ("GIF", "PNG", "WEBP", "AVIF")  # The further frames of a TIFF, JPEG or HEIC are not an animation.
+_HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
+_SAME_SHAPE = 0.01  # Two ratios of width to height that differ by less than this share are the same shape.
 
 
 def require_size(width: int, height: int, what: str = "The picture") -> None:
@@ -42,29 +39,37 @@ def require_size(width: int, height: int, what: str = "The picture") -> None:
         raise QrError(f"{what} has no pixels. Give a picture with a width and a height.")
 
 
-def open_picture(source: PictureSource, background: str = "white") -> Pixels:
-    """Upright, in sRGB, with transparency composited on `background`."""
-    with _opened(source) as (image, name):
-        return _as_shown(image, name, background)
+def open_picture(source: PictureSource, background: Background = "white") -> Pixels:
+    """Upright, in sRGB, with transparency composited on `background`. Of an animation, the first frame."""
+    with opened(source) as (image, name):
+        return decode(image, name).shown(background)
 
 
 def require_picture(source: PictureSource) -> None:
     """Refuse what `open_picture` would, as far as the file's header tells."""
-    with _opened(source):
+    with opened(source):
         pass
 
 
+def is_animated(source: PictureSource) -> bool:
+    with opened(source) as (image, _):
+        return image.format in _ANIMATED_FORMATS and getattr(image, "is_animated", False)
+
+
+def pixel_count(source: PictureSource) -> int:
+    """The pixels in all the picture's frames. Only an SVG is decoded to count them."""
+    with opened(source) as (image, _):
+        return image.width * image.height * (getattr(image, "n_frames", 1) if is_animated(image) else 1)
+
+
 @contextmanager
-def _opened(source: PictureSource) -> Iterator[tuple[Image.Image, str]]:
-    """The picture, not yet decoded, and what to call it. Whatever goes wrong with it becomes a refusal."""
+def opened(source: PictureSource) -> Iterator[tuple[Image.Image, str]]:
+    """The image, not yet decoded, and its name for messages. An error in reading it becomes a `QrError`."""
     if not isinstance(source, str | os.PathLike | Image.Image):
         raise QrError(f"The picture is a {type(source).__name__}. Give a path or a PIL image.")
     name = "The picture" if isinstance(source, Image.Image) else repr(os.fspath(source))
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # our own, lower limit speaks instead
-            opened = nullcontext(source) if isinstance(source, Image.Image) else Image.open(source)
-        with opened as image:
+        with nullcontext(source) if isinstance(source, Image.Image) else _open_file(Path(source), name) as image:
             require_size(*image.size, name)
             yield image, name
     except QrError:
@@ -81,12 +86,73 @@ def _opened(source: PictureSource) -> Iterator[tuple[Image.Image, str]]:
         raise QrError(f"{name} is damaged or cut short ({error}). Export or download it again.") from None
 
 
+def _open_file(path: Path, name: str) -> Image.Image:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # Our own limit is lower.
+            return Image.open(path)
+    except UnidentifiedImageError:
+        if path.suffix.lower() == ".svg":
+            from .svg import open_svg
+
+            return open_svg(path, name)
+        with path.open("rb") as file:
+            if file.read(12)[8:] not in _HEIF_BRANDS:
+                raise
+        from pi_heif import HeifImageFile  # Registering it with Pillow would change the host's Pillow too.
+
+        return HeifImageFile(os.fspath(path))
+
+
+def decode(image: Image.Image, name: str = "The picture") -> Raster:
+    """The image's current frame, upright. Pillow keeps 16 bits only of grey; `open_original` reads the rest."""
+    dpi = _resolution(image)
+    image.load()
+    if image.getexif().get(Base.Orientation, 1) != 1:
+        size, image = image.size, ImageOps.exif_transpose(image)
+        dpi = dpi[::-1] if dpi and image.size != size else dpi
+    profile = image.info.get("icc_profile")
+    if image.mode.startswith("I") or image.mode == "F":
+        return replace(_deep_grey(image, name), space=ColourSpace.of("L", profile), dpi=dpi)
+    mode = "CMYK" if image.mode == "CMYK" else "L" if image.mode in ("1", "L", "LA", "La") else "RGB"
+    bands = mode + "A" * image.has_transparency_data
+    values, space = to_array(image if image.mode == bands else image.convert(bands)), ColourSpace.of(mode, profile)
+    if bands == mode:
+        return Raster(values, space, None, dpi)
+    return Raster(np.ascontiguousarray(values[..., :-1]), space, values[..., -1].copy(), dpi)
+
+
+def _deep_grey(image: Image.Image, name: str) -> Raster:
+    """Pillow would clip these values to 8 bits, where a viewer scales them."""
+    values, alpha = np.asarray(image), None
+    if "transparency" in image.info:
+        alpha = (values != image.info["transparency"]) * np.uint16(65535)
+    if not image.mode.startswith("I;16"):
+        _require_finite(values, name)
+        white = 65535 if values.max() > 255 else 255 if values.max() > 2 else 1
+        values = (values * np.float32(65535 / white)).clip(0, 65535).round()
+    return Raster(values.astype(np.uint16)[..., None], alpha=alpha)
+
+
+def _resolution(image: Image.Image) -> tuple[float, float] | None:
+    dpi = image.info.get("dpi")
+    if dpi is None and image.format in ("WEBP", "HEIF", "AVIF"):
+        exif = image.getexif()
+        per_inch = 2.54 if exif.get(Base.ResolutionUnit) == 3 else 1
+        dpi = [exif.get(tag, 0) * per_inch for tag in (Base.XResolution, Base.YResolution)]
+    if dpi is None or not all(1 < value < 1 << 16 for value in dpi):  # Pillow gives 1 for a TIFF that has none.
+        return None
+    # PNG counts whole dots a metre, so its 300 dpi is read as 299.9994.
+    across, down = (float(round(value) if abs(round(value) - value) < 0.013 else value) for value in map(float, dpi))
+    return across, down
+
+
 def is_picture_name(path: Path) -> bool:
-    return path.suffix.lower() in _READ_SUFFIXES
+    return path.suffix.lower() in READ_SUFFIXES
 
 
 def pictures_in(folder: Path) -> list[Path]:
-    """By name, without hidden files and without looking into further folders."""
+    """The folder's pictures, sorted by name. Hidden files and subfolders are left out."""
     try:
         found = sorted(path for path in folder.iterdir() if is_picture_name(path) and not path.name.startswith("."))
     except OSError as error:
@@ -96,84 +162,68 @@ def pictures_in(folder: Path) -> list[Path]:
     return found
 
 
-def open_mask(source: PictureSource) -> Mask:
-    """White = 1. What is transparent was not painted, so it is 0."""
-    return np.asarray(Image.fromarray(open_picture(source, "black")).convert("L"), np.float32) / 255
+def open_mask(source: PictureSource, pixels: Pixels | None = None, name: str = "The mask") -> Mask:
+    """White is 1. Transparent areas were not painted, so they are 0. It is checked against `pixels`, if given."""
+    mask = np.asarray(Image.fromarray(open_picture(source, "black")).convert("L"), np.float32) / 255
+    if pixels is not None:
+        require_mask_fits(mask, pixels, name)
+    return mask
+
+
+def require_mask_fits(mask: Mask, pixels: Pixels, name: str = "The mask") -> None:
+    """A mask of any size is stretched over its picture, unless its shape shows that it was painted sideways."""
+    (height, width), (mask_height, mask_width) = pixels.shape[:2], mask.shape[:2]
+    is_square = abs(width / height - 1) < _SAME_SHAPE
+    is_swapped = abs(mask_height * height / (mask_width * width) - 1) < _SAME_SHAPE
+    if is_swapped and not is_square and mask.min() != mask.max():
+        raise QrError(
+            f"{name} is {mask_width} x {mask_height} pixels and the picture is {width} x {height}: the width and "
+            "height are swapped, so it would cover the wrong area. Some mask editors show a phone's JPEG sideways. "
+            "Save an upright copy of the picture as PNG (in ComfyUI, Load Image wired to Save Image does that), "
+            "and paint the mask on that copy."
+        )
 
 
 def quantise(values: np.ndarray, what: str = "The picture") -> np.ndarray:
     """Floats in 0..1 as uint8."""
-    if not np.isfinite(values).all():
-        raise QrError(f"{what} holds NaN or infinite values. Fix the step that made it, often a VAE in half precision.")
+    _require_finite(values, what)
     scaled = values.clip(0, 1)
     scaled *= 255
     return scaled.round(out=scaled).astype(np.uint8)
 
 
-def _as_shown(image: Image.Image, name: str, background: str) -> Pixels:
-    image = ImageOps.exif_transpose(image)
-    profile, alpha = image.info.get("icc_profile"), None
-    if image.mode.startswith("I") or image.mode == "F":  # Pillow clips these to 8 bits, where a viewer scales them
-        values = np.asarray(image, np.float32)
-        if "transparency" in image.info:
-            alpha = Image.fromarray(values != image.info["transparency"])
-        white = 65535 if image.mode.startswith("I;16") or values.max() > 255 else 255 if values.max() > 2 else 1
-        image = Image.fromarray(quantise(values / white, name))
-    elif image.has_transparency_data:
-        image = image.convert("LA" if image.mode in ("L", "LA", "La") else "RGBA")
-        alpha = image.getchannel("A")
-    colours = image.mode if image.mode == "CMYK" else "L" if image.mode in ("1", "L", "LA") else "RGB"
-    image = image if image.mode == colours else image.convert(colours)
-    if profile:
-        with suppress(ImageCms.PyCMSError):  # viewers ignore a profile that is broken or meant for other channels
-            image = (
-                ImageCms.profileToProfile(image, io.BytesIO(profile), ImageCms.createProfile("sRGB"), outputMode="RGB")
-                or image
-            )
-    image = image if image.mode == "RGB" else image.convert("RGB")
-    if alpha is not None:
-        image = Image.composite(image, Image.new("RGB", image.size, background), alpha)
-    return np.array(image)
+def _require_finite(values: np.ndarray, what: str) -> None:
+    if not np.isfinite(values).all():
+        raise QrError(f"{what} holds NaN or infinite values. Fix the step that made it, often a VAE in half precision.")
 
 
-def picture_format(path: Path) -> str:
-    if path.suffix.lower() not in _FORMATS:
-        raise QrError(f"{str(path)!r} does not name a picture format. End it with one of: {', '.join(_FORMATS)}.")
-    return _FORMATS[path.suffix.lower()]
+def picture_format(path: Path, formats: dict[str, str] = RASTER_FORMATS) -> str:
+    """The format that a file name's extension asks for."""
+    if path.suffix.lower() not in formats:
+        raise QrError(f"{str(path)!r} does not name a picture format. End it with one of: {', '.join(formats)}.")
+    return formats[path.suffix.lower()]
 
 
 def save_picture(image: Image.Image, path: Path, dpi: float | None = None) -> None:
+    """Save an RGB image that needs no verifying, such as a diagnosis. Codes are saved by `Result.save`."""
     kind = picture_format(path)
-    with replacing(path) as temporary:
-        _encode(image, temporary, kind, dpi)
+    with replacing(path) as temporary, temporary.open("wb") as file:
+        encode(Raster(to_array(image.convert("RGB")), dpi=(dpi, dpi) if dpi else None), file, kind)
 
 
 def as_saved(pixels: Pixels, path: Path) -> Pixels:
     """What `save_picture` would leave of the picture: the same array, unless the format is lossy."""
+    import io
+
     if picture_format(path) != "JPEG":
         return pixels
-    file = io.BytesIO()
-    _encode(Image.fromarray(pixels), file, "JPEG", None)
+    encode(Raster(pixels), file := io.BytesIO(), "JPEG")
     return np.array(Image.open(file))
-
-
-def _encode(image: Image.Image, file: Path | io.BytesIO, kind: str, dpi: float | None) -> None:
-    if kind in _LONGEST_SIDE and max(image.size) > _LONGEST_SIDE[kind]:
-        raise QrError(f"{kind} holds at most {_LONGEST_SIDE[kind]} pixels a side. Save the picture as .png.")
-    if dpi and kind == "JPEG" and not (abs(round(dpi) - dpi) <= 0.01 * dpi and dpi < 1 << 16):
-        raise QrError(f"JPEG cannot record {dpi:.3g} dpi, so it would print at a wrong size. Save it as .png or .tif.")
-    options = dict(_SAVE_OPTIONS[kind])
-    if dpi and kind == "WEBP":  # which has no field of its own for it
-        options["exif"] = Image.Exif()
-        options["exif"].update({Base.XResolution: dpi, Base.YResolution: dpi, Base.ResolutionUnit: 2})
-    elif dpi:
-        options["dpi"] = (dpi, dpi)
-    image.save(file, kind, **options)
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A path to write to, which takes the place of `path`, or of the file that it links to, only once it is whole."""
+    """A temporary path to write to. It replaces `path` (following a link) only if the block ends without an error."""
     target = Path(os.path.realpath(path))
     temporary = target.with_name(f".{secrets.token_hex(8)}.part")
     try:
@@ -181,8 +231,8 @@ def replacing(path: Path) -> Iterator[Path]:
         try:
             yield temporary
             with temporary.open("rb+") as file:
-                os.fsync(file.fileno())  # or a power cut could leave the name on an empty file
-            with suppress(OSError):  # there is no old file, or the disk has no permissions
+                os.fsync(file.fileno())  # Otherwise a power cut could leave an empty file under the final name.
+            with suppress(OSError):  # There may be no old file, or the disk may have no permissions.
                 shutil.copymode(target, temporary)
             temporary.replace(target)
         finally:

@@ -1,0 +1,66 @@
+"""A finished code, with everything that the writers need to know about it."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..picture import Pixels
+from ..picture.animation import Animation
+from ..picture.original import Original
+from ..picture.raster import Background
+from ..render.drawing import Contour, Shape
+from ..symbol.code import Code
+from ..symbol.frame import Box
+
+if TYPE_CHECKING:
+    from ..render.driver import Rendering
+
+
+class CaptionShape(Shape):
+    """A caption's band or its letters. It is filled by the nonzero rule, because the outlines of letters overlap."""
+
+
+@dataclass(frozen=True, eq=False)
+class Artwork:
+    pixels: Pixels = field(repr=False)  # of an animation, the first frame
+    code: Code = field(repr=False)
+    notes: tuple[str, ...] = ()  # what was done that the user should be told
+    rendering: "Rendering | None" = field(default=None, repr=False)  # the shapes for vector files
+    original: Original | None = field(default=None, repr=False)  # the file whose properties are kept on saving
+    animation: Animation | None = field(default=None, repr=False)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.pixels.shape[1], self.pixels.shape[0]
+
+    @property
+    def shapes(self) -> tuple[Shape, ...]:
+        return self.rendering.shapes if self.rendering else ()
+
+    @property
+    def underlay(self) -> Pixels:
+        """What lies under the shapes."""
+        return self.rendering.underlay if self.rendering else self.pixels
+
+    @property
+    def background(self) -> Background:
+        """The colour that `pixels` has behind the source's transparency."""
+        return self.original.background if self.original else "white"
+
+    @property
+    def opaque_boxes(self) -> list[Box]:
+        """Where a transparent source is covered: under the code with its quiet zone, and under the caption."""
+        left, top, right, bottom = self.code.reach
+        plate = next((shape for shape in self.shapes if isinstance(shape, CaptionShape)), None)
+        if plate is None:
+            return [self.code.reach]
+        corners = in_pixels(plate.contours[0], self.code).reshape(-1, 2).round().astype(int)
+        band = (*corners.min(0), *corners.max(0))
+        is_adjacent = band[1] - bottom <= self.code.pitch + 1  # `reach` took in this strip before the canvas grew.
+        return [(left, top, right, band[1] if is_adjacent else bottom), band]
+
+
+def in_pixels(contour: Contour, code: Code) -> np.ndarray:
+    """A contour in pixels from the canvas's top left."""
+    return contour * code.pitch + code.frame.box[:2]

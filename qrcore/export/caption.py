@@ -1,0 +1,157 @@
+"""A line of text under the code, on a band of the border's colour."""
+
+from dataclasses import replace
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..errors import QrError
+from ..options.export import Caption
+from ..picture import Pixels
+from ..picture.files import require_size
+from ..picture.placement import Placement
+from ..picture.resize import resize
+from ..render.drawing import Contour
+from ..scanner.decode.camera import to_grey
+from ..symbol.code import Code
+from ..symbol.frame import Box, Colour, region
+from .artwork import CaptionShape
+from .svg import paint
+
+if TYPE_CHECKING:
+    from ..render.driver import Rendering
+
+MOST_CHARACTERS = 200
+
+# In shares of the symbol's side. The band's height does not depend on the text, so that a set comes out at one size.
+_BAND = 0.14
+_TYPE_SIZE, _SMALLEST_TYPE = 0.075, 0.025
+# In shares of the band, from its top. Letters that would pass these lines are set smaller.
+_TOP, _BASELINE, _BOTTOM = 0.04, 0.54, 0.9
+_LEAST_CONTRAST = 90  # levels of grey between the letters and the band, below which the letters are black or white
+
+
+@lru_cache(maxsize=4)
+def caption_outlines(caption: Caption) -> tuple[Contour, ...]:
+    """The caption's outlines in ems, or none if it is blank. Call it before slow work, to refuse a bad one early."""
+    if not isinstance(caption.caption, str | None):
+        raise QrError(f"The caption is a {type(caption.caption).__name__}. Give a text.")
+    text = " ".join((caption.caption or "").split())
+    if not text:
+        return ()
+    from .fonts import open_font
+    from .typesetting import typeset
+
+    too_long = QrError("The caption is too long to read on one line under the code. Shorten it to about 60 letters.")
+    if len(text) > MOST_CHARACTERS:
+        raise too_long
+    contours = tuple(typeset(text, open_font(caption.font)))
+    if contours and _type_size(np.concatenate(contours)) < _SMALLEST_TYPE:
+        raise too_long
+    return contours
+
+
+def with_caption(rendering: "Rendering", caption: Caption, extend: bool = True) -> "Rendering":
+    """The rendering with its caption right under the code. If there is no room there, the canvas grows downwards."""
+    letters = caption_outlines(caption)
+    if not letters:
+        return rendering
+    code, band = rendering.code, caption_band(rendering.code)
+    added = max(band[3] - code.frame.size[1], 0)
+    if added and not extend:
+        raise QrError("There is no room for the caption under the code. Move the code up, or let the picture extend.")
+    require_size(code.frame.size[0], code.frame.size[1] + added, "The picture with its caption")
+    paper, ink = _colours(rendering.pixels, code)
+    left, _, right, bottom = code.reach
+    boxes = [band]
+    if rendering.shapes and band[1] == bottom:  # An overlap under the border keeps a hairline out of vector files.
+        boxes.append((left, bottom - 1, right, bottom + 1))
+    plate = CaptionShape(tuple(_rectangle(box, code) for box in boxes), paper)
+    lettering = CaptionShape(_placed(letters, band, code), ink)
+    return replace(
+        rendering,
+        pixels=with_band(rendering.pixels, paint((plate, lettering), code, band), band),
+        code=_taller(code, added),
+        underlay=_grown(rendering.underlay, added) if added else rendering.underlay,
+        shapes=(plate, *rendering.shapes, lettering),
+    )
+
+
+def caption_band(code: Code) -> Box:
+    """Where the caption goes: under the code, or if that area is missing or protected, under the whole canvas."""
+    (width, height), (left, _, right, top) = code.frame.size, code.reach
+    tall = round(_BAND * code.frame.side)
+    band = (left, top, right, top + tall)
+    if top + tall <= height and not (code.keep is not None and _kept(code)[region(band)].any()):
+        return band
+    return 0, height, width, height + tall
+
+
+def with_band(pixels: Pixels, painted: Pixels, band: Box) -> Pixels:
+    pixels = _grown(pixels, max(band[3] - len(pixels), 0))
+    pixels[region(band)] = painted
+    return pixels
+
+
+def placement_above_caption(code: Code) -> Placement:
+    """A place near the code's own, higher up and smaller if need be, that leaves room for a caption on the canvas."""
+    (width, height), (left, top, right, _) = code.frame.size, code.reach
+    side = min(right - left, int(height / (1 + _BAND)))
+    left, top = (left + right - side) // 2, max(min(top, height - side - round(_BAND * side)), 0)
+    area = np.zeros((height, width), bool)
+    area[top : top + side, left : left + side] = True
+    return Placement(mask=area)
+
+
+def _type_size(segments: np.ndarray) -> float:
+    """The size, in shares of the symbol's side, at which these outlines fit their band."""
+    (left, top), (right, bottom) = segments.min((0, 1)), segments.max((0, 1))
+    room = np.array([1, (_BASELINE - _TOP) * _BAND, (_BOTTOM - _BASELINE) * _BAND])
+    return float(min(_TYPE_SIZE, *room / np.maximum([right - left, -top, bottom], 1e-6)))
+
+
+def _placed(letters: tuple[Contour, ...], band: Box, code: Code) -> tuple[Contour, ...]:
+    """The outlines in modules, centred under the symbol."""
+    segments, modules = np.concatenate(letters), code.symbol.size
+    em, middle = _type_size(segments) * modules, (segments[..., 0].min() + segments[..., 0].max()) / 2
+    left, top, right, _ = code.frame.box
+    drop = 0 if band[1] == code.reach[3] else 0.1  # Under the picture itself, the letters need a margin above.
+    baseline = band[1] + (_BASELINE + drop) * (band[3] - band[1])
+    origin = np.array([(right - left) / 2, baseline - top]) / code.pitch
+    return tuple((contour - (middle, 0)) * em + origin for contour in letters)
+
+
+def _rectangle(box: Box, code: Code) -> Contour:
+    left, top, right, bottom = box
+    starts = (np.array([(left, top), (right, top), (right, bottom), (left, bottom)]) - code.frame.box[:2]) / code.pitch
+    ends = np.roll(starts, -1, axis=0)
+    return np.stack([starts, starts, ends, ends], axis=1)
+
+
+def _colours(pixels: Pixels, code: Code) -> tuple[Colour, Colour]:
+    """The band continues the border under the symbol. The letters are in the code's ink."""
+    left, _, right, bottom = code.reach
+    red, green, blue = np.median(pixels[bottom - 1, left:right], axis=0).astype(int).tolist()
+    paper, ink = (red, green, blue), code.palette.ink
+    paper_grey, ink_grey = to_grey(np.array([[paper, ink]], np.uint8))[0].tolist()
+    if abs(paper_grey - ink_grey) < _LEAST_CONTRAST and not code.palette.exact:
+        ink = (0, 0, 0) if paper_grey > 127 else (255, 255, 255)
+    return paper, ink
+
+
+def _grown(array: np.ndarray, rows: int) -> np.ndarray:
+    """A copy with its last row repeated."""
+    return np.pad(array, ((0, rows), (0, 0), (0, 0)), mode="edge")
+
+
+def _kept(code: Code) -> np.ndarray:
+    return resize(np.asarray(code.keep, np.uint8) * np.uint8(255), code.frame.size) > 127
+
+
+def _taller(code: Code, rows: int) -> Code:
+    if not rows:
+        return code
+    keep = None if code.keep is None else np.pad(_kept(code), ((0, rows), (0, 0)))
+    frame = replace(code.frame, size=(code.frame.size[0], code.frame.size[1] + rows))
+    return replace(code, frame=frame, keep=keep, fallback=None)

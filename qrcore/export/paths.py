@@ -1,0 +1,54 @@
+"""What SVG and PDF share: shapes as path data, and the test for an underlay that needs no embedded picture."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..picture.raster import Raster, strips
+from ..render.drawing import Shape
+from ..symbol.code import Code
+from .artwork import in_pixels
+
+_DECIMALS = 2  # of a pixel
+_STRAIGHT = 0.005  # pixels. A curve whose control points are this near its chord is written as a line.
+
+
+@dataclass(frozen=True)
+class PathSyntax:
+    """A format's four path commands, with {} where the coordinates go."""
+
+    move: str
+    line: str
+    curve: str
+    close: str
+
+
+def path_data(shape: Shape, code: Code, syntax: PathSyntax) -> str:
+    """All the contours of a shape as one path, in pixels. One fill leaves no hairlines where contours touch."""
+    commands = []
+    for contour in shape.contours:
+        segments = in_pixels(contour, code)
+        points = (segments.round(_DECIMALS) + 0.0).reshape(-1, 8).tolist()  # Adding 0 turns -0 into 0.
+        commands.append(syntax.move.format(_numbers(points[0][:2])))
+        for segment, is_line in zip(points, _are_straight(segments), strict=True):
+            command, used = (syntax.line, segment[6:]) if is_line else (syntax.curve, segment[2:])
+            commands.append(command.format(_numbers(used)))
+        commands.append(syntax.close)
+    return "".join(commands)
+
+
+def is_flat(raster: Raster) -> bool:
+    """Whether a raster is one opaque colour."""
+    if raster.alpha is not None and raster.alpha.min() < np.iinfo(raster.alpha.dtype).max:
+        return False
+    return all((raster.values[rows] == raster.values[0, 0]).all() for rows in strips(*raster.values.shape[:2]))
+
+
+def _numbers(values: list[float]) -> str:
+    return " ".join(f"{value:.9g}" for value in values)
+
+
+def _are_straight(segments: np.ndarray) -> np.ndarray:
+    chord, controls = segments[:, 3:] - segments[:, :1], segments[:, 1:3] - segments[:, :1]
+    offset = np.abs(chord[..., 0] * controls[..., 1] - chord[..., 1] * controls[..., 0])
+    return (offset < _STRAIGHT * np.linalg.norm(chord, axis=-1)).all(axis=1)

@@ -1,0 +1,67 @@
+"""The frames and timing of an animation, and reading them from a GIF, WebP or APNG."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from PIL import Image
+
+from ..errors import QrError
+from . import Pixels
+from .files import PictureSource, decode, opened
+from .original import Original, path_of
+from .raster import Background, Raster
+
+MOST_FRAMES = 1000
+MOST_FRAME_PIXELS = 250_000_000  # in all frames together
+
+_USUAL_DURATION = 100  # milliseconds, which browsers give a frame that has no duration
+
+
+@dataclass(frozen=True, eq=False)
+class Animation:
+    frames: Sequence[Pixels]
+    durations: Sequence[float]  # milliseconds, one for each frame
+    plays: int | None = 0  # the file's loop count: 0 is forever, and None is once, as in a GIF that has no count
+    transparent: Sequence[Raster] = ()  # the source's own frames, if any of them has transparency
+
+    def __post_init__(self) -> None:
+        if len(self.frames) != len(self.durations) or len({frame.shape for frame in self.frames}) != 1:
+            raise QrError("An animation needs frames of one size, and a duration for each frame.")
+
+
+def require_frames(count: int, width: int, height: int) -> None:
+    if count > MOST_FRAMES or count * width * height > MOST_FRAME_PIXELS:
+        raise QrError(
+            f"The animation has {count} frames of {width} x {height} pixels. The limit is {MOST_FRAMES} frames, and "
+            f"{MOST_FRAME_PIXELS // 10**6} megapixels in all. Shorten it or scale it down."
+        )
+
+
+def open_animation(source: PictureSource, background: Background = "white") -> tuple[Animation, Original]:
+    """The animation as a viewer shows it on `background`, and its first frame as the file stores it."""
+    rasters, durations = [], []
+    with opened(source) as (image, name):
+        require_frames(getattr(image, "n_frames", 1), *image.size)
+        plays, path = image.info.get("loop"), path_of(image)
+        for raster, duration in frames_of(image, name):
+            is_opaque = raster.alpha is None or raster.alpha.min() == np.iinfo(raster.alpha.dtype).max
+            rasters.append(replace(raster, alpha=None) if is_opaque else raster)
+            durations.append(duration)
+    frames = [raster.shown(background) for raster in rasters]
+    transparent = rasters if any(raster.alpha is not None for raster in rasters) else ()
+    return Animation(frames, durations, plays, transparent), Original(frames[0], rasters[0], background, path)
+
+
+def frames_of(image: Image.Image, name: str = "The picture") -> Iterator[tuple[Raster, float]]:
+    """Each frame with its duration, decoded one at a time. The image is left at the frame where it was."""
+    position = image.tell()
+    try:
+        image.seek(0)
+        first = int(bool(image.info.get("default_image")))  # An APNG may start with a still for other viewers.
+        for index in range(first, getattr(image, "n_frames", 1)):
+            image.seek(index)
+            raster = decode(image, name)
+            yield raster, image.info.get("duration") or _USUAL_DURATION
+    finally:
+        image.seek(position)

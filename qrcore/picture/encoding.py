@@ -1,0 +1,116 @@
+"""Encoding a raster as PNG, JPEG, WebP or TIFF, with its profile and resolution."""
+
+import io
+import struct
+import zlib
+from collections.abc import Mapping
+from typing import Any, BinaryIO
+
+import numpy as np
+from PIL import Image
+from PIL.ExifTags import Base
+from PIL.PngImagePlugin import PngInfo
+
+from ..errors import QrError
+from .raster import Raster
+
+JPEG_QUALITY = 95
+WEBP_OPTIONS = {"lossless": True, "exact": True, "method": 1, "quality": 20}  # 4 times as fast as the default effort
+
+_LONGEST_SIDE = {"JPEG": 65_500, "WEBP": 16_383, "GIF": 65_535}
+_PNG_HEADER_BYTES = 33  # the signature and the IHDR chunk
+_METRES_PER_INCH = 0.0254
+_TIFF_PHOTOMETRIC = {"L": "minisblack", "RGB": "rgb", "CMYK": "separated"}
+_TIFF_ICC_TAG, _TIFF_UNDEFINED_TYPE = 34675, 7
+
+
+def require_sides(kind: str, width: int, height: int) -> None:
+    if max(width, height) > _LONGEST_SIDE.get(kind, np.inf):
+        raise QrError(f"{kind} holds at most {_LONGEST_SIDE[kind]} pixels a side. Save the picture as .png.")
+
+
+def encode(
+    raster: Raster, file: BinaryIO, kind: str, metadata: Mapping[str, str] | None = None, quality: int = JPEG_QUALITY
+) -> None:
+    """The format must be able to hold the raster's mode, depth and alpha. Only PNG takes `metadata`."""
+    require_sides(kind, *raster.values.shape[1::-1])
+    if kind == "PNG":
+        return _write_png(raster, file, metadata)
+    if kind == "TIFF":
+        return _write_tiff(raster, file)
+    options: dict[str, Any] = {"icc_profile": raster.space.profile} if raster.space.profile else {}
+    if kind == "WEBP":
+        options |= WEBP_OPTIONS | exif_resolution(raster.dpi)
+    else:
+        options |= {"quality": quality, "subsampling": 0} | _jpeg_resolution(raster.dpi)
+    raster.image().save(file, kind, **options)
+
+
+def exif_resolution(dpi: tuple[float, float] | None) -> dict[str, Any]:
+    """Pillow's options for the DPI of a WebP, which has no field of its own for it."""
+    if dpi is None:
+        return {}
+    exif = Image.Exif()
+    exif.update({Base.XResolution: dpi[0], Base.YResolution: dpi[1], Base.ResolutionUnit: 2})
+    return {"exif": exif}
+
+
+def png_text(metadata: Mapping[str, str] | None) -> PngInfo:
+    info = PngInfo()
+    for key, value in (metadata or {}).items():
+        info.add_text(key, value)
+    return info
+
+
+def _jpeg_resolution(dpi: tuple[float, float] | None) -> dict[str, Any]:
+    for value in dpi or ():
+        if abs(round(value) - value) > 0.01 * value or value >= 1 << 16:
+            raise QrError(
+                f"JPEG cannot record {value:.3g} dpi, so it would print at a wrong size. Save it as .png or .tif."
+            )
+    return {"dpi": dpi} if dpi else {}
+
+
+def _write_png(raster: Raster, file: BinaryIO, metadata: Mapping[str, str] | None) -> None:
+    """OpenCV encodes three times as fast as Pillow, and in 16 bits, but writes no metadata. We add those chunks."""
+    import cv2
+
+    channels = raster.channels
+    if channels.shape[2] == 2:  # OpenCV has no grey with alpha.
+        raster.image().save(buffer := io.BytesIO(), "PNG")
+        png = buffer.getbuffer()
+    else:
+        if channels.shape[2] > 2:
+            channels = cv2.cvtColor(channels, cv2.COLOR_RGB2BGR if raster.alpha is None else cv2.COLOR_RGBA2BGRA)
+        png = cv2.imencode(".png", channels)[1].reshape(-1).data
+    info = png_text(metadata)
+    if raster.space.profile:
+        info.add(b"iCCP", b"ICC Profile\0\0" + zlib.compress(raster.space.profile))
+    if raster.dpi:
+        info.add(b"pHYs", struct.pack(">IIB", *(round(dpi / _METRES_PER_INCH) for dpi in raster.dpi), 1))
+    file.write(png[:_PNG_HEADER_BYTES])
+    for name, data, *_ in info.chunks:
+        file.write(struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data)))
+    file.write(png[_PNG_HEADER_BYTES:])
+
+
+def _write_tiff(raster: Raster, file: BinaryIO) -> None:
+    """Pillow cannot write 16 bits of colour."""
+    import tifffile
+
+    channels, profile = raster.channels, raster.space.profile
+    tifffile.imwrite(
+        file,
+        channels if channels.shape[2] > 1 else channels[..., 0],
+        photometric=_TIFF_PHOTOMETRIC[raster.space.mode],
+        planarconfig="contig" if channels.shape[2] > 1 else None,
+        extrasamples=None if raster.alpha is None else ["unassalpha"],
+        compression="zlib",
+        compressionargs={"level": 1},
+        predictor=True,
+        resolution=raster.dpi,
+        resolutionunit="inch" if raster.dpi else None,
+        extratags=[(_TIFF_ICC_TAG, _TIFF_UNDEFINED_TYPE, len(profile), profile, True)] if profile else [],
+        metadata=None,
+        software=False,
+    )
