@@ -1,34 +1,55 @@
-"""Where in the picture the symbol goes."""
+"""Choosing the symbol's square in the picture."""
 
+import math
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from ..errors import QrError, require_range
+from ..errors import QrError
+from ..options.placement import Placement as Placement
 from ..symbol.frame import QUIET_ZONE, Box
 from . import Mask, Pixels
 from .files import PictureSource, open_mask
 from .resize import resize, within
 
-_SEARCH_SIDE = 512  # of the maps that a place is looked for on
-_SUBJECT_WEIGHT = 3.0  # staying off the subject, against finding a place that hides the code
+SEARCH_SIDE = 384
+"""The longer side of the maps on which a position is searched for."""
+
+_MASK_SIDE = 2048  # A placement mask is measured at up to this many pixels along its longer side.
+_TRIM_MARGIN = 0.04  # `auto` leaves this share of the shorter side between the quiet zone and the picture's edge.
+_CLEARANCE = 0.025  # It also prefers to leave this share between the quiet zone and an obstacle.
+_NOTICEABLE_OVERLAP = 0.01  # The user is told if an obstacle lies under more than this share of the symbol.
+
+# The costs that `auto` adds up over the code's area. An obstacle outweighs everything else.
+_OBSTACLE_COSTS = {"another code": 4000.0, "the kept area": 4000.0, "a face": 2000.0, "lettering": 1000.0}
+_CROWDING_COST = 30.0  # the cost of being within the clearance of an obstacle
+_SUBJECT_COST = 3.0  # the cost of covering the subject. For scale, black or white costs 0.5 more than middle grey.
+_EDGE_COST = 6.0  # the cost of a bold edge, which may be a graphic or lettering that was not recognised
+_BOLD_EDGE = 0.3  # An edge is bold if the lightness steps by more than this.
+_CALM_COST = 0.5  # the cost of an area with no texture to hide the code in
+_CALM_TEXTURE = 0.025  # An area whose mean local contrast is this counts as half calm.
+
+# A covering code slides to where heads cost least. A head under a finder costs 1 for each unit of its area.
+_CORNER_MODULES = 9  # A finder, its separator and the format bits take up this many modules of a corner.
+_FREE_CORNER_COST = 0.5  # the cost under the one corner that need not have a finder
+_QUIET_ZONE_COST = 0.5  # the cost under the quiet zone
+_SLIDE_COST = 0.002  # A slide of the code's own side costs as much as this share of its area under a finder.
 
 
 @dataclass(frozen=True, eq=False)
-class Placement:
-    """By default, the picture's largest centred square."""
+class Obstacles:
+    """What the code should stay off. Each is a mask of the whole picture at any size, or None."""
 
-    size: float = 1.0  # the symbol's side, as a share of the picture's shorter side
-    x: float = 0.5  # 0 = as far left as it goes with its quiet zone, 1 = as far right
-    y: float = 0.5  # 0 = top, 1 = bottom
-    auto: bool = False  # find x and y
-    mask: Mask | PictureSource | None = None  # in place of all the above: the largest square inside this mask's white
+    heads: Mask | None = None
+    lettering: Mask | None = None
+    codes: Mask | None = None
+    keep: Mask | None = None
 
-    def __post_init__(self) -> None:
-        require_range("size", self.size, 0.02, 1)
-        require_range("x", self.x, 0, 1)
-        require_range("y", self.y, 0, 1)
+    def by_name(self, size: tuple[int, int]) -> dict[str, Mask]:
+        """Return the masks that are present at `size`, under the names that a message gives them."""
+        masks = (self.codes, self.keep, self.heads, self.lettering)
+        return {name: resize(mask, size) for name, mask in zip(_OBSTACLE_COSTS, masks, strict=True) if mask is not None}
 
 
 def placement_or_usual(placement: Placement | None) -> Placement:
@@ -37,45 +58,149 @@ def placement_or_usual(placement: Placement | None) -> Placement:
     return placement or Placement()
 
 
-def place(pixels: Pixels, priority: Mask, placement: Placement, modules: int) -> Box:
-    """The box, in the picture, of a symbol that is at least `modules` across."""
-    size = np.array(pixels.shape[1::-1])
-    with_zone = 1 + 2 * QUIET_ZONE / modules
+def place(
+    pixels: Pixels,
+    priority: Mask,
+    placement: Placement,
+    modules: int,
+    obstacles: Obstacles | None = None,
+    *,
+    extend: bool = True,
+) -> Box:
+    """Return the box, in the picture, of a symbol that is at least `modules` across.
+
+    The quiet zone stays inside the picture where there is room. Without `extend`, the symbol shrinks to make room.
+    """
+    size, obstacles = np.array(pixels.shape[1::-1]), obstacles or Obstacles()
     if placement.mask is not None:
-        centre, outer = _largest_square(placement.mask, size)
-        side = max(int(outer / with_zone), 1)
+        centre, outer = _largest_square(placement.mask, pixels)
+        side = _side_within(int(outer), modules)
+        zone = _quiet_zone(side, modules)
+        corner = np.floor(centre - side / 2).clip(zone, size - side - zone).clip(0)
     else:
         side = max(round(placement.size * size.min()), 1)
-        outer = np.ceil(side * with_zone)
-        position = _cheapest_position(pixels, priority, outer) if placement.auto else (placement.x, placement.y)
-        centre = size / 2 + (np.array(position) - 0.5) * (size - outer).clip(0)
-    left, top = (int(corner) for corner in np.floor(centre - side / 2).clip(0, size - side))
+        if not extend:
+            side = min(side, _side_within(int(size.min()), modules))
+        outer = side + 2 * _quiet_zone(side, modules)
+        travel = (size - outer).clip(0)
+        if placement.auto:
+            offset = _best_offset(pixels, priority, obstacles, outer)
+        elif placement.covers and obstacles.heads is not None and travel.any():
+            offset = _offset_off_heads(size, obstacles.heads, obstacles.codes, side, modules)
+        else:
+            offset = np.array([placement.x, placement.y]) * travel
+        corner = (size - travel - side) // 2 + np.floor(offset).clip(0, travel)
+    left, top = corner.astype(int).tolist()
     return left, top, left + side, top + side
 
 
-def _largest_square(given: Mask | PictureSource, size: np.ndarray) -> tuple[np.ndarray, float]:
-    """Centre and side, in the picture's pixels."""
+def crowding_notes(size: tuple[int, int], box: Box, placement: Placement, obstacles: Obstacles) -> list[str]:
+    """Return a note for the user if `auto` had to put the symbol's `box` on an obstacle in a picture of `size`."""
+    if not placement.auto:
+        return []
+    (left, top), side = np.array(box[:2]), box[2] - box[0]
+    covered = [
+        name
+        for name, mask in obstacles.by_name(search_size(size)).items()
+        if _AreaSums(mask, np.array(size)).of(left, top, side, side) > _NOTICEABLE_OVERLAP * side**2
+    ]
+    if not covered:
+        return []
+    return [f"No free place was large enough, so the code overlaps {' and '.join(covered)}. Try a smaller size."]
+
+
+def search_size(size: tuple[int, int], longest: int = SEARCH_SIDE) -> tuple[int, int]:
+    """Return the width and height of a map of a picture of `size`."""
+    scale = min(longest / max(size), 1)
+    return max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)
+
+
+def _quiet_zone(side: int, modules: int) -> int:
+    return math.ceil(QUIET_ZONE * side / modules)
+
+
+def _side_within(outer: int, modules: int) -> int:
+    """Return the side of a symbol that fills `outer` pixels together with its quiet zone."""
+    return max(outer - 2 * _quiet_zone(outer, modules + 2 * QUIET_ZONE), 1)
+
+
+def _largest_square(given: Mask | PictureSource, pixels: Pixels) -> tuple[np.ndarray, float]:
+    """Return the centre and the side, in the picture's pixels, of the largest square inside a mask's white."""
     mask = given.astype(np.float32, copy=False) if isinstance(given, np.ndarray) else open_mask(given)
     if mask.ndim != 2 or not mask.size:
         raise QrError(f"The placement mask has the shape {list(mask.shape)}. Give [height, width], or a picture.")
-    grid = np.ceil(size * min(4 * _SEARCH_SIDE / size.max(), 1)).astype(int)
-    inside = resize(mask, (int(grid[0]), int(grid[1]))) > 0.5
+    size = (pixels.shape[1], pixels.shape[0])
+    grid = search_size(size, _MASK_SIDE)
+    inside = resize(mask, grid) > 0.5
     if not inside.any():
         raise QrError("The placement mask is empty. Paint white where the code should go.")
     room = cv2.distanceTransform(np.pad(inside, 1).astype(np.uint8), cv2.DIST_C, 3)[1:-1, 1:-1]
     best = np.argwhere(room == room.max())
     middle = best[np.abs(best - best.mean(0)).sum(1).argmin()]
-    scale = size / grid
+    scale = np.divide(size, grid)
     return (middle[::-1] + 0.5) * scale, float((2 * room.max() - 1) * scale.min())
 
 
-def _cheapest_position(pixels: Pixels, priority: Mask, outer: float) -> tuple[float, float]:
-    """Off the subject, and where texture and middle tones leave little to change."""
-    grey = cv2.cvtColor(within(pixels, _SEARCH_SIDE), cv2.COLOR_RGB2GRAY).astype(np.float32) / 255
-    texture = cv2.blur(np.abs(grey - cv2.blur(grey, (5, 5))), (5, 5))
-    cost = _SUBJECT_WEIGHT * resize(priority, grey.shape[::-1]) + np.abs(grey - 0.5) + 0.5 / (1 + 40 * texture)
-    down, across = np.clip(round(outer * len(grey) / len(pixels)), 1, grey.shape)
-    sums = cv2.integral(cost, sdepth=cv2.CV_64F)
-    totals = sums[down:, across:] - sums[:-down, across:] - sums[down:, :-across] + sums[:-down, :-across]
+def _best_offset(pixels: Pixels, priority: Mask, obstacles: Obstacles, outer: int) -> np.ndarray:
+    """Return the top left corner of the cheapest square of `outer` pixels that keeps the margin from the trim."""
+    size = np.array(pixels.shape[1::-1])
+    cost = _cost_map(within(pixels, SEARCH_SIDE), priority, obstacles)
+    travel = (size - outer).clip(0)
+    margin = np.minimum(math.ceil(_TRIM_MARGIN * size.min()), travel // 2)
+    across, down = (
+        np.linspace(margin[axis], travel[axis] - margin[axis], cost.shape[1 - axis]).round() for axis in (0, 1)
+    )
+    totals = _AreaSums(cost, size).of(across[None], down[:, None], outer, outer)
     row, column = np.unravel_index(totals.argmin(), totals.shape)
-    return column / max(totals.shape[1] - 1, 1), row / max(totals.shape[0] - 1, 1)
+    return np.array([across[column], down[row]])
+
+
+def _cost_map(small: Pixels, priority: Mask, obstacles: Obstacles) -> np.ndarray:
+    """Return the cost of covering each pixel. It is lowest on textured middle tones away from the subject."""
+    grey = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY).astype(np.float32) / 255
+    grid = (grey.shape[1], grey.shape[0])
+    texture = cv2.blur(np.abs(grey - cv2.blur(grey, (5, 5))), (5, 5))
+    cost = _SUBJECT_COST * resize(priority, grid) + np.abs(grey - 0.5) + _CALM_COST / (1 + texture / _CALM_TEXTURE)
+    cost += _EDGE_COST * (cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > _BOLD_EDGE)
+    clearance = np.ones((2 * math.ceil(_CLEARANCE * min(grid)) + 1,) * 2, np.uint8)
+    for name, mask in obstacles.by_name(grid).items():
+        cost += _OBSTACLE_COSTS[name] * mask + _CROWDING_COST * cv2.dilate(mask, clearance)
+    return cost
+
+
+def _offset_off_heads(size: np.ndarray, heads: Mask, codes: Mask | None, side: int, modules: int) -> np.ndarray:
+    """Return how far a covering code slides along the picture to keep its corners and quiet zone off heads."""
+    zone = _quiet_zone(side, modules)
+    outer, reach = side + 2 * zone, zone + _CORNER_MODULES * side / modules
+    travel = (size - outer).clip(0)
+    offsets = np.linspace(0, 1, SEARCH_SIDE + 1)[:, None] * travel
+    left, top = ((size - travel - outer) / 2 + offsets).T
+    on_heads = _AreaSums(heads, size).of
+    corners = np.array(
+        [on_heads(left + x, top + y, reach, reach) for x in (0, outer - reach) for y in (0, outer - reach)]
+    )
+    in_zone = on_heads(left, top, outer, outer) - on_heads(left + zone, top + zone, side, side)
+    cost = corners.sum(0) - (1 - _FREE_CORNER_COST) * corners.max(0) + _QUIET_ZONE_COST * in_zone
+    if codes is not None:  # The slide must not cover more of another code than the centre does.
+        on_codes = _AreaSums(codes, size).of(left, top, outer, outer)
+        cost += (on_codes - on_codes[len(on_codes) // 2]).clip(0)
+    slide = np.abs(offsets - travel / 2).max(1) / side
+    return offsets[(cost / side**2 + _SLIDE_COST * slide).argmin()]
+
+
+class _AreaSums:
+    """Sums of a map over rectangles that are given in the picture's pixels."""
+
+    def __init__(self, values: np.ndarray, size: np.ndarray) -> None:
+        self._sums = cv2.integral(values, sdepth=cv2.CV_64F)
+        self._cell = size / values.shape[::-1]
+
+    def of(self, left: np.ndarray, top: np.ndarray, width: float, height: float) -> np.ndarray:
+        """Return the sum over each rectangle. Any part outside the picture counts as zero."""
+        (left, right), (top, bottom) = self._span(left, width, axis=0), self._span(top, height, axis=1)
+        sums = self._sums
+        return (sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]) * self._cell.prod()
+
+    def _span(self, start: np.ndarray, length: float, axis: int) -> np.ndarray:
+        first = np.round(start / self._cell[axis]).astype(int)
+        return np.clip([first, first + max(round(length / self._cell[axis]), 1)], 0, self._sums.shape[1 - axis] - 1)

@@ -3,6 +3,7 @@
 Distances between colours are in 8-bit levels, on the channel that differs most.
 """
 
+import math
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
 
@@ -38,6 +39,7 @@ _SPECK_AREA = 9  # A speck covers at most this many of that thumbnail's pixels.
 _MAX_SPECKS = 30  # A picture with more specks than this is a starry sky, if they are a large part of its mark.
 _MAX_SPECK_SHARE = 0.4
 
+_RIM = 0.0015  # The faint end of a soft edge reaches this share of the picture's side beyond the mark.
 _GAP_GRID = 256  # Gaps in the mark are closed on a grid of about this many cells across.
 _GAP = 0.04  # A gap narrower than this share of the picture's side belongs to the mark.
 _HOLE = 0.01  # So does an enclosed hole smaller than this share of the picture's area.
@@ -60,7 +62,7 @@ class Artwork:
         """
         contrasts = [_distance(colour, self.ground) for colour in self.palette if colour != self.ground]
         distinct = ~_near(pixels, self.ground, min([_RINGING, *(contrast // 2 for contrast in contrasts)]))
-        faint_rim = _grown(distinct) & ~_near(pixels, self.ground, 0)
+        faint_rim = _grown(distinct, math.ceil(_RIM * max(distinct.shape))) & ~_near(pixels, self.ground, 0)
         return faint_rim | _gaps(distinct)
 
 

@@ -12,6 +12,8 @@ import numpy as np
 
 from ..errors import require_choice
 from ..picture import Mask, Pixels
+from ..picture.resize import scaled
+from .polygons import polygon_mask
 from .thumbnail import thumbnail
 
 Part = Literal["head", "features"]
@@ -20,6 +22,7 @@ _MODEL = Path(__file__).parent / "weights" / "yunet.onnx"
 # Each pass is a thumbnail's side and the border added around it. The first finds faces down to about 4% of the
 # picture's side. The second finds close-ups, which the network recognises only when they are small and surrounded.
 _PASSES = ((384, 0), (96, 32))
+_SMALL_PICTURE = 256  # A picture smaller than this is doubled first, which places the landmarks better.
 _SMALLEST_FACE = 8  # The network finds no face that is fewer pixels across than this.
 _MIN_SCORE = 0.7  # A lower score finds more blurred and turned faces, and more animals and patterns too.
 _SAME_FACE_OVERLAP = 0.3  # Two boxes whose intersection over union passes this show the same face.
@@ -72,17 +75,12 @@ class Face:
 
 def face_mask(faces: Sequence[Face], size: tuple[int, int], part: Part = "head") -> Mask:
     """Return one mask of `part` of all the `faces`, as `Face.mask` does for one."""
-    fraction_bits = 4
-    mask = np.zeros(size[::-1], np.float32)
-    for face in faces:
-        corners = (face.outline(part) * size - 0.5) * 2**fraction_bits
-        cv2.fillConvexPoly(mask, corners.round().astype(np.int32), (1,), shift=fraction_bits)
-    return mask
+    return polygon_mask((face.outline(part) * size for face in faces), size)
 
 
 def find_faces(pixels: Pixels) -> list[Face]:
     """Return the roughly upright faces in a picture of any size, the largest first."""
-    found, small = [], pixels
+    found, small = [], scaled(pixels, 2) if max(pixels.shape[:2]) < _SMALL_PICTURE else pixels
     for side, border in _PASSES:
         small = thumbnail(small, side)
         found.append(_detect(small, border))
