@@ -8,22 +8,32 @@ import numpy as np
 
 from ..errors import QrError
 from ..symbol.code import Code
-from ..symbol.frame import QUIET_ZONE, Box, Frame, region
+from ..symbol.frame import LEAST_PITCH, QUIET_ZONE, Box, Frame
 from . import Pixels
 from .files import MOST_PIXELS
-from .resize import resize, within
+from .masks import resized_mask
+from .resize import resize
 
-LEAST_PITCH = 5  # pixels a module, below which a picture is enlarged
-_ENLARGED_PITCH, _SMALL = 10, 1200  # what it is enlarged to, as long as its side stays within so many pixels
-_EXTENSION_STEP = 4  # so that a picture that suits a VAE's 8 pixels gives a canvas that does
-_LATENT_CELL = 8  # pixels that a sampler may have trimmed off either side
-_BACKDROP_SIDE = 48  # the extension keeps only the colours that survive this size
+GOOD_PITCH = 5  # A picture that leaves a module fewer pixels than this is enlarged.
+_ENLARGED_PITCH, _SMALL = 10, 1200  # It is enlarged to this pitch, if its side then stays within this many pixels.
+_EXTENSION_STEP = 4  # With this step, a picture whose sides suit a VAE's 8 pixels gives a canvas whose sides do.
+_LATENT_CELL = 8  # A sampler may have trimmed this many pixels off a side.
 
 
-def frames(size: tuple[int, int], boxes: Sequence[Box], modules: Sequence[int]) -> list[Frame]:
-    """One canvas for pictures of one `size`, each with a symbol of so many `modules` across in its box."""
+def frames(size: tuple[int, int], boxes: Sequence[Box], modules: Sequence[int], extend: bool = True) -> list[Frame]:
+    """One canvas for pictures of one `size`, each with a symbol of so many `modules` across in its box.
+
+    Without `extend` the canvas is the picture itself, which the boxes must have left room in.
+    """
     pitch = min((box[2] - box[0]) / n for box, n in zip(boxes, modules, strict=True))
-    scale = int(np.ceil(LEAST_PITCH / pitch))
+    if not extend:
+        if pitch < LEAST_PITCH:
+            raise QrError(
+                f"The code would have {pitch:.2g} pixels per module, and needs {LEAST_PITCH}. "
+                "Let the picture be extended, give the code a larger share of it, or shorten the text."
+            )
+        return [Frame.around(size, box) for box in boxes]
+    scale = int(np.ceil(GOOD_PITCH / pitch))
     if scale > 1:
         scale = max(min(int(np.ceil(_ENLARGED_PITCH / pitch)), _SMALL // max(size)), scale)
     width, height = size[0] * scale, size[1] * scale
@@ -43,16 +53,13 @@ def frames(size: tuple[int, int], boxes: Sequence[Box], modules: Sequence[int]) 
 
 
 def fit(pixels: Pixels, frame: Frame) -> Pixels:
-    """The picture on its canvas. An extension carries on the colours at the picture's edge, out of focus."""
-    left, top, right, bottom = frame.picture
-    pixels = resize(pixels, (right - left, bottom - top))
-    if frame.picture == (0, 0, *frame.size):
-        return pixels
-    canvas = cv2.copyMakeBorder(pixels, top, frame.size[1] - bottom, left, frame.size[0] - right, cv2.BORDER_REFLECT)
-    backdrop = within(canvas, round(_BACKDROP_SIDE * max(frame.size) / frame.side))
-    canvas = cv2.resize(cv2.GaussianBlur(backdrop, (0, 0), 1.5), frame.size, interpolation=cv2.INTER_LINEAR)
-    canvas[region(frame.picture)] = pixels
-    return canvas
+    """The picture on its canvas."""
+    return _extended(resize(pixels, _picture_size(frame)), frame, frame.fill)
+
+
+def fit_mask(mask: np.ndarray, frame: Frame) -> np.ndarray:
+    """A bool mask of the picture, at any size, on the canvas."""
+    return _extended(resized_mask(mask, _picture_size(frame)).view(np.uint8), frame, (0,)).view(bool)
 
 
 def align(pixels: Pixels, code: Code) -> tuple[Pixels, Code]:
@@ -65,11 +72,23 @@ def align(pixels: Pixels, code: Code) -> tuple[Pixels, Code]:
     scale = size[0] / frame.size[0]
     if (
         abs(frame.size[1] * scale - size[1]) > max(1 + scale, _LATENT_CELL * max(size) / size[0])
-        or code.pitch * scale < 3
+        or code.pitch * scale < LEAST_PITCH
     ):
         raise QrError(
             f"The picture is {size[0]} x {size[1]} pixels, but the code was solved for a canvas of "
             f"{frame.size[0]} x {frame.size[1]}. Use the solver's fitted picture, or solve again for this one."
         )
     left, top, side = (round(length * scale) for length in (*frame.box[:2], frame.side))
-    return pixels, replace(code, frame=Frame(size, (left, top, left + side, top + side), (0, 0, *size), size))
+    return pixels, replace(code, frame=Frame.around(size, (left, top, left + side, top + side)))
+
+
+def _picture_size(frame: Frame) -> tuple[int, int]:
+    left, top, right, bottom = frame.picture
+    return right - left, bottom - top
+
+
+def _extended(array: np.ndarray, frame: Frame, fill: tuple[int, ...]) -> np.ndarray:
+    (left, top, right, bottom), (width, height) = frame.picture, frame.size
+    if frame.picture == (0, 0, width, height):
+        return array
+    return cv2.copyMakeBorder(array, top, height - bottom, left, width - right, cv2.BORDER_CONSTANT, value=fill)

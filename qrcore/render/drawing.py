@@ -1,17 +1,64 @@
-"""A drawing: all that is added to a picture, with no resolution. Rasters and vector files both come from it."""
+"""A drawing: all that is added to a picture, with no resolution. Rasters, vector files and frames all come from it."""
 
 from dataclasses import dataclass
 
 import numpy as np
+import torch
 
-Contour = np.ndarray
-"""A closed curve of cubic Bézier segments, [segments, 4, 2] of x and y, in modules from the symbol's top left."""
+from ..options.making import Blend, Look
+from ..picture import Pixels
+from ..picture.masks import resized_mask
+from ..symbol.code import Code
+from ..symbol.frame import region
+from .outlines import Contour as Contour
+from .outlines import Shape as Shape
+from .raster import View, coverage, fill
+from .repaint import Painter, repaint
 
 
 @dataclass(frozen=True, eq=False)
-class Shape:
-    """Contours filled as one path, by the even-odd rule."""
+class Job:
+    """What a method is asked to draw."""
 
-    contours: tuple[Contour, ...]
-    colour: tuple[int, int, int]  # sRGB
-    opacity: float = 1.0
+    pixels: Pixels  # the code's canvas
+    code: Code
+    look: Look
+    blend: Blend
+    strokes: Pixels | None  # the symbol's square after style transfer, for a method that takes it
+    device: torch.device
+
+
+@dataclass(frozen=True, eq=False)
+class Rendering:
+    """A picture with a code drawn in it. `pixels` is `shapes` filled, in order, over `underlay`."""
+
+    pixels: Pixels
+    code: Code
+    underlay: Pixels
+    shapes: tuple[Shape, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    code: Code
+    device: torch.device
+    retouches: tuple[Painter, ...] = ()  # changes to the picture itself, such as the Weaver's
+    patterns: tuple[Shape, ...] = ()  # the finders, the alignment patterns and the border
+    marks: tuple[Shape, ...] = ()
+
+    def on(self, pixels: Pixels) -> Rendering:
+        """Apply the drawing to the code's canvas. No decoder has read the result."""
+        code, shapes = self.code, (*self.marks, *self.patterns)
+        underlay = repaint(pixels, code, self.retouches, self.device)
+        if code.keep is None:
+            return Rendering(fill(shapes, underlay, code), code, underlay, shapes)
+        kept = resized_mask(code.keep, code.frame.size)
+        if (coverage(shapes, View.of_reach(code)) * kept[region(code.reach)]).any():
+            # A vector file could not show a shape that the mask cuts, so the shapes become part of the picture.
+            underlay, shapes = fill(shapes, underlay, code), ()
+        np.copyto(underlay, pixels, where=kept[..., None])
+        return Rendering(fill(shapes, underlay, code), code, underlay, shapes)
+
+    def raster(self, pixels: Pixels) -> Pixels:
+        return self.on(pixels).pixels

@@ -1,39 +1,30 @@
-"""The one way in to both renderers."""
+"""The one way to render a code: align, draw, ask the verdict, and strengthen what fails."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
+import numpy as np
 import torch
 
+from ..errors import QrError
 from ..options.making import DEFAULT_BLEND, DEFAULT_LOOK, Blend, Look
 from ..picture import Pixels
 from ..picture.canvas import align
-from ..picture.colour import default_device, to_tensor
-from ..picture.resize import within
-from ..picture.tone import Tone, adjustment
+from ..picture.colour import default_device, own_torch_modes, to_tensor
+from ..picture.masks import resized_mask
+from ..picture.resize import resize, within
 from ..progress import Progress, part, silent
-from ..scanner.decode.reading import without_other_codes
-from ..scanner.model.loss import Demand
+from ..scanner.decode.verdict import REPAIR_IT, verdict
+from ..scanner.model.loss import Strength
 from ..symbol.code import Code
 from ..symbol.frame import region
-from . import lab
-from .drawing import Shape
-from .repaint import repaint
-from .shapes import Shapes
-from .verify import until_it_scans
-from .wu import renderer as wu
+from .drawing import Drawing, Job, Rendering
+from .methods import METHODS
+from .repaint import Painter, fade, repaint
 
-_SAMPLE_SIDE = 512  # of the copy that a tone adjustment takes its histogram from
-
-
-@dataclass(frozen=True, eq=False)
-class Rendering:
-    """A picture with a code drawn in it. `pixels` is `shapes` filled, in order, over `underlay`."""
-
-    pixels: Pixels
-    code: Code
-    underlay: Pixels
-    shapes: tuple[Shape, ...] = ()
-    notes: tuple[str, ...] = ()
+_EXTRA_STRENGTHS = (0, 0.12, 0.28, 0.5, 0.8, 1.3)  # Each attempt adds this much to the robustness.
+_ATTEMPTS_WITH_FALLBACK = 2  # Strength cannot mend a locked area, so a code with a fallback is given up sooner.
+_SHARE_FOR_OTHER_PART = 0.5  # The part that did not fail, data or patterns, gets this share of the extra strength.
+_SAMPLE_SIDE = 512  # A tone adjustment takes its histogram from a copy of this size.
 
 
 def render(
@@ -46,49 +37,88 @@ def render(
     *,
     blend: Blend = DEFAULT_BLEND,
 ) -> Rendering:
-    """The picture as a code that has passed the verdict."""
-    result = _render(pixels, code, look, stylized, device, progress, blend)
-    return Rendering(result, align(pixels, code)[1], result)
+    """The picture as a code that has passed the verdict. Its `code` may be a fallback of the one given.
+
+    Wu et al.'s method takes the shapes of its modules from `stylized`. The default renders that in the picture's place.
+    """
+    tried = 0
+    while True:
+        job = _job(pixels, code, look, stylized, blend, device)
+        draw_once, finders_failed = METHODS[look.method].start(job), False
+        for index, extra in enumerate(_EXTRA_STRENGTHS):
+            step = part(progress, 1 - 0.25**tried, 1 - 0.25 ** (tried + 1))
+            step(0)
+            more, less = code.robustness + extra, code.robustness + _SHARE_FOR_OTHER_PART * extra
+            with own_torch_modes(job.device):
+                drawing = draw_once(Strength(less, more) if finders_failed else Strength(more, less), None)
+            rendering = drawing.on(job.pixels)
+            judged = verdict(rendering.pixels, job.code)
+            if judged.ok:
+                progress(1)
+                return rendering
+            tried, finders_failed = tried + 1, not judged.found
+            if index + 1 == _ATTEMPTS_WITH_FALLBACK and code.fallback and (following := code.fallback()):
+                code = following
+                break
+        else:
+            remedy = _remedy(job) if judged.remedy == REPAIR_IT else judged.remedy
+            raise QrError(f"The code could not be made to scan, even at full strength. {judged.reason} {remedy}")
 
 
-def _render(
+def draw(
     pixels: Pixels,
     code: Code,
-    look: Look,
-    stylized: Pixels | None,
-    device: torch.device | None,
-    progress: Progress,
-    blend: Blend,
-) -> Pixels:
-    """The picture as a code that real decoders have read.
+    look: Look = DEFAULT_LOOK,
+    strength: float | None = None,
+    device: torch.device | None = None,
+    previous: Drawing | None = None,
+) -> Drawing:
+    """One attempt, which no decoder has read. The patterns and marks of the `previous` frame's drawing are kept."""
+    job = _job(pixels, code, look, None, DEFAULT_BLEND, device)
+    asked = code.robustness if strength is None else strength
+    with own_torch_modes(job.device):
+        drawing = METHODS[look.method].start(job)(Strength(asked, asked), previous)
+    return replace(drawing, retouches=(*_toning(*align(pixels, code), look, job.device), *drawing.retouches))
 
-    Wu et al.'s method takes the shapes of its modules from `stylized`. The default renders it in the picture's place.
-    """
+
+def _job(
+    pixels: Pixels, code: Code, look: Look, stylized: Pixels | None, blend: Blend, device: torch.device | None
+) -> Job:
     device = device or default_device()
-    shapes, tone = Shapes(look.dots, look.finders), Tone(look.contrast, look.equalise)
-    if look.method == "scanner":
-        pixels, code = align(pixels if stylized is None else stylized, code)
-        return lab.render(_toned(pixels, code, tone, device), code, shapes, device, progress)
-    strokes = None if stylized is None else _symbol_square(*align(stylized, code))
-    pixels, code = align(pixels, code)
-    pixels, _ = without_other_codes(_toned(pixels, code, tone, device), code.text)
-    asked = Demand(code.robustness, code.robustness)
-    painted = wu.correct(pixels, code, asked, shapes, strokes, blend, device, part(progress, 0, 0.7))
-
-    def strengthened(demand: Demand, step: Progress) -> Pixels:
-        """By the scanner model. The paper's fixed thresholds cannot see why a wide even area fails, and erase it."""
-        return painted if demand == asked else lab.correct(painted, code, demand, shapes, device, step)
-
-    return until_it_scans(code, strengthened, part(progress, 0.7, 1))
+    strokes = None
+    canvas, placed = align(pixels, code)
+    if stylized is not None and METHODS[look.method].styled:
+        styled, on_styled = align(stylized, code)
+        strokes = styled[region(on_styled.frame.box)]
+    elif stylized is not None:
+        original, (canvas, placed) = canvas, align(stylized, code)
+        canvas = _with_kept(canvas, original, placed)
+    if toning := _toning(canvas, placed, look, device):
+        canvas = _with_kept(repaint(canvas, placed, toning, device), canvas, placed)
+    return Job(canvas, placed, look, blend, strokes, device)
 
 
-def _symbol_square(pixels: Pixels, code: Code) -> Pixels:
-    return pixels[region(code.frame.box)]
+def _toning(pixels: Pixels, code: Code, look: Look, device: torch.device) -> tuple[Painter, ...]:
+    """The look's tone adjustment, if it has one. It applies under the code only, so the rest of a poster is kept."""
+    if (look.contrast, look.equalise) == (DEFAULT_LOOK.contrast, DEFAULT_LOOK.equalise):
+        return ()
+    from ..picture.tone import adjustment
+
+    with own_torch_modes(device):
+        sample = to_tensor(within(pixels[region(code.frame.box)], _SAMPLE_SIDE), device)
+        adjust = adjustment(look.contrast, look.equalise, sample)
+    return (lambda rgb, rows, columns: torch.lerp(rgb, adjust(rgb), fade(code, rows, columns)),)
 
 
-def _toned(pixels: Pixels, code: Code, tone: Tone, device: torch.device) -> Pixels:
-    """Adjusted under the symbol and its quiet zone. The rest of a poster is not the renderer's to change."""
-    if tone == Tone():
-        return pixels
-    adjust = adjustment(tone, to_tensor(within(_symbol_square(pixels, code), _SAMPLE_SIDE), device))
-    return repaint(pixels, code, lambda rgb, rows, columns: adjust(rgb), device)
+def _with_kept(changed: Pixels, original: Pixels, code: Code) -> Pixels:
+    if code.keep is None:
+        return changed
+    return np.where(resized_mask(code.keep, code.frame.size)[..., None], resize(original, code.frame.size), changed)
+
+
+def _remedy(job: Job) -> str:
+    if job.code.keep is not None:
+        return "Make the kept area about a fifth narrower and lower, and keep it clear of the corners."
+    if job.look != DEFAULT_LOOK:
+        return "Use the default method, dots and finders."
+    return "Give the code more of the picture, or lower the robustness."

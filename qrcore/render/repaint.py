@@ -1,47 +1,54 @@
 """Applying a change at full resolution, once, and only within the symbol and its quiet zone."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from ..picture import Pixels
-from ..picture.colour import to_pixels, to_tensor
-from ..progress import Progress, silent
+from ..picture.colour import own_torch_modes, to_pixels, to_tensor
 from ..scanner.model.grid import pixel_centres
 from ..symbol.code import Code
-from ..symbol.frame import region
-from .shapes import quiet_zone_fade
+from ..symbol.frame import QUIET_ZONE, region
 
-_STRIP = 1 << 17  # pixels at a time: memory stays flat, and the work stays in cache
-_HEAP = 30 << 20  # bytes
+_STRIP = 1 << 18  # Pixels painted at a time, so that memory stays flat and the work stays in cache.
+_HEAP = 30 << 20  # In bytes.
+_FADE = 0.8  # The width in modules over which a change fades out.
 
 Painter = Callable[[Tensor, Tensor, Tensor], Tensor]
-"""Takes a strip [3, H, W] and where its rows and columns lie in modules, and gives the strip repainted."""
+"""Takes a strip [3, H, W] and the positions of its rows and columns in modules, and gives the strip repainted."""
+
+
+def repaint(pixels: Pixels, code: Code, painters: Sequence[Painter], device: torch.device) -> Pixels:
+    """A copy of the code's canvas with each painter applied in turn."""
+    # Until glibc has seen a block this large freed, it returns each strip's memory and faults it in again.
+    np.empty(_HEAP, np.uint8)
+    result = pixels.copy()
+    with own_torch_modes(device), torch.no_grad():
+        rows, columns = pixel_centres(code, code.reach, device)
+        inside, step = result[region(code.reach)], max(_STRIP // len(columns), 1)
+        for top in range(0, len(rows) if painters else 0, step):
+            strip = slice(top, top + step)
+            rgb = to_tensor(inside[strip], device)
+            for painter in painters:
+                rgb = painter(rgb, rows[strip], columns)
+            inside[strip] = to_pixels(rgb)
+    return result
 
 
 def fade(code: Code, rows: Tensor, columns: Tensor) -> Tensor:
-    """[H, W]: how much of a change is kept, so that the quiet zone melts into a scene that goes on past it."""
+    """[H, W]: 1 over the symbol, falling to 0 at the quiet zone's outer edge on each side where the picture goes on."""
     n, (width, height) = code.symbol.size, code.frame.size
-    left, top, right, bottom = code.frame.reach(n)
-    return torch.outer(
-        quiet_zone_fade(n, rows, top > 0, bottom < height), quiet_zone_fade(n, columns, left > 0, right < width)
-    )
+    left, top, right, bottom = code.reach
+    return torch.outer(_ramp(n, rows, top > 0, bottom < height), _ramp(n, columns, left > 0, right < width))
 
 
-@torch.no_grad()
-def repaint(pixels: Pixels, code: Code, painter: Painter, device: torch.device, progress: Progress = silent) -> Pixels:
-    # Until glibc has seen so large a block freed, it returns each strip's memory and faults it in again.
-    np.empty(_HEAP, np.uint8)
-    area = code.frame.reach(code.symbol.size)
-    rows, columns = pixel_centres(code, area, device)
-    result = pixels.copy()
-    inside, step = result[region(area)], max(_STRIP // len(columns), 1)
-    for top in range(0, len(rows), step):
-        progress(top / len(rows))
-        strip = slice(top, top + step)
-        before = to_tensor(inside[strip], device)
-        after = painter(before, rows[strip], columns)
-        inside[strip] = to_pixels(torch.lerp(before, after, fade(code, rows[strip], columns)))
-    return result
+def _ramp(modules: int, at: Tensor, fades_before: bool, fades_after: bool) -> Tensor:
+    room = torch.full_like(at, _FADE)
+    if fades_before:
+        room = torch.minimum(room, at + QUIET_ZONE)
+    if fades_after:
+        room = torch.minimum(room, modules + QUIET_ZONE - at)
+    share = (room / _FADE).clamp(0, 1)
+    return share * share * (3 - 2 * share)

@@ -37,6 +37,11 @@ class Symbol:
         """The finders, separators and alignment patterns. Detectors find these by their outlines."""
         return np.isin(self.roles, (Role.FINDER, Role.SEPARATOR, Role.ALIGNMENT))
 
+    @property
+    def finders(self) -> np.ndarray:
+        """The finders and their separators."""
+        return np.isin(self.roles, (Role.FINDER, Role.SEPARATOR))
+
     def codewords(self) -> list[np.ndarray]:
         """For each block, [codewords, 8] flat indices into `modules`."""
         shown_at = np.rot90(np.arange(self.size**2).reshape(self.modules.shape), -self.turns).ravel()

@@ -98,6 +98,19 @@ def layout(version: int, level: str) -> Layout:
     return Layout(version, level, roles, blanks, blocks, path[codewords.size :])
 
 
+@cache
+def pattern_centres(version: int, turns: int) -> tuple[tuple[int, int, bool], ...]:
+    """The row and column at the centre of each finder and alignment pattern as shown, and whether it is a finder."""
+    last = modules_across(version) - 1
+    steps = consts.ALIGNMENT_POS[version - 2] if version > 1 else ()
+    found = [(3, 3, True), (3, last - 3, True), (last - 3, 3, True)]
+    under_finders = ((6, 6), (6, last - 6), (last - 6, 6))
+    found += [(row, column, False) for row in steps for column in steps if (row, column) not in under_finders]
+    for _ in range(turns):
+        found = [(last - column, row, is_finder) for row, column, is_finder in found]
+    return tuple(found)
+
+
 def _patterns(version: int) -> tuple[np.ndarray, np.ndarray]:
     """Each module's role, and the function patterns (clause 6.3)."""
     n = modules_across(version)
@@ -105,16 +118,13 @@ def _patterns(version: int) -> tuple[np.ndarray, np.ndarray]:
     y, x = np.ogrid[:n, :n]
     roles[6], roles[:, 6] = Role.TIMING, Role.TIMING
     dark[6, ::2] = dark[::2, 6] = True
-    for row, column in ((3, 3), (3, n - 4), (n - 4, 3)):
+    for row, column, is_finder in pattern_centres(version, 0):
         ring = np.maximum(abs(y - row), abs(x - column))
-        roles[ring <= 3], roles[ring == 4] = Role.FINDER, Role.SEPARATOR
-        dark[ring <= 4] = np.isin(ring[ring <= 4], (0, 1, 3))
-    centres = consts.ALIGNMENT_POS[version - 2] if version > 1 else ()
-    for row in centres:
-        for column in centres:
-            if roles[row, column] != Role.FINDER:
-                square = np.s_[row - 2 : row + 3, column - 2 : column + 3]
-                roles[square], dark[square] = Role.ALIGNMENT, np.maximum(abs(y[:5] - 2), abs(x[:, :5] - 2)) != 1
+        if is_finder:
+            roles[ring <= 3], roles[ring == 4] = Role.FINDER, Role.SEPARATOR
+            dark[ring <= 4] = np.isin(ring[ring <= 4], (0, 1, 3))
+        else:
+            roles[ring <= 2], dark[ring <= 2] = Role.ALIGNMENT, ring[ring <= 2] != 1
     for rows, columns in _format_positions(n):
         roles[rows, columns] = Role.FORMAT
     roles[-8, 8], dark[-8, 8] = Role.FORMAT, True

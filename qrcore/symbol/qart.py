@@ -43,7 +43,8 @@ def solve(
         if not overflowing.size:
             return replace(symbol, text=text_with_tail(text, stream, bits))
         stream.free[overflowing[:, 0]] = False
-        symbol = nearest(text, stream, layout, preference, masks=[symbol.mask], turns=[symbol.turns], greedy=greedy)
+        own = preference if preference.ndim == 2 else preference[turns.index(symbol.turns)]
+        symbol = nearest(text, stream, layout, own, masks=[symbol.mask], turns=[symbol.turns], greedy=greedy)
 
 
 def plain_symbol(text: str, version: int, level: str, mask: int = 0) -> Symbol:
@@ -66,9 +67,11 @@ def nearest(
     """The valid symbol with the fixed bits of `stream` that costs least.
 
     `preference` is [n, n] as the picture is seen: positive wants dark, negative wants light, and its size is the
-    cost of the opposite. `greedy` fills modules in plain order of that cost, as Cox does.
+    cost of the opposite. It may also be [turns, n, n], with one for each turn.
+    `greedy` fills modules in plain order of that cost, as Cox does.
     """
-    upright = np.stack([np.rot90(preference, -turn).ravel() for turn in turns]).astype(np.float32)
+    each = np.broadcast_to(preference, (len(turns), *layout.roles.shape))
+    upright = np.stack([np.rot90(one, -turn).ravel() for one, turn in zip(each, turns, strict=True)]).astype(np.float32)
     wanted, cost = upright > 0, np.abs(upright)
     blanks = layout.blanks[list(masks)].reshape(len(masks), -1)
     bits = np.zeros((len(turns), *blanks.shape), bool)  # [turn, mask, module], before masking

@@ -1,7 +1,7 @@
-"""Minimising a loss in few evaluations: L-BFGS where each is a pass through VGG-16, and Adam where each is cheap."""
+"""L-BFGS, which minimises the style loss in few passes through VGG-16."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import torch
 from torch import Tensor
@@ -11,9 +11,6 @@ from ...progress import Progress, silent
 _MEMORY = 12  # steps whose curvature is kept: more helps little, and each holds two pictures
 _FIRST_STEP = 0.015  # root mean square, of 0..1
 _KNEE = 0.05  # cycles a pixel, above which steps are damped: lower moves broad tones sooner and fine strokes later
-
-_DECAYS = 0.52, 0.9  # of Adam's mean gradient and mean square
-_GENTLE = 0.001  # a gradient below this takes less than a whole step, so that what needs nothing stays as it is
 
 
 def descend(loss: Callable[[Tensor], Tensor], start: Tensor, steps: int, progress: Progress = silent) -> Tensor:
@@ -42,23 +39,6 @@ def descend(loss: Callable[[Tensor], Tensor], start: Tensor, steps: int, progres
     return best
 
 
-def adam(
-    loss: Callable[..., Tensor], start: Sequence[Tensor], steps: int, rate: float, progress: Progress
-) -> list[Tensor]:
-    """Adam with a short memory and a rate that falls to nothing. torch.optim takes seconds to import."""
-    values = [value.clone().requires_grad_() for value in start]
-    means, squares = ([torch.zeros_like(value) for value in start] for _ in range(2))
-    for step in range(1, steps + 1):
-        gradients = torch.autograd.grad(loss(*values), values)
-        size = rate * (1 - (step - 1) / steps) / (1 - _DECAYS[0] ** step)
-        for value, gradient, mean, square in zip(values, gradients, means, squares, strict=True):
-            mean.lerp_(gradient, 1 - _DECAYS[0])
-            square.lerp_(gradient.square(), 1 - _DECAYS[1])
-            value.data.addcdiv_(mean, (square / (1 - _DECAYS[1] ** step)).sqrt_().add_(_GENTLE), value=-size)
-        progress(step / steps)
-    return [value.detach() for value in values]
-
-
 def _direction(gradient: Tensor, history: deque[tuple[Tensor, Tensor]], blur: Callable[[Tensor], Tensor]) -> Tensor:
     """The two-loop recursion (Nocedal, 1980)."""
     if not history:
@@ -77,7 +57,10 @@ def _direction(gradient: Tensor, history: deque[tuple[Tensor, Tensor]], blur: Ca
 
 def _low_pass(like: Tensor) -> Callable[[Tensor], Tensor]:
     height, width = like.shape[-2:]
-    down, across = torch.fft.fftfreq(height, device=like.device), torch.fft.rfftfreq(width, device=like.device)
+    down, across = (
+        frequencies(side, dtype=like.dtype, device=like.device)
+        for frequencies, side in ((torch.fft.fftfreq, height), (torch.fft.rfftfreq, width))
+    )
     response = (1 + (down[:, None].square() + across.square()) / _KNEE**2).rsqrt()
     return lambda x: torch.fft.irfft2(torch.fft.rfft2(x) * response, s=(height, width))
 

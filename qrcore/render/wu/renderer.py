@@ -11,17 +11,18 @@ import torch.nn.functional as F
 from kornia.color import rgb_to_lab
 from torch import Tensor
 
-from ...options.making import DEFAULT_BLEND, Blend
+from ...options.making import Blend
 from ...picture import Pixels
-from ...picture.colour import default_device, from_lab, to_tensor
+from ...picture.colour import to_tensor
+from ...picture.lab import from_lab
 from ...picture.resize import resize
-from ...progress import Progress, silent
-from ...scanner.model.grid import gaussian_rows
-from ...scanner.model.loss import Demand
-from ...symbol.code import Code, Symbol
+from ...scanner.model.grid import gaussian_rows, per_cell, with_quiet_zone
 from ...symbol.frame import QUIET_ZONE, region
-from ..repaint import repaint
-from ..shapes import Shapes, dot, patterns, spread
+from ..drawing import Job
+from ..repaint import Painter
+from ..scene import Protection
+from ..weaver import enlarging
+from .dots import dot, spread
 from .style_loss import PAPER_PITCH, PAPER_SIDE
 
 _RAISE, _LOWER, _TOLERANCE = 0.015, 3e-7, 5.0  # Eq. 11's steps and Algorithm 1's tolerance, at version 6
@@ -68,7 +69,7 @@ def tune(grey: Tensor, blended: Tensor, mask: Tensor, light: Tensor, blend: Blen
     before, after = (_module_means(layer * centre) / centre.mean() for layer in (grey, blended))
     harm = _module_means((blended - grey).abs()) * (1 - mask)
     before, after, harm, mask, light = (field.cpu() for field in (before, after, harm, mask, light))
-    weights = torch.ones(n, n)
+    weights = torch.ones_like(light)
     for _ in range(_MOST_ROUNDS):
         share = share_of_blend(mask, weights)
         errors = (read(torch.lerp(before, after, share), blend) - light).abs()
@@ -80,9 +81,9 @@ def tune(grey: Tensor, blended: Tensor, mask: Tensor, light: Tensor, blend: Blen
     return weights.to(grey.device)
 
 
-def strengthened(blend: Blend, demand: float) -> Blend:
+def strengthened(blend: Blend, strength: float) -> Blend:
     """`blend` itself at the default robustness. More widens the dots and the thresholds, as far as a plain code."""
-    more = demand - _PAPER_ROBUSTNESS
+    more = strength - _PAPER_ROBUSTNESS
     apart = min(0.5 * more, 0.9)
     high = min(
         max(
@@ -95,23 +96,14 @@ def strengthened(blend: Blend, demand: float) -> Blend:
     return replace(blend, light_threshold=high, dark_threshold=low, centre=min(blend.centre + 0.7 * max(more, 0), 2))
 
 
-def correct(
-    pixels: Pixels,
-    code: Code,
-    demand: Demand,
-    shapes: Shapes,
-    stylized: Pixels | None = None,
-    blend: Blend = DEFAULT_BLEND,
-    device: torch.device | None = None,
-    progress: Progress = silent,
-) -> Pixels:
-    """The canvas rendered to meet `demand`. No decoder has read it.
-
-    `stylized` is Q^t, the symbol's square at any size. Without it, Q^r is the symbol itself.
-    """
-    device, symbol, n = device or default_device(), code.symbol, code.symbol.size
-    blend, shape = strengthened(blend, demand.data), "square" if shapes.dots == "auto" else shapes.dots
-    light = torch.tensor(~symbol.modules, device=device).float()
+def blending(job: Job, strength: float) -> Painter:
+    """The paper's rendering of the data modules. Without the job's strokes, Q^t, Q^r is the symbol itself."""
+    pixels, code, device, stylized, n = job.pixels, job.code, job.device, job.strokes, job.code.symbol.size
+    blend, shape = strengthened(job.blend, strength), "square" if job.look.dots == "auto" else job.look.dots
+    light = torch.tensor(code.symbol.modules == code.inverted, device=device).float()
+    free = torch.tensor(
+        Protection.of(code).free * per_cell(with_quiet_zone(~code.symbol.finders, False)), device=device
+    )
     # The paper's mask is 0 where ours is white: protect.
     mask = (1 - torch.tensor(resize(code.priority, (n, n)), device=device)).clamp(_LEAST_MASK, 1)
     grey = _square_lightness(pixels[region(code.frame.box)], n, device)
@@ -120,7 +112,7 @@ def correct(
     lead = None if stylized is None else _stylized_lead(stylized, light)
 
     def blended(grey: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
-        squares = spread(F.pad(light, (QUIET_ZONE,) * 4, value=1), rows, columns)
+        squares = spread(F.pad(light, (QUIET_ZONE,) * 4, value=float(not code.inverted)), rows, columns)
         strokes = squares if lead is None else _binary(_sample(lead, n, rows, columns))
         mixed = basic_blend(_binary(grey - threshold), strokes, _by_module(weights, rows, columns), blend.beta)
         return torch.lerp(mixed, squares, dot(shape, rows, columns, blend.centre))
@@ -132,18 +124,10 @@ def correct(
         lab = rgb_to_lab(rgb)
         grey = lab[0] / 100
         result = torch.lerp(grey, blended(grey, rows, columns), _by_module(share, rows, columns))
-        return from_lab(100 * _with_patterns(result, grey, symbol, shapes, demand, rows, columns), lab[1:])
+        allowed = enlarging(rows, len(free)) @ free @ enlarging(columns, len(free)).T
+        return torch.lerp(rgb, from_lab(100 * result, lab[1:]), allowed)
 
-    return repaint(pixels, code, paint, device, progress)
-
-
-def _with_patterns(
-    result: Tensor, grey: Tensor, symbol: Symbol, shapes: Shapes, demand: Demand, rows: Tensor, columns: Tensor
-) -> Tensor:
-    """Finders, alignment patterns and the quiet zone are drawn whole: a detector looks for their outlines."""
-    dark, light = patterns(symbol, shapes.finders, rows, columns)
-    left = max(0.4 - 0.3 * demand.patterns, 0)  # of the picture's own lightness
-    return result * (1 - dark - light) + dark * left * grey + light * (1 - left * (1 - grey))
+    return paint
 
 
 def _stylized_lead(stylized: Pixels, light: Tensor) -> Tensor:
@@ -160,7 +144,7 @@ def _square_lightness(square: Pixels, modules: int, device: torch.device) -> Ten
 
 
 def _positions(modules: int, device: torch.device) -> Tensor:
-    return (torch.arange(PAPER_PITCH * modules, device=device) + 0.5) / PAPER_PITCH
+    return (torch.arange(PAPER_PITCH * modules, device=device).float() + 0.5) / PAPER_PITCH
 
 
 def _binary(lead: Tensor) -> Tensor:

@@ -12,13 +12,13 @@ from torch import Tensor
 from ...errors import require_range
 from ...picture import Pixels
 from ...picture.canvas import align
-from ...picture.colour import default_device, luma, to_pixels, to_tensor
+from ...picture.colour import default_device, luma, own_torch_modes, to_pixels, to_tensor
 from ...picture.resize import resize
 from ...progress import Progress, part, silent
 from ...scanner.model.grid import gaussian_rows, to_grid
-from ...scanner.model.loss import Demand, Risk
+from ...scanner.model.loss import ScanLoss, Strength
 from ...symbol.code import Code
-from ...symbol.frame import region
+from ...symbol.frame import LEAST_PITCH, region
 from .descent import descend
 from .style_loss import PAPER_PITCH, Weights, accuracy_target, half_squared_error, total_loss
 from .vgg import Folder, Vgg
@@ -26,12 +26,11 @@ from .vgg import Folder, Vgg
 SIZES = (64, 1024)
 MOST_STEPS = 1000
 
-_LEAST_PITCH = 3  # working pixels a module, below which modules cannot be drawn or held
 _LEAST_SIDE = 16  # VGG-16 halves a picture four times
 _SOFTNESS = 0.28  # modules: the blur of the first guess, which rounds corners and must not lose a lone module
 _LEAD = 0.2  # luma by which its modules clear the picture's mean: more keeps the symbol, less lowers the loss
 _COARSE_STEPS = 3  # at half size, for each step at full size: they cost a quarter as much, and lay the broad strokes
-_HOLD = 4.0  # a blank picture's risk, a pixel: more leaves the renderer less to do, and shows more of the code
+_HOLD = 4.0  # A blank picture's scanner loss per pixel. More leaves the renderer less to do, and shows more code.
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ def stylize(
     """The canvas with its symbol's square stylised or, given a `style`, all of it. No decoder has read it."""
     pixels, code = align(pixels, code)
     device = device or default_device()
-    with torch.inference_mode(False), torch.enable_grad():
+    with own_torch_modes(device):
         vgg = Vgg(styling.vgg, device)
         if style is None:
             return _stylized_symbol(pixels, code, vgg, styling, device, progress)
@@ -69,9 +68,9 @@ def _stylized_symbol(
 ) -> Pixels:
     """The paper's Q^t: the symbol is the content, and the picture under it is the style."""
     n, box = code.symbol.size, region(code.frame.box)
-    side = max(min(PAPER_PITCH * n, styling.size), _LEAST_PITCH * n)
+    side = max(min(PAPER_PITCH * n, styling.size), LEAST_PITCH * n)
     picture = to_tensor(resize(pixels[box], (side, side)), device)
-    at = (torch.arange(side, device=device) + 0.5) * n / side
+    at = (torch.arange(side, device=device).float() + 0.5) * n / side
     symbol = torch.tensor(~code.symbol.modules, device=device).float()[at.long()][:, at.long()].expand(3, -1, -1)
     target = accuracy_target(picture, symbol, at)
     loss = total_loss(vgg, symbol, picture, lambda rgb: half_squared_error(rgb, target), styling.weights)
@@ -121,7 +120,7 @@ def _recoloured(picture: Tensor, style: Tensor) -> Tensor:
     """The picture with the mean and covariance of the style's colours, which descent would be slow to reach."""
 
     def spread(rgb: Tensor, power: float) -> Tensor:
-        values, axes = torch.linalg.eigh(rgb.flatten(1).cpu().cov() + 1e-3 * torch.eye(3))
+        values, axes = torch.linalg.eigh(rgb.flatten(1).cpu().cov() + 1e-3 * torch.eye(3, dtype=rgb.dtype))
         return (axes * values**power @ axes.T).to(rgb.device)
 
     centred = picture - picture.mean((1, 2), keepdim=True)
@@ -130,17 +129,17 @@ def _recoloured(picture: Tensor, style: Tensor) -> Tensor:
 
 
 def _scanner_loss(code: Code, like: Tensor) -> Callable[[Tensor], Tensor]:
-    """The scanner model's risk for the canvas at the size of `like`, on the scale of Eq. 3."""
+    """The scanner loss for the canvas at the size of `like`, on the scale of Eq. 3."""
     n, (height, width) = code.symbol.size, like.shape[1:]
     rows, columns = (
-        ((torch.arange(count, device=like.device) + 0.5) * code.frame.size[axis] / count - code.frame.box[axis])
+        ((torch.arange(count, device=like.device).float() + 0.5) * code.frame.size[axis] / count - code.frame.box[axis])
         / code.pitch
         for count, axis in ((height, 1), (width, 0))
     )
     pitch = code.pitch * width / code.frame.size[0]
-    if pitch < _LEAST_PITCH:  # a small code in a poster: the renderer draws it at full size
+    if pitch < LEAST_PITCH:  # a small code in a poster: the renderer draws it at full size
         return lambda rgb: rgb.new_zeros(())
-    risk = Risk(code.symbol, Demand(code.robustness, code.robustness), like.device)
-    blank = risk(to_grid(torch.full_like(like[0], 0.5), rows, columns, n))
+    loss = ScanLoss(code, Strength(code.robustness, code.robustness), like.device)
+    blank = loss(to_grid(torch.full_like(like[0], 0.5), rows, columns, n))
     scale = _HOLD * (n * pitch) ** 2 / float(blank)
-    return lambda rgb: scale * risk(to_grid(luma(rgb), rows, columns, n))
+    return lambda rgb: scale * loss(to_grid(luma(rgb), rows, columns, n))

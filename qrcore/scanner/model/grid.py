@@ -7,19 +7,20 @@ from torch import Tensor
 from ...symbol.code import Code
 from ...symbol.frame import QUIET_ZONE, Box, region
 
-CELLS = 5  # per module: fewer is faster, more sees finer texture
+CELLS = 5  # Cells per module. Fewer is faster, and more sees finer texture.
 
 
 def centres(modules: int, per_module: int, device: torch.device | str = "cpu") -> Tensor:
     """Evenly spaced points along the symbol and its quiet zone, in modules from the symbol's edge."""
     count = (modules + 2 * QUIET_ZONE) * per_module
-    return (torch.arange(count, device=device) + 0.5) / per_module - QUIET_ZONE
+    return (torch.arange(count, dtype=torch.float32, device=device) + 0.5) / per_module - QUIET_ZONE
 
 
 def pixel_centres(code: Code, area: Box, device: torch.device | str = "cpu") -> tuple[Tensor, Tensor]:
     """The rows and the columns of an area of the canvas, in modules from the symbol's top left corner."""
     rows, columns = (
-        (torch.arange(area[axis], area[axis + 2], device=device) + 0.5 - code.frame.box[axis]) / code.pitch
+        (torch.arange(area[axis], area[axis + 2], dtype=torch.float32, device=device) + 0.5 - code.frame.box[axis])
+        / code.pitch
         for axis in (1, 0)
     )
     return rows, columns
@@ -29,7 +30,7 @@ def to_grid(luma: Tensor, rows: Tensor, columns: Tensor, modules: int) -> Tensor
     """Resample `luma`, whose pixels lie at `rows` and `columns`, onto the grid. Differentiable."""
     cells = centres(modules, CELLS, luma.device)
     down, across = (_overlaps(cells, pixels) for pixels in (rows, columns))
-    return (down @ luma.square() @ across.T + 1e-6).sqrt()  # detail finer than a cell mixes as light does
+    return (down @ luma.square() @ across.T + 1e-6).sqrt()  # Fine detail mixes as light does.
 
 
 def canvas_grid(luma: Tensor, code: Code) -> Tensor:
@@ -44,6 +45,11 @@ def gaussian_rows(points: Tensor, knots: Tensor, sigma: float) -> Tensor:
     spread -= spread.amin(1, keepdim=True)
     weights = torch.exp(-0.5 * spread.clamp(max=25)) * (spread < 25)
     return weights / weights.sum(1, keepdim=True)
+
+
+def per_cell(modules: np.ndarray) -> np.ndarray:
+    """A value for each module, repeated over the module's cells."""
+    return modules.astype(np.float32).repeat(CELLS, 0).repeat(CELLS, 1)
 
 
 def with_quiet_zone(modules: np.ndarray, value: float | bool) -> np.ndarray:

@@ -1,6 +1,6 @@
-"""What the scanner model makes of a picture that should show a given symbol.
+"""The scanner loss: how far the modules of a picture fall short of the margins that decoders need.
 
-The figures were fitted against real decoders on simulated photographs, for the least LPIPS at a given scan.
+The Weaver was trained on this loss, so a large change to it calls for training again (see training/).
 """
 
 from dataclasses import dataclass
@@ -12,101 +12,98 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ...symbol.code import Symbol
+from ...symbol.code import Code, Symbol
 from ...symbol.frame import QUIET_ZONE
 from ...symbol.layout import Role
-from .grid import with_quiet_zone, without_quiet_zone
-from .sampling import LEAST_SCATTER, scanner, unflared
+from .grid import with_quiet_zone
+from .sampling import Thresholds, scanner
 
 
 @dataclass(frozen=True)
-class Demand:
-    """Robustness asked of the data modules and of the patterns that a detector looks for. It may pass 1."""
+class Strength:
+    """The robustness asked of the data modules, and of the patterns that a detector looks for. Either may pass 1."""
 
     data: float
     patterns: float
 
 
-class _Need(NamedTuple):
-    """What one kind of module needs at robustness 0.5."""
+class Requirement(NamedTuple):
+    """What one kind of module needs, before the robustness adds to it."""
 
-    light: float  # luma by which a light one should clear the threshold
-    dark: float
-    scatter: float  # standard deviations of its texture that it should clear too
+    light_margin: float  # the luma by which a light module should clear the threshold
+    dark_margin: float
+    scatter: float  # standard deviations of the module's own texture, which it should clear as well
     weight: float
 
 
-_DATA = _Need(0.047, 0.055, 1, 1)
-_TIMING = _Need(0.08, 0.028, 1, 1.2)  # OpenCV counts its transitions, and nothing corrects a wrong one
-_FINDER = _Need(0.1, 0.13, 0, 1.5)
-_ALIGNMENT = _Need(0.053, 0.074, 0, 1.1)
-_QUIET = _Need(0.04, 0, 0.4, 0.1)
-_BESIDE_A_FINDER = _Need(0.08, 0, 0.4, 1.1)
-_CORNER = 0.074  # luma on top, for a finder's corners: blur wears them away, and quirc takes its grid from them
+_DATA = Requirement(0.047, 0.055, 1, 1)
+_TIMING = Requirement(0.08, 0.028, 1, 1.2)  # OpenCV counts its transitions, and nothing corrects a wrong one.
+_FINDER = Requirement(0.1, 0.13, 0, 1.5)
+_ALIGNMENT = Requirement(0.053, 0.074, 0, 1.1)
+_QUIET_ZONE = Requirement(0.04, 0, 0.4, 0.1)
+_BESIDE_A_FINDER = Requirement(0.08, 0, 0.4, 1.1)
+_CORNER_MARGIN = 0.074  # Extra luma for a finder's corners. Blur wears them away, and quirc takes its grid from them.
 
-# Of each of `Sight.thresholds`, against the far sample and against the near one.
-_WEIGHTS = ((0.64, 1, 1.5, 0, 0, 0), (1.5, 2.5, 2.6, 0.48, 0.3, 1.2))
-_NOISE = 0.018  # luma over which a shortfall sets in
-_HIDDEN = 0.7  # standard deviations of its texture by which a module's middle may be pushed: a flat one gets no dot
+# How much each threshold counts, for a photograph taken from far away and for one taken close up.
+_FAR_WEIGHTS = Thresholds(light_page=0.08, dark_page=0.14, local=0.8, overall=0, edges=0, classic=0)
+_NEAR_WEIGHTS = Thresholds(light_page=0.14, dark_page=0.26, local=1.4, overall=0.03, edges=0.8, classic=0.5)
+_NOISE = 0.018  # The luma over which a shortfall sets in.
+_SQUARED_FROM = 0.02  # A larger shortfall counts as its square, so that no costly module is abandoned.
+_LOCKED_WEIGHT = 0.1  # A locked module can be helped only by changing its surroundings, which draws a halo.
 
-# Robustness, and the effort that it stands for: each further read costs more, and even 0 must scan.
-_DIAL = (0, 0.2, 0.5, 0.9, 3), (-0.45, -0.42, 0, 0.7, 7)
-_FOR_SIZE = (37, 61), (0, 0.25)  # modules across, and robustness on top: a camera has fewer pixels for each
+# The dial: robustness, and the effort that it stands for. Effort adds to each margin and multiplies each weight.
+_DIAL = (0, 0.2, 0.5, 0.9, 3), (-0.3, -0.15, 0.3, 0.95, 7)
+_EFFORT_FOR_SIZE = (37, 61), (0, 0.25)  # A camera has fewer pixels for each module of a symbol that is wider.
+_DATA_MARGIN_PER_EFFORT, _PATTERN_MARGIN_PER_EFFORT = 0.07, 0.15
+_LOG_WEIGHT_PER_EFFORT = 1.5
+_MOST_WEIGHTED_EFFORT = 1.3  # Past this only the margins grow, since the Weaver was not trained on steeper gradients.
 
-# For each unit of effort.
-_MORE_DATA_MARGIN, _MORE_PATTERN_MARGIN = 0.07, 0.15  # luma
-_MORE_WEIGHT = 1.5  # as a logarithm
 
+class ScanLoss:
+    """The loss for one code. Called on a working grid, it gives a differentiable scalar."""
 
-class Risk:
-    """Called on a working grid, a differentiable loss: how far the modules fall short of the margins demanded.
-
-    `counted` is [m, m], and False for a module that is not drawn as the symbol has it.
-    """
-
-    def __init__(self, symbol: Symbol, demand: Demand, device: torch.device, counted: Tensor | None = None) -> None:
-        is_dark, solid = with_quiet_zone(symbol.modules, False), with_quiet_zone(symbol.solid, True)
-        light, dark, scatter, weight = _needs(symbol)
-        asked = np.where(solid, demand.patterns, demand.data) + np.interp(symbol.size, *_FOR_SIZE)
-        more = np.interp(asked, *_DIAL)
-        margin = np.where(is_dark, dark, light) + more * np.where(solid, _MORE_PATTERN_MARGIN, _MORE_DATA_MARGIN)
-        fields = np.stack([1 - 2 * is_dark, margin, scatter, weight * np.exp(_MORE_WEIGHT * more)])
-        self._sign, self._margin, self._scatter, weights = torch.tensor(fields, dtype=torch.float32, device=device)
-        self._weights = weights.new_tensor(_WEIGHTS)[..., None, None] * weights * (1 if counted is None else counted)
-        self._hidden = _HIDDEN * (2 * demand.data) ** 2
+    def __init__(self, code: Code, strength: Strength, device: torch.device, woven: bool = False) -> None:
+        symbol = code.symbol
+        dark, solid = with_quiet_zone(symbol.modules, False), with_quiet_zone(symbol.solid, True)
+        light_margin, dark_margin, scatter, weight = _requirements(symbol)
+        asked = np.where(solid, effort(strength.patterns, symbol), effort(strength.data, symbol))
+        margin = np.where(dark, dark_margin, light_margin)
+        margin += asked * np.where(solid, _PATTERN_MARGIN_PER_EFFORT, _DATA_MARGIN_PER_EFFORT)
+        weight *= np.exp(_LOG_WEIGHT_PER_EFFORT * asked.clip(max=_MOST_WEIGHTED_EFFORT))
+        if woven:  # The patterns are then part of the picture's texture too.
+            scatter = scatter.clip(min=1)
+        if code.lock is not None:
+            locked = cv2.resize(code.lock.area.astype(np.float32), symbol.modules.shape, interpolation=cv2.INTER_AREA)
+            kept = np.where((locked > 0.5) & ~symbol.finders, _LOCKED_WEIGHT, 1) * ~code.lock.given_up
+            weight *= with_quiet_zone(kept, 1)
+        fields = np.stack([1 - 2 * (dark ^ code.inverted), margin, scatter, weight])
+        # `sign` is [m, m]: 1 for a module that is shown light, and -1 for one that is shown dark.
+        self.sign, self._margin, self._scatter, weights = torch.tensor(fields, dtype=torch.float32, device=device)
+        self._weights = weights.new_tensor([_FAR_WEIGHTS, _NEAR_WEIGHTS])[..., None, None] * weights
         self._scanner = scanner(symbol.size, device)
 
     def __call__(self, grid: Tensor) -> Tensor:
-        sight, sign = self._scanner.see(grid), self._sign
-        needed = self._margin + torch.stack([-sign * sight.far, self._scatter * sight.scatter - sign * sight.near])
-        return (self._weights * F.softplus(needed[:, None] + sign * sight.thresholds, 1 / _NOISE)).sum()
-
-    def margins(self, grid: Tensor) -> Tensor:
-        """[n, n]: the luma by which each module leads a common decoder's threshold. Negative reads wrong."""
-        sight = self._scanner.see(grid)
-        return without_quiet_zone(self._sign * ((sight.far + sight.near) / 2 - sight.thresholds[:4].mean(0)))
-
-    def bounds(self, grid: Tensor) -> Tensor:
-        """[2, m, m]: the least and the most luma for any one pixel in a module's middle.
-
-        A decoder that is given the file itself has no lens to blur the texture that is finer than the grid.
-        """
-        sight, is_light = self._scanner.see(grid), self._sign > 0
-        lead = (self._sign * (sight.near - sight.thresholds)).amin(0)
-        texture = sight.scatter - LEAST_SCATTER  # which moves a threshold of mid-ranges too
-        leeway = (lead - self._margin / 2 - texture).maximum(-self._hidden * texture)
-        bound = unflared(sight.near - self._sign * leeway)
-        return torch.stack([torch.where(is_light, bound, 0), torch.where(is_light, 1, bound)])
+        seen, sign = self._scanner.sample(grid), self.sign
+        needed = self._margin + torch.stack([-sign * seen.far, self._scatter * seen.scatter - sign * seen.near])
+        shortfall = F.softplus(needed[:, None] + sign * seen.thresholds, 1 / _NOISE)
+        return (self._weights * shortfall * (1 + shortfall / _SQUARED_FROM)).sum()
 
 
-def _needs(symbol: Symbol) -> np.ndarray:
-    """[4, m, m]: the fields of each module's `_Need`."""
+def effort(robustness: float, symbol: Symbol) -> float:
+    """Translate the user's dial into the scale that margins grow on."""
+    return float(np.interp(robustness, *_DIAL) + np.interp(symbol.size, *_EFFORT_FOR_SIZE))
+
+
+def _requirements(symbol: Symbol) -> np.ndarray:
+    """[4, m, m]: the fields of each module's `Requirement`."""
     finder = with_quiet_zone(symbol.roles == Role.FINDER, False).astype(np.float32)
     by_role = {Role.FINDER: _FINDER, Role.SEPARATOR: _FINDER, Role.ALIGNMENT: _ALIGNMENT, Role.TIMING: _TIMING}
     beside = cv2.dilate(finder, np.ones((2 * QUIET_ZONE + 1,) * 2)) > 0
-    needs = np.where(beside[..., None], _BESIDE_A_FINDER, _QUIET)
-    needs[QUIET_ZONE:-QUIET_ZONE, QUIET_ZONE:-QUIET_ZONE] = np.array([by_role.get(r, _DATA) for r in Role])[
-        symbol.roles
-    ]
-    needs[..., 1] += _CORNER * finder * (cv2.blur(finder, (3, 3)) < 0.5)
-    return needs.transpose(2, 0, 1)
+    fields = np.where(beside[..., None], _BESIDE_A_FINDER, _QUIET_ZONE)
+    inside = slice(QUIET_ZONE, -QUIET_ZONE)
+    fields[inside, inside] = np.array([by_role.get(role, _DATA) for role in Role])[symbol.roles]
+    fields[..., 1] += _CORNER_MARGIN * finder * (cv2.blur(finder, (3, 3)) < 0.5)
+    return fields.transpose(2, 0, 1)
+
+
+Demand = Strength  # To be deleted once guidance calls `weaving.weave`.

@@ -6,18 +6,20 @@ import numpy as np
 import torch
 
 from ...picture import Pixels
+from ...picture.colour import own_torch_modes
 from ...picture.resize import resize
 from ...symbol.code import Code
 from ...symbol.frame import QUIET_ZONE
 from ...symbol.layout import Role
 from ..decode.camera import to_grey
-from .grid import canvas_grid
-from .loss import Demand, Risk
+from .grid import canvas_grid, without_quiet_zone
+from .sampling import Thresholds, scanner
 
-LEAST_ROOM = 1  # modules of quiet zone, below which a dark page merges with the finders
+LEAST_ROOM = 1  # With fewer modules of quiet zone than this, a dark page merges with the finders.
 
-_FAULTY = 0.2  # the share of a finder's cross, or of the quiet zone beside it, that may misread before it is named
-_BESIDE_A_FINDER = 17  # modules of the quiet zone's first ring
+_FAULTY = 0.2  # A finder's cross, or the quiet zone beside it, is reported if more than this share of it misreads.
+_BESIDE_A_FINDER = 17  # This many modules of the quiet zone's first ring lie around a finder.
+_MEAN_THRESHOLDS = Thresholds._fields.index("edges")  # Margins are measured against the thresholds that are means.
 _CORNERS = {"top left": (0, 0), "top right": (0, 1), "bottom left": (1, 0), "bottom right": (1, 1)}
 
 
@@ -57,7 +59,8 @@ class Inspection:
         for rows, columns in self._finders().values():
             tones, is_dark = self.tones[1:-1, 1:-1][rows, columns], self.code.symbol.modules[rows, columns]
             around = np.s_[rows.start : rows.stop + 2, columns.start : columns.stop + 2]
-            dark[around] = self.tones[around] < (tones[is_dark].mean() + tones[~is_dark].mean()) / 2
+            middle = (tones[is_dark].mean() + tones[~is_dark].mean()) / 2
+            dark[around] = (self.tones[around] < middle) ^ self.code.inverted
         dark[1:-1, 1:-1] = False
         return np.argwhere(dark) - 1
 
@@ -70,8 +73,11 @@ class Inspection:
 
 def inspect(pixels: Pixels, code: Code) -> Inspection:
     """`pixels` is the code's canvas."""
-    grid = canvas_grid(torch.from_numpy(to_grey(pixels)) / 255, code)
-    margins = Risk(code.symbol, Demand(code.robustness, code.robustness), grid.device).margins(grid).numpy()
+    with own_torch_modes(torch.device("cpu")):
+        grid = canvas_grid(torch.from_numpy(to_grey(pixels)).float() / 255, code)
+        seen = scanner(code.symbol.size, grid.device).sample(grid)
+        lead = without_quiet_zone((seen.far + seen.near) / 2 - seen.thresholds[:_MEAN_THRESHOLDS].mean(0)).numpy()
+    margins = np.where(code.symbol.modules ^ code.inverted, -lead, lead)
     across, spare = code.symbol.size + 2 * QUIET_ZONE, QUIET_ZONE - 1
     return Inspection(
         code, margins, resize(grid.numpy(), (across, across))[spare : across - spare, spare : across - spare]

@@ -1,0 +1,21 @@
+"""Masks of True and False."""
+
+import cv2
+import numpy as np
+
+from .resize import resize
+
+
+def resized_mask(mask: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """A bool mask at (width, height). A pixel is True if the mask covers any of it."""
+    if mask.shape[::-1] == size:
+        return mask
+    if size[0] * size[1] > mask.size:
+        return cv2.resize(mask.astype(np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT) > 0
+    return resize(mask.astype(np.float32), size) > 0
+
+
+def grown(mask: np.ndarray, radius: float) -> np.ndarray:
+    """A bool mask widened by `radius` pixels."""
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * round(radius) + 1,) * 2)
+    return cv2.dilate(mask.astype(np.uint8), disc) > 0

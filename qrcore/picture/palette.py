@@ -1,0 +1,120 @@
+"""Choosing a code's ink and paper: from a photograph, from flat artwork's own colours, or as the user names them."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import ImageColor
+
+from ..errors import QrError
+from ..options.making import Colours
+from ..symbol.code import Palette
+from ..symbol.frame import Colour
+from . import LUMA, Pixels
+from .resize import resize
+
+LEAST_CONTRAST = 0.35
+"""The difference in luma between ink and paper, below which a print no longer scans reliably."""
+
+_GOOD_CONTRAST = 0.5  # A colour that we choose differs from the other by at least this much luma.
+_PAPER_LUMA = (0.25, 0.6), (0.78, 0.93)  # From the luma at a photograph's edge to its paper's.
+_PAPER_CHROMA, _INK_CHROMA = 0.13, 0.16  # The most that the tinted paper and ink may span across their channels.
+_INK_LUMA = 0.06
+_LIGHT_GROUND = 0.5  # A flat ground with more luma than this serves as the paper, and a darker one as the ink.
+_SAMPLE_SIDE, _RIM = 48, 10  # A photograph's tint is taken from the rim of a copy of this size.
+
+
+def luma_of(colours: np.ndarray | Colour) -> np.ndarray:
+    """The luma, in 0..1, of colours [..., 3] in 0..255."""
+    return np.asarray(colours) @ np.array(LUMA) / 255
+
+
+def shade(colours: np.ndarray | Colour, luma: np.ndarray | float, most_chroma: float = 1) -> np.ndarray:
+    """Colours [..., 3] in 0..255 with another luma. Hue is kept, and chroma as far as it fits."""
+    target = np.clip(luma, 0, 1)[..., None]
+    chroma = np.asarray(colours) / 255 - luma_of(colours)[..., None]
+    above, below = (1e-6 + (sign * chroma).max(-1, keepdims=True).clip(0) for sign in (1, -1))
+    scale = np.minimum(np.minimum((1 - target) / above, target / below), most_chroma / (above + below))
+    return 255 * (target + scale.clip(max=1) * chroma)
+
+
+def as_colour(values: np.ndarray) -> Colour:
+    red, green, blue = np.rint(values).clip(0, 255).astype(int).tolist()
+    return red, green, blue
+
+
+def parse_colour(name: str, written: str | None) -> Colour | None:
+    """The colour that the option `name` was given, as CSS writes it. None if it was left empty."""
+    if written is None or (isinstance(written, str) and written.strip().lower() in ("", "auto")):
+        return None
+    try:
+        channels = ImageColor.getrgb(_with_commas(written))
+    except (ValueError, AttributeError):
+        raise QrError(f"{name} cannot be {written!r}. Give a CSS colour, such as navy or #14284b.") from None
+    if len(channels) > 3 and channels[3] != 255:
+        raise QrError(f"{name} cannot be transparent, since the code must scan on any page. Give an opaque colour.")
+    return as_colour(np.array(channels[:3]))
+
+
+def named_colours(colours: Colours) -> tuple[Colour | None, Colour | None]:
+    """The ink and the paper that the user named. A pair with too little contrast is refused."""
+    ink, paper = parse_colour("ink", colours.ink), parse_colour("paper", colours.paper)
+    if ink and paper and abs(luma_of(ink) - luma_of(paper)) < LEAST_CONTRAST:
+        nearest = "#{:02x}{:02x}{:02x}".format(*_nearest_ink(ink, paper))
+        raise QrError(
+            f"The ink {colours.ink} and the paper {colours.paper} have too little contrast to scan. "
+            f"The nearest ink that works on this paper is {nearest}."
+        )
+    return ink, paper
+
+
+def photograph_palette(square: Pixels, colours: Colours) -> Palette:
+    """A pale and a deep tint of the colour at the rim of the symbol's `square`, unless the user named others."""
+    rim = np.pad(np.zeros((_SAMPLE_SIDE - 2 * _RIM,) * 2, bool), _RIM, constant_values=True)
+    tint = as_colour(resize(square, (_SAMPLE_SIDE, _SAMPLE_SIDE))[rim].mean(0))
+    pale = as_colour(shade(tint, np.interp(luma_of(tint), *_PAPER_LUMA), _PAPER_CHROMA))
+    deep = as_colour(shade(tint, _INK_LUMA, _INK_CHROMA))
+    ink, paper = named_colours(colours)
+    if ink is None and paper is None:
+        return Palette(deep, pale)
+    paper = paper or _contrasting(ink or deep, [pale, deep])
+    return Palette(ink or _contrasting(paper, [deep, pale]), paper, exact=True)
+
+
+def artwork_palette(own: Sequence[Colour], ground: Colour, colours: Colours) -> Palette:
+    """Flat artwork's ground, and the most used of its `own` colours that contrasts with it."""
+    ink, paper = named_colours(colours)
+    if ink is None and paper is None:
+        ink, paper = (None, ground) if luma_of(ground) > _LIGHT_GROUND else (ground, None)
+    paper = paper or _contrasting(ink or ground, [ground, *own])
+    return Palette(ink or _contrasting(paper, [*own, ground]), paper, exact=True, flat=True)
+
+
+def is_inverted(palette: Palette) -> bool:
+    return bool(luma_of(palette.ink) > luma_of(palette.paper))
+
+
+def _contrasting(given: Colour, candidates: Sequence[Colour]) -> Colour:
+    """The first candidate that contrasts well with `given`, or else a shade of the one that comes closest."""
+    direction = -1 if luma_of(given) > _LIGHT_GROUND else 1
+    contrasts = direction * (luma_of(np.array(candidates)) - luma_of(given))
+    if (good := contrasts >= _GOOD_CONTRAST).any():
+        return candidates[int(good.argmax())]
+    if contrasts.max() >= LEAST_CONTRAST + 0.05:
+        return candidates[int(contrasts.argmax())]
+    target = np.clip(luma_of(given) + direction * (_GOOD_CONTRAST + 0.2), _INK_LUMA, 1 - _INK_LUMA)
+    return as_colour(shade(candidates[int(contrasts.argmax())], target))
+
+
+def _nearest_ink(ink: Colour, paper: Colour) -> Colour:
+    """The nearest shade of `ink` that has enough contrast with `paper`."""
+    needed = LEAST_CONTRAST + 0.01  # The extra covers rounding to whole levels.
+    direction = 1 if luma_of(ink) > luma_of(paper) else -1
+    if not 0 <= luma_of(paper) + direction * needed <= 1:
+        direction = -direction
+    return as_colour(shade(ink, luma_of(paper) + direction * needed))
+
+
+def _with_commas(written: str) -> str:
+    """Pillow reads `rgb(1, 2, 3)`, but not today's `rgb(1 2 3)` or `hsl(1deg 2% 3%)`."""
+    return re.sub(r"(?<=[\d%])(?:deg)?[\s,]+(?=\d)", ",", written.strip())

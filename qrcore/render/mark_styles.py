@@ -1,0 +1,66 @@
+"""The outline of each style of mark."""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from ..picture.resize import resize
+from ..scanner.model.grid import CELLS
+from ..symbol.frame import Colour
+from .outlines import Contour, Shape, merged, rectangle, sparkle, square
+from .raster import View, coverage
+
+JOINED = ("liquid", "lines")
+"""The styles in which neighbouring marks become one shape."""
+
+_SQUARE, _ROUND, _LINE = 0.42, 0.48, 0.39  # Half of each mark's width, in modules.
+_LIQUID_OUTER, _LIQUID_INNER = 0.5, 0.3  # Corner radii.
+_STAR_REACH, _STAR_WAIST = 0.58, 0.78
+_RINGS = ((0.5, 0.35), (0.38, 0.7), (0.25, 1.0))  # A Gaussian spot in three steps: each one's radius and opacity.
+
+
+def mark_shapes(style: str, modules: np.ndarray, colour: Colour, opacity: float, scale: float = 1) -> list[Shape]:
+    """Marks in the True cells of `modules` ([n, n]). `scale` shrinks the marks that stand alone."""
+    if style == "liquid":
+        return [Shape(tuple(merged(modules, _LIQUID_OUTER, _LIQUID_INNER)), colour, opacity)]
+    if style == "lines":
+        return [Shape(_runs(modules), colour, opacity)]
+    middles = np.argwhere(modules)[:, ::-1] + 0.5
+
+    def repeated(*contours: Contour) -> tuple[Contour, ...]:
+        return tuple(scale * contour + middle for middle in middles for contour in contours)
+
+    if style == "gaussian":
+        circles = [square(radius, radius) for radius, _ in _RINGS]
+        return [
+            Shape(repeated(*circles[index : index + 2]), colour, opacity * share)
+            for index, (_, share) in enumerate(_RINGS)
+        ]
+    return [Shape(repeated(_SINGLE[style]()), colour, opacity)]
+
+
+@cache
+def footprint(style: str) -> np.ndarray:
+    """[CELLS, CELLS]: how much of each cell of its module a typical mark covers."""
+    pair = np.array([[True, style in JOINED]])
+    covered = coverage(mark_shapes(style, pair, (0, 0, 0), 1), View((8 * CELLS,) * 2, (0, 0), 8 * CELLS))
+    cells = resize(covered.astype(np.float32) / 255, (CELLS, CELLS))
+    return (cells + cells[:, ::-1]) / 2
+
+
+def _runs(modules: np.ndarray) -> tuple[Contour, ...]:
+    """A bar with round ends over each run of neighbours in a row."""
+    steps = np.diff(modules.astype(np.int8), axis=1, prepend=0, append=0)
+    inset = 0.5 - _LINE
+    return tuple(
+        rectangle(start + inset / 2, row + inset, stop - inset / 2, row + 1 - inset, _LINE)
+        for (row, start), (_, stop) in zip(np.argwhere(steps > 0), np.argwhere(steps < 0), strict=True)
+    )
+
+
+_SINGLE: dict[str, Callable[[], Contour]] = {
+    "square": lambda: square(_SQUARE),
+    "round": lambda: square(_ROUND, _ROUND),
+    "star": lambda: sparkle(_STAR_REACH, _STAR_WAIST),
+}

@@ -1,0 +1,90 @@
+"""How much error correction a locked area uses up.
+
+Nothing is drawn in a locked module, so it reads as the picture does there. That differs from decoder to decoder, and
+near a threshold from shot to shot. A codeword that is likely to read wrong is given up: the solver may then use its
+bits freely, and the renderer draws none of its modules.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..picture.colour import own_torch_modes
+from ..picture.palette import luma_of
+from ..render.scene import locked_modules
+from ..scanner.model.grid import CELLS, per_cell, with_quiet_zone, without_quiet_zone
+from ..scanner.model.sampling import Thresholds, scanner
+from ..symbol.code import Palette, Symbol
+from ..symbol.frame import QUIET_ZONE
+from .costs import CPU
+
+_NOISE = 0.02  # In luma: how much a sample and its threshold differ between shots.
+_SCATTER_NOISE = 0.6  # The share of a module's own texture that adds to that noise.
+_DRAWN_CONTRAST = 0.1  # The luma by which the renderer will move a module outside the lock, on a photograph.
+_FAR = [Thresholds._fields.index(name) for name in ("light_page", "dark_page", "local")]
+_NEAR = [Thresholds._fields.index(name) for name in ("local", "edges")]
+
+_GIVE_UP = 0.6  # A codeword is given up if it is more likely than this to read wrong.
+_RESERVE = 0.12  # This share of a block's error correction is kept for ordinary misreads.
+
+
+@dataclass(frozen=True, eq=False)
+class LockedReading:
+    """How the locked modules of a symbol's square are likely to read."""
+
+    modules: np.ndarray  # [n, n] bool: which are locked
+    dark: np.ndarray  # [views, n, n]: the chance that each reads as a dark module, for each threshold and frame
+
+    @classmethod
+    def of(cls, grids: Sequence[Tensor], area: np.ndarray, palette: Palette, inverted: bool) -> "LockedReading":
+        """`grids` are the working grids of the square in each frame, and `area` is the lock over that square."""
+        modules = locked_modules(area, len(grids[0]) // CELLS - 2 * QUIET_ZONE)
+        dark = np.concatenate([_chance_of_dark(grid, modules, palette) for grid in grids])
+        return cls(modules, 1 - dark if inverted else dark)
+
+    def misreads(self, symbol: Symbol) -> np.ndarray:
+        """[views, n, n]: the chance that each module of `symbol` reads wrong."""
+        return np.where(symbol.modules, 1 - self.dark, self.dark) * self.modules
+
+    def least_misreads(self, fixed: np.ndarray) -> np.ndarray:
+        """As `misreads`, for a symbol that follows the picture in every module but the `fixed` ones."""
+        followed = np.where(self.dark.mean(0) > 0.5, 1 - self.dark, self.dark)
+        return np.where(fixed, 0.5, followed) * self.modules
+
+
+def spending(symbol: Symbol, misreads: np.ndarray, given_up: np.ndarray | None = None) -> tuple[float, np.ndarray]:
+    """The share of the worst block's error correction that is used, and the modules [n, n] that are given up.
+
+    Only the layout and the rotation of `symbol` count. `given_up` are modules that already have been.
+    """
+    given = np.zeros(symbol.size**2, bool) if given_up is None else given_up.flatten()
+    right, worst = 1 - misreads.reshape(len(misreads), -1), 0.0
+    for block, words in zip(symbol.layout.blocks, symbol.codewords(), strict=True):
+        wrong = 1 - right[:, words].prod(2)
+        lost = (wrong.mean(0) > _GIVE_UP) | given[words].any(1)
+        wrong[:, lost], given[words[lost]] = 1, True
+        likely = (wrong.sum(1) + np.sqrt((wrong * (1 - wrong)).sum(1))).max()
+        worst = max(worst, float(likely) / ((1 - _RESERVE) * (block.parity_codewords // 2)))
+    return worst, given.reshape(symbol.modules.shape)
+
+
+@own_torch_modes(CPU)
+def _chance_of_dark(grid: Tensor, locked: np.ndarray, palette: Palette) -> np.ndarray:
+    """Thresholds depend on the modules around the lock, which a chequerboard stands in for."""
+    n = len(locked)
+    chequer = np.indices((n, n)).sum(0) % 2 == 0
+    if palette.flat:
+        drawn = torch.from_numpy(
+            per_cell(with_quiet_zone(np.where(chequer, *luma_of(np.array([palette.ink, palette.paper]))), 0))
+        )
+    else:
+        drawn = (grid + torch.from_numpy(per_cell(with_quiet_zone(_DRAWN_CONTRAST * (2 * chequer - 1), 0)))).clamp(0, 1)
+    inside = torch.from_numpy(per_cell(with_quiet_zone(np.ones_like(locked), False)))
+    drawn = inside * drawn + (1 - inside) * float(luma_of(palette.paper))
+    seen = scanner(n, CPU).sample(torch.lerp(drawn, grid, torch.from_numpy(per_cell(with_quiet_zone(locked, False)))))
+    far = (seen.thresholds[_FAR] - seen.far) / _NOISE
+    near = (seen.thresholds[_NEAR] - seen.near) / (_NOISE**2 + (_SCATTER_NOISE * seen.scatter) ** 2).sqrt()
+    return without_quiet_zone(torch.special.ndtr(torch.cat([far, near]))).numpy()

@@ -1,0 +1,70 @@
+"""What each module would cost to draw light or dark. This is the solver's input."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..picture import Mask, Pixels
+from ..picture.colour import own_torch_modes
+from ..picture.resize import resize, within
+from ..scanner.decode.camera import to_grey
+from ..scanner.model.grid import CELLS, centres, gaussian_rows, without_quiet_zone
+from ..scanner.model.sampling import scanner
+from ..symbol.frame import QUIET_ZONE
+
+CPU = torch.device("cpu")
+
+_MARGIN = 0.09  # The luma by which the renderer takes a module past the threshold.
+_POWER = 2.7  # A cost grows faster than the square of a move, since a large move shifts its neighbours' thresholds.
+_PULL, _MIDDLE = 0.03, 0.45  # The modules that oppose the picture pull each threshold by this share towards this luma.
+_PRIORITY, _PRIORITY_POWER = 2.0, 3.0  # A cost is multiplied by (1 + _PRIORITY x priority) to this power.
+_MASKING = 30.0  # A change shows less by this factor for each unit of luma of the texture around it.
+_GRAIN, _MASKING_REACH = 0.2, 2.0  # In modules: the finest detail that is not texture, and how far texture hides.
+
+_WINDOW = 2.0  # In modules: a Gaussian as wide as ZBar's narrowest window.
+_OWN_LEAD = 0.02  # A module this much darker than that window's mean reads dark as it is.
+_CROWDED = 0.55  # Where more than this share of modules should be dark and do not read so, some must turn light.
+_MOST_RELEASED = 0.42  # At most this share of them is released.
+
+
+def preference(square: Pixels, priority: Mask, modules: int) -> np.ndarray:
+    """[n, n] for the symbol's square of a picture: positive where dark is cheaper, by as much as light costs more."""
+    light, dark = module_costs(square_grid(to_grey(square), modules), priority)
+    return light - dark
+
+
+def square_grid(grey: np.ndarray, modules: int) -> Tensor:
+    """The working grid of a symbol's square in uint8 grey. The square's edge is repeated over the quiet zone."""
+    light = np.square(within(grey, 4 * CELLS * modules) / np.float32(255))  # Fine detail mixes as light does.
+    return torch.from_numpy(np.pad(np.sqrt(resize(light, (CELLS * modules,) * 2)), CELLS * QUIET_ZONE, "edge"))
+
+
+@own_torch_modes(CPU)
+def module_costs(grid: Tensor, priority: Mask) -> np.ndarray:
+    """[2, n, n]: the cost of showing each module light, and of showing it dark."""
+    n = len(grid) // CELLS - 2 * QUIET_ZONE
+    seen = scanner(n, CPU).sample(grid)
+    lead = seen.far - (1 - _PULL) * seen.usual_threshold - _PULL * _MIDDLE
+    costs = torch.stack([_MARGIN - lead, _MARGIN + lead]).relu() ** _POWER / (1 + _MASKING * _texture(grid, n))
+    costs = without_quiet_zone(costs * ~_released(seen.far, lead < 0)).numpy()
+    return costs * (1 + _PRIORITY * resize(priority, (n, n))) ** _PRIORITY_POWER
+
+
+def _texture(grid: Tensor, modules: int) -> Tensor:
+    """[m, m]: the root mean square of the fine detail around each module."""
+    cells, middles = (centres(modules, count) for count in (CELLS, 1))
+    blur, around = gaussian_rows(cells, cells, _GRAIN), gaussian_rows(middles, cells, _MASKING_REACH)
+    return (around @ (grid - blur @ grid @ blur.T).square() @ around.T).sqrt()
+
+
+def _released(tones: Tensor, wants_dark: Tensor) -> Tensor:
+    """Scattered modules in each wide, flat, dark area. Such an area reads as light unless some of it is light.
+
+    These modules cost nothing either way, so the solver uses them for error correction, and half of them turn light.
+    """
+    at = torch.arange(len(tones), dtype=torch.float32)
+    window = gaussian_rows(at, at, _WINDOW)
+    unreadable = wants_dark & (tones > window @ tones @ window.T - _OWN_LEAD)
+    crowding = (window @ unreadable.float() @ window.T - _CROWDED) / (1 - _CROWDED)
+    evenly = (0.7549 * at[:, None] + 0.5698 * at) % 1  # This is a low-discrepancy sequence.
+    return evenly < _MOST_RELEASED * crowding.relu().square()

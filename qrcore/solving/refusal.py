@@ -1,0 +1,49 @@
+"""Telling the user how much less to keep, or how much less to say, when a keep mask leaves too little for the code."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from ..errors import QrError
+from ..options.making import Choices
+from .search import Search
+
+_SCALES = (
+    0.9,
+    0.8,
+    0.7,
+    0.6,
+    0.5,
+    0.35,
+    0.2,
+)  # The kept area's width and height, and the text's length, are tried at these.
+_SURE = 0.85  # Advice must leave this share of the error correction enough, since it rests on an estimate.
+
+
+def cannot_keep(
+    search: Callable[[str], Search], text: str, area: np.ndarray, versions: range, choices: Choices
+) -> QrError:
+    """The refusal for a kept `area` of the symbol's square that no symbol of `text` can spare."""
+    whole, remedies = search(text), []
+    for smaller in (_shrunk(area, scale) for scale in _SCALES):
+        if whole.locked(smaller, versions, _SURE, solve=False):
+            remedies.append(f"make the kept area about {1 - smaller.sum() / area.sum():.0%} smaller")
+            break
+    for shorter in (text[: max(round(scale * len(text)), 1)] for scale in _SCALES[1::2]):
+        if choices.free_space != "digits" and search(shorter).locked(area, versions, _SURE, solve=False):
+            remedies.append(f"shorten the text from {len(text)} to {len(shorter)} characters")
+            break
+    if choices.version or choices.level or choices.rotation is not None:
+        remedies.append("set the version, the level and the rotation to auto")
+    advice = ", or ".join(remedies or ["make the kept area much smaller, or move it off the code's corners"])
+    return QrError(
+        f"The code cannot scan with {area.mean():.0%} of its square kept as it is. To make it scan, {advice}."
+    )
+
+
+def _shrunk(area: np.ndarray, scale: float) -> np.ndarray:
+    """`area` scaled about its own middle."""
+    middle = np.argwhere(area).mean(0)[::-1]
+    matrix = np.c_[scale * np.eye(2), (1 - scale) * middle]
+    return cv2.warpAffine(area.astype(np.uint8), matrix, area.shape[::-1], flags=cv2.INTER_NEAREST) > 0
