@@ -13,7 +13,7 @@ from ..picture.colour import default_device, own_torch_modes, to_tensor
 from ..picture.masks import resized_mask
 from ..picture.resize import resize, within
 from ..progress import Progress, part, silent
-from ..scanner.decode.verdict import REPAIR_IT, verdict
+from ..scanner.decode.verdict import verdict
 from ..scanner.model.loss import Strength
 from ..symbol.code import Code
 from ..symbol.frame import region
@@ -61,8 +61,7 @@ def render(
                 code = following
                 break
         else:
-            remedy = _remedy(job) if judged.remedy == REPAIR_IT else judged.remedy
-            raise QrError(f"The code could not be made to scan, even at full strength. {judged.reason} {remedy}")
+            raise QrError(f"The code could not be made to scan, even at full strength. {judged.reason} {_remedy(job)}")
 
 
 def draw(

@@ -46,7 +46,7 @@ class Protection:
 def locked_modules(area: np.ndarray, modules: int) -> np.ndarray:
     """[n, n] bool: the modules that touch a locked `area`, or nearly do."""
     near = grown(resized_mask(area, (modules * CELLS,) * 2), _CLEARANCE * CELLS)
-    return near.reshape(modules, CELLS, modules, CELLS).any((1, 3))
+    return resized_mask(near, (modules, modules))
 
 
 def working_view(code: Code) -> View:

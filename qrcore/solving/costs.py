@@ -46,8 +46,8 @@ def module_costs(grid: Tensor, priority: Mask) -> np.ndarray:
     seen = scanner(n, CPU).sample(grid)
     lead = seen.far - (1 - _PULL) * seen.usual_threshold - _PULL * _MIDDLE
     costs = torch.stack([_MARGIN - lead, _MARGIN + lead]).relu() ** _POWER / (1 + _MASKING * _texture(grid, n))
-    costs = without_quiet_zone(costs * ~_released(seen.far, lead < 0)).numpy()
-    return costs * (1 + _PRIORITY * resize(priority, (n, n))) ** _PRIORITY_POWER
+    costs = without_quiet_zone(costs * ~_released(seen.far, lead < 0))
+    return costs.numpy() * (1 + _PRIORITY * resize(priority, (n, n))) ** _PRIORITY_POWER
 
 
 def _texture(grid: Tensor, modules: int) -> Tensor:

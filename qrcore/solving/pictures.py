@@ -70,7 +70,8 @@ def solve(
     """
     text, solved = require_solvable(text, robustness, choices, colours), []
     for index, pixels in enumerate(pictures):
-        priority, placement, keep = (given[index] if given else None for given in (priorities, placements, keeps))
+        priority, keep = (masks[index] if masks else None for masks in (priorities, keeps))
+        placement = placements[index] if placements else None
         solved.append(_solve([pixels], text, robustness, priority, choices, placement, keep, colours, extend))
         progress((index + 1) / len(pictures))
     codes = _on_canvases(solved, robustness, extend)
@@ -190,7 +191,7 @@ def _chained(code: Code, plan: Plan, fallbacks: Iterator[Plan]) -> Code:
     @cache
     def fallback() -> Code | None:
         following = next(fallbacks, None)
-        return following and _chained(code, following, fallbacks)
+        return None if following is None else _chained(code, following, fallbacks)
 
     return replace(code, symbol=plan.symbol, lock=plan.lock, fallback=fallback)
 
