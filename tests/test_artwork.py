@@ -28,6 +28,11 @@ def test_jpeg_noise_changes_neither_the_colours_nor_the_mark(colours, quality):
     assert np.mean(artwork.mark(noisy) != flat_artwork(clean).mark(clean)) < 0.025
 
 
+@pytest.mark.parametrize("colours", SCHEMES)
+def test_a_small_jpeg_logo_is_flat(colours):
+    assert flat_artwork(through_jpeg(logo(*colours, 256), 80)) is not None
+
+
 def test_the_ground_is_the_colour_at_the_edge_even_if_the_mark_is_larger():
     badge = cv2.circle(np.full((500, 500, 3), 255, np.uint8), (250, 250), 240, NAVY, -1, cv2.LINE_AA)
     artwork = flat_artwork(badge)
@@ -66,8 +71,9 @@ def test_a_photograph_on_a_plain_ground_is_not_flat(name, grey, ground):
 
 
 @pytest.mark.parametrize("ends", [(0, 255), (100, 130), (238, 255), (0, 25)])
-def test_a_gradient_is_not_flat(ends):
-    assert flat_artwork(np.tile(np.linspace(*ends, 600).astype(np.uint8)[:, None, None], (1, 600, 3))) is None
+@pytest.mark.parametrize("side", [200, 600])
+def test_a_gradient_is_not_flat(ends, side):
+    assert flat_artwork(np.tile(np.linspace(*ends, side).astype(np.uint8)[:, None, None], (1, side, 3))) is None
 
 
 @pytest.mark.parametrize("stars", [80, 2000])

@@ -172,6 +172,11 @@ def test_a_mask_of_any_size_holds_the_code_and_its_quiet_zone():
     assert right + zone <= 870
 
 
+def test_a_placement_mask_that_was_painted_sideways_is_refused():
+    with pytest.raises(QrError, match="swapped"):
+        placed(speckle(90, 60), mask=np.tri(90, 60))
+
+
 def test_an_empty_placement_mask_is_refused():
     with pytest.raises(QrError, match="Paint white"):
         placed(speckle(90, 60), mask=np.zeros((64, 64), np.float32))

@@ -10,7 +10,7 @@ from ..errors import QrError
 from ..options.placement import Placement as Placement
 from ..symbol.frame import QUIET_ZONE, Box
 from . import Mask, Pixels
-from .files import PictureSource, open_mask
+from .files import PictureSource, open_mask, require_mask_fits
 from .resize import resize, within
 
 SEARCH_SIDE = 384
@@ -129,6 +129,7 @@ def _largest_square(given: Mask | PictureSource, pixels: Pixels) -> tuple[np.nda
     mask = given.astype(np.float32, copy=False) if isinstance(given, np.ndarray) else open_mask(given)
     if mask.ndim != 2 or not mask.size:
         raise QrError(f"The placement mask has the shape {list(mask.shape)}. Give [height, width], or a picture.")
+    require_mask_fits(mask, pixels, "The placement mask")
     size = (pixels.shape[1], pixels.shape[0])
     grid = search_size(size, _MASK_SIDE)
     inside = resize(mask, grid) > 0.5

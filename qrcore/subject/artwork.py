@@ -24,14 +24,14 @@ _MIN_SHADE = 0.004  # So is a colour close to a more used one, unless it covers 
 _MIN_LINE_SAMPLES = 12
 
 _EXACT = 3  # A solid area of flat artwork stays this close to its colour, even in a JPEG.
+# In a small JPEG no part of the mark is clear of the noise, so a small mark of few colours may stray further.
+_SMALL_SIDE, _SMALL_COLOURS, _SMALL_EXACT = 320, 4, 8
 _SAME_COLOUR = 10  # Colours closer than this count as one.
 _RINGING = 24  # JPEG noise beside an edge mostly stays within this distance.
-_JPEG_REACH = 4  # That noise fades within this many pixels of the edge.
 _BLEND = 44  # An edge pixel is this close to a mix of two colours, even with JPEG's coarser chroma.
 
 _MIN_SOLID = 0.2  # At least this share of the picture lies in areas of even colour.
 _MIN_EXACT = 0.8  # At least this share of those areas has an exact palette colour. A gradient has far less.
-_MIN_INTERIOR = 0.05  # A noisy mark passes if this share of it lies clear of the noise and is exact.
 _MAX_SHADED = 0.04  # At most this share of the mark lies in patches of other colours.
 _MAX_FOREIGN = 0.08  # At most this share of the mark is no mix of two palette colours.
 _SPECK_SIDE = 320  # Specks, such as stars, are counted on a thumbnail of this side.
@@ -75,9 +75,12 @@ def flat_artwork(pixels: Pixels) -> Artwork | None:
     palette = _solid_colours(grid, solid)
     ground = max(palette, key=lambda colour: _edge_count(_near(grid, colour, _SAME_COLOUR)))
     mark = ~_near(grid, ground, _SAME_COLOUR)
-    reach = int(_JPEG_REACH * len(grid) / len(pixels))
-    if not _has_exact_colours(_near_any(grid, palette, _EXACT), solid, mark, reach):
-        return None
+    is_small_logo = max(pixels.shape[:2]) <= _SMALL_SIDE and len(palette) <= _SMALL_COLOURS
+    # The mark is also judged alone, or a photograph on plain white would pass.
+    for area, distance in ((solid, _EXACT), (solid & mark, _SMALL_EXACT if is_small_logo else _EXACT)):
+        exact = area & _near_any(grid, palette, distance)
+        if np.count_nonzero(exact) < _MIN_EXACT * np.count_nonzero(area) - _MIN_SOLID_SAMPLES:
+            return None
     line_colours, foreign = _line_colours(grid[~_near_any(grid, palette, _RINGING)], palette, ground)
     palette += line_colours
     shaded = ~_grown(_near_any(grid, palette, _RINGING))
@@ -102,18 +105,6 @@ def _solid_colours(grid: Pixels, solid: np.ndarray) -> list[Rgb]:
             palette.append(colour)
         remaining &= ~members
     return palette
-
-
-def _has_exact_colours(exact: np.ndarray, solid: np.ndarray, mark: np.ndarray, reach: int) -> bool:
-    """Return whether the solid areas are `exact`. JPEG noise lies within `reach` samples of an edge."""
-
-    def is_exact(area: np.ndarray) -> bool:
-        return bool(np.count_nonzero(area & exact) >= _MIN_EXACT * np.count_nonzero(area) - _MIN_SOLID_SAMPLES)
-
-    # The mark is also judged alone, or a photograph on plain white would pass.
-    interior = mark & ~_grown(~solid, reach)
-    has_clean_interior = interior.sum() > _MIN_INTERIOR * mark.sum() and is_exact(interior)
-    return is_exact(solid) and (is_exact(solid & mark) or bool(has_clean_interior))
 
 
 def _line_colours(edges: np.ndarray, palette: list[Rgb], ground: Rgb) -> tuple[list[Rgb], int]:

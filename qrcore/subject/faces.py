@@ -24,6 +24,8 @@ _MODEL = Path(__file__).parent / "weights" / "yunet.onnx"
 _PASSES = ((384, 0), (96, 32))
 _SMALL_PICTURE = 256  # A picture smaller than this is doubled first, which places the landmarks better.
 _SMALLEST_FACE = 8  # The network finds no face that is fewer pixels across than this.
+_STRIDE = 32  # The network takes sides that are multiples of this.
+_SMALLEST_INPUT = 64  # With a shorter side, some versions of OpenCV 4 return hundreds of false faces.
 _MIN_SCORE = 0.7  # A lower score finds more blurred and turned faces, and more animals and patterns too.
 _SAME_FACE_OVERLAP = 0.3  # Two boxes whose intersection over union passes this show the same face.
 
@@ -101,7 +103,8 @@ def _detect(pixels: Pixels, border: int) -> np.ndarray:
     size = np.array(pixels.shape[1::-1])
     if size.min() < _SMALLEST_FACE:
         return np.empty((0, 15))
-    right, bottom = border + -(size + 2 * border) % 32  # The network takes sides that are multiples of 32.
+    input_size = np.maximum(np.ceil((size + 2 * border) / _STRIDE) * _STRIDE, _SMALLEST_INPUT)
+    right, bottom = input_size - size - border
     padded = cv2.copyMakeBorder(pixels, border, int(bottom), border, int(right), cv2.BORDER_CONSTANT)
     with _detector_lock:
         _, rows = _detector(padded.shape[1], padded.shape[0]).detect(cv2.cvtColor(padded, cv2.COLOR_RGB2BGR))
