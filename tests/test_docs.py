@@ -21,6 +21,7 @@ from tempfile import TemporaryFile
 
 import pytest
 from doc_files import write_files
+from tiny_depth import write_depth_model
 
 import qrcore
 from host.server import REPO
@@ -77,10 +78,28 @@ def require_set_up(words):
             assert (REPO / word).exists(), word
 
 
+def use_stand_in_depth_model(folder, monkeypatch):
+    """Put a tiny model where the product looks for the hub's."""
+    import huggingface_hub
+
+    from qrcore.subject.depth import REPOSITORY
+
+    write_depth_model(folder)
+    in_cache = huggingface_hub.try_to_load_from_cache
+    monkeypatch.setattr(
+        huggingface_hub,
+        "try_to_load_from_cache",
+        lambda repository, name: str(folder / name) if repository == REPOSITORY else in_cache(repository, name),
+    )
+
+
 @pytest.mark.parametrize("page", PAGES)
 def test_the_samples_of_a_page_run(page, tmp_path, monkeypatch):
     blocks = BLOCK.findall((REPO / page).read_text(encoding="utf-8"))
-    write_files("".join(code for _, _, code in blocks), tmp_path)
+    samples = "".join(code for _, _, code in blocks)
+    write_files(samples, tmp_path)
+    if "dreamshaper" in samples:
+        use_stand_in_depth_model(tmp_path / "depth", monkeypatch)
     monkeypatch.chdir(tmp_path)
     namespace = {"qrcore": qrcore}
     for elsewhere, language, code in blocks:
