@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import numpy as np
+import pypdfium2 as pdfium
 import pytest
 from ordinary import cli, cli_json, png_header, saved
 from PIL import Image
@@ -147,6 +148,34 @@ def test_workers_are_limited_by_cores_jobs_and_memory(here, monkeypatch, jobs, s
 def test_a_lossy_file_is_reported_as_saved(here, result):
     [outcome] = run([Job(here, URL, Path("a.jpg"))], lambda *_: result)
     assert outcome.facts["report"] == qrcore.check("a.jpg", URL).as_dict()
+
+
+def test_one_pdf_has_a_captioned_page_at_size_for_each_good_row(here):
+    Path("jobs.csv").write_text(f"text,caption\n{URL},Table 1\n#REF!,Table 2\n{URL},\n")
+    status, reply = cli_json("make", here, "--csv", "jobs.csv", "-o", "all.pdf", "--print-width", "2.5in")
+    assert (status, [row.get("page") for row in reply["results"]]) == (2, [1, None, 2])
+    assert sorted(path.name for path in Path().iterdir()) == ["all.pdf", "café.png", "jobs.csv"]
+    with pdfium.PdfDocument("all.pdf") as document:
+        assert [texts(page.render(scale=2).to_pil()) for page in document] == [[URL], [URL]]
+        captioned, plain = (np.diff(np.reshape(page.get_trimbox(), (2, 2)), axis=0)[0] for page in document)
+    assert (captioned[0], *plain) == pytest.approx((180, 180, 180), abs=0.1)
+    assert captioned[1] > 190
+
+
+def test_a_pdf_can_go_with_the_separate_files_and_is_not_written_if_every_job_fails(here, result):
+    [outcome] = run([Job(here, URL)], lambda *_: result, folder="out", pdf="all.pdf", format="svg")
+    assert (outcome.facts["output"], outcome.facts["page"], Path("all.pdf").exists()) == ("out/café-qr.svg", 1, True)
+    [outcome] = run([Job(here, URL)], lambda *_: 1 / 0, pdf="none.pdf")
+    assert (outcome.ok, Path("none.pdf").exists()) == (False, False)
+
+
+def test_an_animation_keeps_its_format_unless_another_is_asked_for(here):
+    first, second = Image.new("L", (8, 8), 0), Image.new("L", (8, 8), 255)
+    first.save("moving.gif", save_all=True, append_images=[second])
+    first.save("still.gif")
+    jobs = [Job(Path("moving.gif")), Job(Path("still.gif"))]
+    for format, names in ((None, ["moving-qr.gif", "still-qr.png"]), ("webp", ["moving-qr.webp", "still-qr.webp"])):
+        assert [outcome.job.output.name for outcome in run(jobs, lambda *_: 1 / 0, format=format)] == names
 
 
 def test_repair_writes_a_comparison_beside_each_result_and_over_no_input(here, result):

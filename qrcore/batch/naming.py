@@ -7,11 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 
 from ..errors import QrError
-from ..picture.files import is_picture_name, picture_format
+from ..export.formats import SUFFIXES, output_format
+from ..picture.files import is_animated, is_picture_name
 from .jobs import Job
 from .outputs import Outputs
 
 _LONGEST_STEM = 200  # In bytes. With a tag, a number and an extension, it fits the 255 that file systems allow.
+_ANIMATION_SUFFIXES = (".gif", ".webp", ".apng")  # An animation in one of these keeps its format.
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,11 @@ def with_outputs(jobs: Sequence[Job], naming: Naming, outputs: Outputs) -> list[
     return [_with_comparison(job, outputs) for job in planned] if naming.compare else planned
 
 
+def has_extension(name: Path) -> bool:
+    """Whether the name ends in a format that is read or written here. The .doe of john.doe is not one."""
+    return is_picture_name(name) or name.suffix.lower() in SUFFIXES
+
+
 def _with_comparison(job: Job, outputs: Outputs) -> Job:
     if job.problem or job.output is None:
         return job
@@ -52,10 +59,10 @@ def _with_comparison(job: Job, outputs: Outputs) -> Job:
 
 def _given_path(job: Job, name: Path, naming: Naming) -> Path:
     if job.row is not None:
-        if not is_picture_name(name):  # In a name such as john.doe, the dot does not start an extension.
+        if not has_extension(name):
             name = Path(f"{name}{_extension(job, naming)}")
         _require_inside(name, naming.folder)
-    picture_format(name)
+    output_format(name)
     return naming.folder / name
 
 
@@ -72,7 +79,6 @@ def _require_inside(name: Path, folder: Path) -> None:
 def _claim_generated(job: Job, naming: Naming, outputs: Outputs, is_shared: bool) -> Path:
     """Rows that share a picture's name are told apart by their row numbers, which stay when another row is emptied."""
     stem, extension = _stem(job) + naming.tag, _extension(job, naming)
-    picture_format(Path(f"code{extension}"))
     if job.row is not None:
         numbered = f"{stem}-{job.row}"
         was_numbered = os.path.lexists(naming.folder / f"{numbered}{extension}")
@@ -86,4 +92,7 @@ def _stem(job: Job) -> str:
 
 
 def _extension(job: Job, naming: Naming) -> str:
-    return f".{naming.format or 'png'}"
+    if naming.format:
+        return f".{naming.format}"
+    own = job.picture.suffix.lower() if job.picture else ""
+    return own if job.picture and own in _ANIMATION_SUFFIXES and is_animated(job.picture) else ".png"

@@ -1,16 +1,18 @@
 """`qrcore.batch.run`."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from functools import partial
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import QrError, message_of
+from ..export.pdf_set import pdf_page, write_pdf_set
 from ..export.printing import Length, print_lengths
 from ..options.batch import FORMAT, WORKERS
-from ..picture.files import require_picture
+from ..picture.files import picture_format, require_picture
 from ..progress import Progress, cancellable, part, silent
 from ..workers import in_order
 from .jobs import Job, Outcome, require_count
@@ -26,50 +28,90 @@ Work = Callable[[Job, Progress], "Result"]
 _WORK_SHARE = 0.7  # Of a job's progress. Saving and checking take the rest.
 
 
+@dataclass(frozen=True)
+class _Task:
+    """What is done to each job. It is picklable, so that it can be sent to a worker."""
+
+    work: Work
+    width: Length | None
+    distance: Length | None
+    makes_page: bool
+    keeps_traceback: bool  # In a batch, tracebacks would hold every failed job's pictures in memory.
+
+    def __call__(self, job: Job, progress: Progress) -> tuple[Outcome, bytes | None]:
+        """The job's outcome, and its page of the PDF."""
+        try:
+            return self._finish(job, progress)
+        except Exception as error:  # Whatever went wrong with this picture, the others are still wanted.
+            return Outcome(job, error=error if self.keeps_traceback else QrError(message_of(error))), None
+
+    def _finish(self, job: Job, progress: Progress) -> tuple[Outcome, bytes | None]:
+        progress(0)
+        if job.problem:
+            raise QrError(job.problem)
+        if job.picture:
+            require_picture(job.picture)  # A missing file is refused before the work's slow imports.
+        result = self.work(job, part(progress, 0, _WORK_SHARE))
+        from .saving import save
+
+        page = pdf_page(result, self.width) if self.makes_page else None
+        return Outcome(job, save(result, job, self.width, self.distance, part(progress, _WORK_SHARE, 1))), page
+
+
 def run(
     jobs: Sequence[Job],
     work: Work,
     *,
-    folder: str | os.PathLike[str] = ".",
+    folder: str | os.PathLike[str] | None = ".",
+    pdf: str | os.PathLike[str] | None = None,
     tag: str = "-qr",
     format: str | None = None,
+    compare: bool = False,
     inputs: Iterable[Path] = (),
     width: Length | None = None,
     distance: Length | None = None,
-    compare: bool = False,
     workers: int | None = 1,
     progress: Progress = silent,
 ) -> list[Outcome]:
-    """Do `work` on each job, and save its result in `folder` for a print of that `width`.
+    """Do `work` on each job. Save each result in `folder`, as a page of one `pdf`, or both, at the printed `width`.
 
     A job with no output is named after its picture, with `tag` added. `inputs` are further files that no output may
-    overwrite. `workers` is the number of processes, or None to choose it; with more than one, `work` must be picklable.
+    overwrite. `workers` is the number of processes, or None to choose it. With more than one, `work` must be picklable.
     """
     require_count(len(jobs))
     FORMAT.check(format)
     WORKERS.check(workers)
     print_lengths(width, distance)
-    outputs = Outputs([*inputs, *{job.picture for job in jobs if job.picture}])
-    planned = with_outputs(jobs, Naming(Path(folder), tag, format, compare), outputs)
-    task = partial(_attempt, work, width, distance, len(jobs) == 1)
+    outputs = Outputs([*inputs, *dict.fromkeys(job.picture for job in jobs if job.picture)])
+    if pdf is not None:
+        picture_format(outputs.claim(Path(pdf)), {".pdf": "PDF"})
+    if folder is not None:
+        planned = with_outputs(jobs, Naming(Path(folder), tag, format, compare), outputs)
+    elif pdf is None or format or compare:
+        raise QrError("There is no folder to write separate files to. Name one, or ask only for a PDF.")
+    else:
+        planned = [replace(job, output=None) for job in jobs]
+    task = _Task(work, width, distance, makes_page=pdf is not None, keeps_traceback=len(jobs) == 1)
     processes = min(workers or worker_count([job.picture for job in planned if not job.problem]), len(jobs))
     with cancellable(progress) as report, closing(in_order(task, planned, processes, report)) as finished:
-        return list(finished)
+        return [outcome for outcome, _ in finished] if pdf is None else _into_pdf(finished, pdf)
 
 
-def _attempt(
-    work: Work, width: Length | None, distance: Length | None, is_alone: bool, job: Job, progress: Progress
-) -> Outcome:
-    try:
-        progress(0)
-        if job.problem or job.output is None:
-            raise QrError(job.problem)
-        if job.picture:
-            require_picture(job.picture)  # A missing file is refused before the work's slow imports.
-        result = work(job, part(progress, 0, _WORK_SHARE))
-        from .saving import save
+def _into_pdf(finished: Iterator[tuple[Outcome, bytes | None]], pdf: str | os.PathLike[str]) -> list[Outcome]:
+    """Add each page to the PDF as it arrives. If every job fails, no PDF is written."""
+    outcomes: list[Outcome] = []
 
-        return Outcome(job, save(result, job, width, distance, part(progress, _WORK_SHARE, 1)))
-    except Exception as error:  # Whatever went wrong with this picture, the others are still wanted.
-        # In a batch only the message is kept, since a traceback would hold the job's pictures in memory.
-        return Outcome(job, error=error if is_alone else QrError(message_of(error)))
+    def pages() -> Iterator[bytes]:
+        count = 0
+        for outcome, page in finished:
+            if page is None:
+                outcomes.append(outcome)
+            else:
+                count += 1
+                outcomes.append(replace(outcome, facts=outcome.facts | {"pdf": os.fspath(pdf), "page": count}))
+                yield page
+
+    remaining = pages()
+    if first := next(remaining, None):
+        write_pdf_set(chain([first], remaining), pdf)
+    return outcomes

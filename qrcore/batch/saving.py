@@ -1,40 +1,38 @@
-"""Saving a result, and reporting on it as it was saved."""
+"""Saves a job's result, and reports on it as it was saved."""
 
-from pathlib import Path
+from typing import Any
 
 from PIL import Image
 
 from ..comparing import before_and_after
-from ..errors import QrError
 from ..export.printing import Length, print_advice
-from ..picture.files import as_saved, save_picture
-from ..progress import Progress, part, silent
+from ..picture.files import save_picture
+from ..progress import Progress, part
 from ..result import Result
 from ..scanner.report.report import examine
 from .jobs import Job
 
+_SAVED, _CHECKED = 0.3, 0.7  # When each stage ends, as a share of the progress. Print advice takes the rest.
+_FIRST_FRAME_ONLY = "A PDF cannot hold an animation, so its page shows the first frame."
 
-def save(
-    result: Result,
-    job: Job,
-    width: Length | None = None,
-    distance: Length | None = None,
-    progress: Progress = silent,
-) -> dict[str, object]:
-    """Write `result` unless the file's format would spoil it. Returns the facts of the file, ready for JSON."""
-    path = job.output or Path()
-    pixels, symbol = as_saved(result.pixels, path), result.code.symbol
-    report = examine(pixels, code=result.code, progress=part(progress, 0, 0.6))
-    if pixels is not result.pixels and not report.ok:
-        raise QrError(f"The code would not scan well as {path.suffix}. Save it as .png, or raise the robustness.")
-    advice = None
-    if (width, distance) != (None, None):
-        advice = print_advice(Image.fromarray(pixels), width, distance, symbol.text, progress=part(progress, 0.6, 1))
-    save_picture(result.image, path, advice.dpi if advice else None)
+
+def save(result: Result, job: Job, width: Length | None, distance: Length | None, progress: Progress) -> dict[str, Any]:
+    """Write the job's files, if it has any. Returns the facts about them, ready for JSON."""
+    pixels, notes, symbol = result.pixels, result.notes, result.code.symbol
+    if job.output:
+        saved = result.save(job.output, width, progress=part(progress, 0, _SAVED))
+        pixels, notes = saved.pixels, (*notes, *saved.notes)
+    elif result.animation:
+        notes = (*notes, _FIRST_FRAME_ONLY)
     if job.comparison and job.picture:
         save_picture(before_and_after(job.picture, result), job.comparison)
+    report = examine(pixels, code=result.code, progress=part(progress, _SAVED, _CHECKED))
+    advice = None
+    if (width, distance) != (None, None):
+        image = Image.fromarray(pixels)
+        advice = print_advice(image, width, distance, symbol.text, progress=part(progress, _CHECKED, 1))
     return {
-        "output": str(path),
+        "output": str(job.output) if job.output else None,
         "comparison": str(job.comparison) if job.comparison else None,
         "text": symbol.text,
         "version": symbol.version,
@@ -42,9 +40,10 @@ def save(
         "mask": symbol.mask,
         "rotation": 90 * symbol.turns,
         "robustness": result.code.robustness,
-        "size": result.image.size,
+        "size": result.size,
+        "frames": len(result.animation.frames) if result.animation else 1,
         "box": result.box,
-        "notes": result.notes,
+        "notes": notes,
         "report": report.as_dict(),
         "print": advice.as_dict() if advice else None,
     }

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PIL import Image
-
+from ..errors import QrError
+from ..picture.files import pixel_count
 from ..threads import cores
 
 _MOST_WORKERS = 16  # Each needs about 400 MB before it opens a picture.
@@ -23,7 +23,6 @@ def worker_count(pictures: Sequence[Path | None]) -> int:
 
 def _pixels(picture: Path | None) -> int:
     try:
-        with Image.open(picture or "") as image:
-            return image.width * image.height * getattr(image, "n_frames", 1)
-    except Exception:  # The job itself will report this.
+        return pixel_count(picture) if picture else 1
+    except QrError:  # The job itself will report this.
         return 1

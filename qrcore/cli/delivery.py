@@ -23,15 +23,21 @@ def add_output(parser: ArgumentParser, many: bool = True) -> None:
     """The flags that `deliver` reads. With `many`, the command takes batches."""
     group = parser.add_argument_group("output")
     meaning = f"A file that ends in one of: {', '.join(FORMAT.choices or ())}."
-    meaning += " For several pictures, a folder." * many
+    meaning += " For several pictures, a folder, or one .pdf for them all." * many
     group.add_argument("-o", "--output", metavar="OUT", required=not many, help=meaning)
-    parser.set_defaults(csv=None, encoding=None, format=None)
+    parser.set_defaults(csv=None, encoding=None, format=None, pdf=None)
     if many:
         group = parser.add_argument_group("batches")
         group.add_argument(
-            "--csv", type=Path, metavar="FILE", help="A table of jobs, with the columns picture, text and output."
+            "--csv",
+            type=Path,
+            metavar="FILE",
+            help="A table of jobs, with the columns picture, text, output and caption.",
         )
         group.add_argument("--encoding", metavar="NAME", help="The table's encoding, such as cp1252. Default: utf-8.")
+        group.add_argument(
+            "--pdf", metavar="OUT.pdf", help="Writes one PDF of the batch, with a page and crop marks for each code."
+        )
         add_flag(group, FORMAT)
         add_flag(group, WORKERS)
     add_print(parser, ", and writes the size into the file")
@@ -57,15 +63,18 @@ def deliver(
     files = [None] if words is None else pictures(words)
     _require_complete(args, files)
     is_single = not args.csv and (words is None or is_one_file(words, files)) and _is_file(args.output)
+    folder: Path | None
     if is_single:
         _require_same_format(args)
-        jobs, folder = [Job(files[0], text, Path(args.output))], Path()
+        jobs, folder, pdf = [Job(files[0], text, Path(args.output))], Path(), args.pdf
     else:
-        jobs, folder = _jobs(args, files, text, needs_text), _folder(args)
+        jobs = _jobs(args, files, text, needs_text)
+        folder, pdf = _folder_and_pdf(args)
     outcomes = run(
         jobs,
         work,
         folder=folder,
+        pdf=pdf,
         tag=tag,
         format=args.format,
         inputs=named_files(args),
@@ -83,16 +92,16 @@ def _require_complete(args: Namespace, files: Sequence[Path | None]) -> None:
         return
     if not files:
         raise QrError("No picture is given. Name one or more, or a table of them with --csv.")
-    if not args.output:
+    if not args.output and not args.pdf:
         raise QrError("No output is given. Add -o FILE.png, or -o FOLDER for several pictures.")
     if args.encoding:
         raise QrError("--encoding applies only to the table of --csv. Leave it out.")
 
 
 def _require_same_format(args: Namespace) -> None:
-    from ..picture.files import picture_format
+    from ..export.formats import output_format
 
-    if args.format and picture_format(Path(args.output)) != picture_format(Path(f"code.{args.format}")):
+    if args.format and output_format(Path(args.output)) != output_format(Path(f"code.{args.format}")):
         raise QrError(f"--format {args.format} disagrees with the name {args.output!r}. Leave out --format.")
 
 
@@ -107,15 +116,18 @@ def _jobs(args: Namespace, files: Sequence[Path | None], text: str | None, needs
     return read_jobs(args.csv, picture=picture, text=text, needs_text=needs_text, encoding=args.encoding)
 
 
-def _folder(args: Namespace) -> Path:
-    from ..picture.files import is_picture_name
+def _folder_and_pdf(args: Namespace) -> tuple[Path | None, str | None]:
+    """Where a batch's separate files go, and where its one PDF goes."""
+    from ..batch.naming import has_extension
 
     if not args.output:
-        return args.csv.parent
-    if _is_file(args.output) and (is_picture_name(Path(args.output)) or os.path.lexists(args.output)):
+        return None if args.pdf else args.csv.parent, args.pdf
+    if _is_file(args.output) and Path(args.output).suffix.lower() == ".pdf" and not args.pdf:
+        return None, args.output
+    if _is_file(args.output) and (has_extension(Path(args.output)) or os.path.lexists(args.output)):
         raise QrError(f"{args.output!r} is one file, and this run can have several pictures. Give -o a folder.")
-    return Path(args.output)
+    return Path(args.output), args.pdf
 
 
-def _is_file(output: str) -> bool:
-    return not (output.endswith(("/", os.sep)) or is_folder(output))
+def _is_file(output: str | None) -> bool:
+    return bool(output and not output.endswith(("/", os.sep)) and not is_folder(output))

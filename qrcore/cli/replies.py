@@ -28,7 +28,7 @@ def batch_reply(outcomes: Sequence["Outcome"]) -> Reply:
         for outcome in outcomes
     ]
     total = f"{len(written)} written, {len(failed)} failed."
-    if weak := [outcome.facts["output"] for outcome in outcomes if _status(outcome) == DOES_NOT_SCAN]:
+    if weak := [_destination(outcome) for outcome in outcomes if _status(outcome) == DOES_NOT_SCAN]:
         total += f" These do not scan well: {', '.join(weak)}"
     return Reply(
         "\n".join([*written, total]),
@@ -41,8 +41,9 @@ def batch_reply(outcomes: Sequence["Outcome"]) -> Reply:
 def _description(outcome: "Outcome") -> str:
     facts = outcome.facts
     width, height = facts["size"]
+    frames = f"{facts['frames']} frames of " * (facts["frames"] > 1)
     lines = [
-        f"Wrote {facts['output']}: {width} x {height} px, version {facts['version']}-{facts['level']}, "
+        f"Wrote {_destination(outcome)}: {frames}{width} x {height} px, version {facts['version']}-{facts['level']}, "
         f"score {facts['report']['score']:.2f} in simulated photographs.",
         *facts["notes"],
     ]
@@ -55,6 +56,12 @@ def _description(outcome: "Outcome") -> str:
     if facts["print"]:
         lines += facts["print"]["summary"].splitlines()
     return "\n  ".join(lines)
+
+
+def _destination(outcome: "Outcome") -> str:
+    facts = outcome.facts
+    page = f"page {facts['page']} of {facts['pdf']}" if "page" in facts else None
+    return " and ".join(filter(None, (facts["output"], page)))
 
 
 def _status(outcome: "Outcome") -> int:

@@ -5,8 +5,8 @@ from .declare import Option
 FORMAT = Option(
     "format",
     None,
-    "The format of outputs that have no name or no extension. auto is png.",
-    choices=("png", "jpg", "webp", "tif"),
+    "The format of outputs that have no name or no extension. auto is png, or an animation's own format.",
+    choices=("png", "jpg", "webp", "tif", "gif", "apng", "svg", "pdf"),
 )
 WORKERS = Option(
     "workers",

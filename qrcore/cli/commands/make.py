@@ -4,13 +4,16 @@ examples:
   qr-atelier make cat.jpg https://example.com -o cat-qr.png
   qr-atelier make poster.png https://example.com -o out.png --size 0.3 --position auto
   qr-atelier make photos/ https://example.com -o codes/
-  qr-atelier make --csv jobs.csv -o codes/
+  qr-atelier make --csv jobs.csv -o codes/ --pdf all.pdf --print-width 70mm
 """
 
 from argparse import ArgumentParser, Namespace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from ...errors import QrError
+from ...options.declare import options_of
+from ...options.export import Caption
 from ...progress import Progress
 from .. import options
 from ..delivery import add_output, deliver
@@ -30,11 +33,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_robustness(parser)
     add_output(parser)
     options.add_look(parser)
+    options.add_keywords(parser, "caption", options_of(Caption).values())
 
 
 def run(args: Namespace, progress: Progress) -> Reply:
     words, text = (args.words, given_text(args)) if args.csv else words_and_text(args)
     keywords = options.look_keywords(args)
+    if "font" in keywords and "caption" not in keywords and not args.csv:
+        raise QrError("--font has no effect without a caption. Add --caption, or leave it out.")
     # A large model is loaded once, and uses every core or the GPU by itself.
     has_model = options.is_styled(keywords) or keywords.get("estimator") == "depth"
     return deliver(args, words, text, partial(_make, keywords), progress, workers=1 if has_model else None)
@@ -48,4 +54,5 @@ def _make(keywords: dict[str, Any], job: "Job", progress: Progress) -> "Result":
     with lasting_imports():
         from ...making import make
 
-    return make(job.picture or "", text, progress=progress, **keywords)
+    own_caption = {"caption": job.caption} if job.caption else {}
+    return make(job.picture or "", text, progress=progress, **keywords | own_caption)
