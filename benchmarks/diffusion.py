@@ -15,12 +15,14 @@ import numpy as np
 import torch
 
 from qrcore.diffusion.codec import Codec
+from qrcore.diffusion.painting import Painting, finish, grey_change, paint
 from qrcore.diffusion.pipeline import vae_codec
-from qrcore.diffusion.sampling import Guidance, Painting, finish, paint, repair_size
+from qrcore.options.diffusion import Guidance
+from qrcore.options.making import Choices
 from qrcore.picture import Mask, Pixels
 from qrcore.picture.colour import default_device
-from qrcore.render.lab import render
-from qrcore.solving import Choices, solve
+from qrcore.render.driver import render
+from qrcore.solving import solve
 from qrcore.symbol.code import Code
 from qrcore.symbol.frame import region
 
@@ -105,11 +107,11 @@ def guidance_table() -> None:
     sheet = {}
     for name, run in RUNS.items():
         painting = painted(name)
-        before, code, after = painting.pixels, painting.code, finish(painting)[0]
+        before, code, after = painting.pixels, painting.code, finish(painting).pixels
         reference = pictures(side=SIDE)[run.picture]
         scans = [scan(pixels, TEXT) for pixels in (before, after)]
         lpips = [fidelity(pixels[region(code.frame.box)], reference)["lpips"] for pixels in (before, after)]
-        error, repair = foreground_error(before, code, run.picture), repair_size(before, after, code).mean()
+        error, repair = foreground_error(before, code, run.picture), grey_change(before, after, code).mean()
         figures = f"{scans[0]:.2f} | {lpips[0]:.2f} | {error:.0f} | {repair:.1f} | {scans[1]:.2f} | {lpips[1]:.2f}"
         print(f"| {name} | {figures} |")
         sheet[f"{name}: scan {scans[0]:.2f}"] = before
@@ -124,7 +126,7 @@ def priority_table() -> None:
             errors = []
             for depth in ("drawn", "inverted"):
                 code, canvas = solved(Run(picture, choices=Choices(5, "L", target=target), depth=depth), 592)
-                errors.append(foreground_error(render(canvas, code), code, picture))
+                errors.append(foreground_error(render(canvas, code).pixels, code, picture))
             print(f"| {picture} | {target} | {errors[0]:.0f} | {errors[1]:.0f} | {errors[0] / errors[1]:.2f} |")
 
 

@@ -1,5 +1,6 @@
 """The DepthPriority node."""
 
+import asyncio
 from functools import lru_cache
 
 import comfy.model_management
@@ -7,13 +8,23 @@ import comfy.model_patcher
 from comfy_api.latest import io
 from torch import Tensor
 
-from ..qrcore.picture import Mask, Pixels
-from ..qrcore.subject.depth import DepthNetwork, depth_network, estimate_depth
-from ..qrcore.subject.priority import ESTIMATORS, estimate_priority, needs_depth_model
+from ..qrcore import QrError
+from ..qrcore.stages import (
+    ESTIMATORS,
+    DepthNetwork,
+    Mask,
+    Pixels,
+    Progress,
+    depth_network,
+    estimate_depth,
+    estimate_priority,
+    needs_depth_model,
+    require_depth_model,
+)
 from .host import from_image, from_mask, host_device, matched, model_folder, to_mask, with_progress
 from .inputs import CATEGORY, only_for
 
-_WORKING_MEMORY = 512 << 20  # bytes for the host to free beside the weights
+_WORKING_MEMORY = 512 << 20  # The bytes that the network needs in addition to its weights.
 
 
 class DepthPriority(io.ComfyNode):
@@ -52,6 +63,22 @@ class DepthPriority(io.ComfyNode):
         )
 
     @classmethod
+    async def validate_inputs(
+        cls, estimator: str | None, depth_model: str | None = "", depth: object = False, mask: object = False
+    ) -> bool | str:
+        """Report a missing model when the workflow is queued, before a sampler has spent its time on the picture.
+
+        The host passes None for an input that is wired, since its value is not known yet.
+        """
+        if estimator != "depth" or None in (depth_model, depth, mask):
+            return True
+        try:
+            await asyncio.to_thread(require_depth_model, model_folder(depth_model or ""))
+        except QrError as error:
+            return str(error)
+        return True
+
+    @classmethod
     def execute(
         cls,
         image: Tensor,
@@ -63,21 +90,21 @@ class DepthPriority(io.ComfyNode):
         depths = from_mask(None if depth is None else depth[..., :3].mean(-1), "depth")
         rows = matched(image=from_image(image), depth=depths, mask=from_mask(mask))
         priorities = []
-        for pixels, near, painted, _ in with_progress(rows):
+        for pixels, near, painted, progress in with_progress(rows):
             if needs_depth_model(estimator, near, painted):
-                near = _depth(pixels, depth_model.strip())
+                near = _depth(pixels, depth_model, progress)
             priorities.append(estimate_priority(pixels, estimator, near, painted))
         return io.NodeOutput(to_mask(priorities, (image.shape[2], image.shape[1])))
 
 
-def _depth(pixels: Pixels, folder: str) -> Mask:
-    network = depth_network(model_folder(folder))
-    # In full, because only the host's own layers can run from a model that is partly offloaded.
+def _depth(pixels: Pixels, folder: str, progress: Progress) -> Mask:
+    network = depth_network(model_folder(folder), progress)
+    # Load it in full, because only the host's own layers can run while a model is partly offloaded.
     comfy.model_management.load_models_gpu([_managed(network)], _WORKING_MEMORY, force_full_load=True)
     return estimate_depth(pixels, network)
 
 
 @lru_cache(maxsize=1)
 def _managed(network: DepthNetwork) -> comfy.model_patcher.ModelPatcher:
-    """The handle by which the host moves the network to its device, and off it when another model needs the room."""
+    """Wrap the network so that the host can move it to its device, and off it when another model needs the room."""
     return comfy.model_patcher.ModelPatcher(network, host_device(), comfy.model_management.unet_offload_device())

@@ -2,8 +2,7 @@
 
 from comfy_api.latest import io
 
-from ..qrcore.render.bare import bare_symbol
-from ..qrcore.symbol.code import Code
+from ..qrcore.stages import Code, bare_symbol
 from .host import to_image
 from .inputs import CATEGORY, code_input
 
@@ -23,7 +22,7 @@ class QrControlImage(io.ComfyNode):
                 io.Combo.Input(
                     "surround",
                     options=list(_SURROUNDS),
-                    tooltip="The canvas beyond the quiet zone. grey asks for neither light nor dark there.",
+                    tooltip="The colour outside the quiet zone. grey lets the model paint light or dark there.",
                 ),
             ],
             outputs=[io.Image.Output("image", tooltip="For Apply ControlNet. It has the fitted picture's size.")],

@@ -1,83 +1,119 @@
 """`qrcore.dream`."""
 
 import os
+from collections.abc import Sequence
+from dataclasses import replace
 
-from .diffusion.paper import DELTA, RATE
-from .diffusion.pipeline import ModelSource, Request, load_model
-from .diffusion.sampling import DENOISE, Guidance, finish, paint
-from .errors import QrError, require_choice, require_range
-from .options.making import Choices
+from .diffusion import CodeRequest, Guide, NoiseLevel, OnePassGuide, finish, paint
+from .diffusion.codec import as_pixels
+from .diffusion.loading import ModelSource, load_model
+from .diffusion.painting import Painting
+from .diffusion.pipeline import Model
+from .errors import QrError, require_choice
+from .options.diffusion import PAINTED_LOOK, Guidance, Sampling
+from .options.making import ROBUSTNESS, Choices, Colours
 from .picture.files import PictureSource, open_mask
 from .picture.placement import Placement, placement_or_usual
 from .progress import Progress, part, silent
 from .result import Result
-from .solving import require_solvable, solve
+from .solving import solve
 from .subject.depth import depth_network
 from .subject.priority import ESTIMATORS, estimate_priority, needs_depth_model
 
-_SIDES = (128, 2048)
-_SIDE_STEP = 8  # diffusers asks it of every model
+_REFERENCE_DONE, _SAMPLING_DONE = 0.4, 0.95  # Shares of the progress bar.
 
 
 def dream(
     prompt: str,
     text: str,
     model: ModelSource,
-    robustness: float = 0.5,
+    robustness: float = ROBUSTNESS.default,
     *,
-    negative: str = "",
+    one_pass: bool = Sampling.one_pass,
+    negative: str = Sampling.negative,
     width: int | None = None,
     height: int | None = None,
-    seed: int = 0,
-    steps: int = Request.steps,
-    cfg: float = Request.cfg,
-    denoise: float = DENOISE,
-    mode: str = "fast",
-    strength: float = 1.0,
-    delta: float = DELTA,
-    rate: float = RATE,
+    seed: int = Sampling.seed,
+    steps: int = Sampling.steps,
+    cfg: float = Sampling.cfg,
+    denoise: float = Sampling.denoise,
+    spacing: str | None = None,
+    mode: str = Guidance.mode,
+    strength: float = Guidance.strength,
+    delta: int = Guidance.delta,
+    rate: float = Guidance.rate,
     priority: PictureSource | None = None,
-    estimator: str = "depth",
+    estimator: str | None = None,
     depth_model: str | os.PathLike[str] | None = None,
     model_config: ModelSource | None = None,
     version: int | None = None,
     level: str | None = None,
     mask: int | None = None,
     rotation: int | None = None,
-    free_space: str = "padding",
+    free_space: str = Choices.free_space,
     placement: Placement | None = None,
+    dots: str = PAINTED_LOOK.dots,
+    finders: str = PAINTED_LOOK.finders,
+    ink: str | None = None,
+    paper: str | None = None,
     progress: Progress = silent,
 ) -> Result:
-    """A picture of `prompt` that real decoders have read as `text` (GladCoder). Every refusal is a `QrError`.
+    """A picture of `prompt` that real decoders have read as `text`. Every refusal is a `QrError`.
 
-    `model` is a hub id, a diffusers folder or a checkpoint file, whose settings come from the folder `model_config`
-    or else from the hub. `width` and `height` are the picture's without its quiet zone; by default, the model's own.
+    `model` is a hub id, a diffusers folder or a checkpoint file. By default it paints a reference picture and then
+    repaints it under guidance (GladCoder), and the quiet zone is added around `width` and `height`. With `one_pass`,
+    it samples once, and the quiet zone is inside that size. The options are declared in `qrcore.options`.
     """
-    # All that can be refused is refused before the model loads and paints.
-    request, guidance = Request(prompt, negative, seed, steps, cfg, denoise), Guidance(mode, strength, delta, rate)
+    # Check everything first, because loading the model and sampling take a long time.
+    if not isinstance(prompt, str) or not prompt.strip():
+        raise QrError("There is no prompt. Describe the picture in words, such as: a lighthouse at dusk.")
+    sampling = Sampling(one_pass, negative, width, height, seed, steps, cfg, denoise, spacing)
+    guidance, look = Guidance(mode, strength, delta, rate), replace(PAINTED_LOOK, dots=dots, finders=finders)
     choices = Choices(version, level, mask, rotation, "threshold" if mode == "paper" else "scanner", free_space)
-    require_solvable(text, robustness, choices)
-    require_choice("estimator", estimator, ESTIMATORS)
-    placed = placement_or_usual(placement)
-    _require_side("width", width)
-    _require_side("height", height)
     painted = None if priority is None else open_mask(priority)
+    request = CodeRequest(text, robustness, placement_or_usual(placement), choices, Colours(ink, paper), painted)
+    estimator = _estimator(estimator, one_pass)
+    if one_pass and mode == "paper":
+        raise QrError("Paper mode needs a reference picture, so it cannot run in one pass. Use the fast mode.")
     if needs_depth_model(estimator, None, painted):
-        depth_network(depth_model)
+        depth_network(depth_model, progress)
 
     loaded = load_model(model, model_config)
-    reference = loaded.imagine(request, (width or loaded.side, height or loaded.side), part(progress, 0, 0.4))
-    protect = estimate_priority(reference, estimator, mask=painted, depth_model=depth_model)
-    [(code, canvas)] = solve([reference], text, robustness, [protect], choices, [placed])
-    painting = paint(canvas, code, loaded.codec, loaded.sampler(request, part(progress, 0.4, 0.95)), guidance)
-    pixels, note = finish(painting, progress=part(progress, 0.95, 1))
-    return Result(loaded.allowed(pixels), code, (*code.notes, note))
+    if one_pass:
+        painting = _in_one_pass(loaded, prompt, sampling, request, strength, part(progress, 0, _SAMPLING_DONE))
+    else:
+        latent = loaded.text_to_latent(prompt, sampling, Guide, part(progress, 0, _REFERENCE_DONE))
+        reference = as_pixels(loaded.codec.decode(latent))
+        loaded.require_safe(reference)
+        priorities = [estimate_priority(reference, estimator, mask=painted, depth_model=depth_model)]
+        [(code, canvas)] = solve(
+            [reference], text, robustness, priorities, choices, [request.placement], colours=request.colours
+        )
+        sampler = loaded.sampler(prompt, sampling, part(progress, _REFERENCE_DONE, _SAMPLING_DONE))
+        painting = paint(canvas, code, loaded.codec, sampler, guidance)
+    rendering = finish(painting, look, progress=part(progress, _SAMPLING_DONE, 1))
+    loaded.require_safe(rendering.pixels)
+    return Result(rendering.pixels, rendering.code, (*rendering.code.notes, *rendering.notes))
 
 
-def _require_side(name: str, side: int | None) -> None:
-    if side is not None:
-        require_range(name, side, *_SIDES, whole=True)
-        if side % _SIDE_STEP:
-            raise QrError(
-                f"{name} cannot be {side}. Give a multiple of {_SIDE_STEP}, such as {side - side % _SIDE_STEP}."
-            )
+def _estimator(asked: str | None, one_pass: bool) -> str:
+    if asked is None:
+        return "saliency" if one_pass else "depth"
+    require_choice("estimator", asked, ESTIMATORS)
+    if one_pass and asked != "saliency":
+        raise QrError(f"One pass always finds the subject by saliency. Use two passes for the {asked} estimator.")
+    return asked
+
+
+def _in_one_pass(
+    model: Model, prompt: str, sampling: Sampling, request: CodeRequest, strength: float, progress: Progress
+) -> Painting:
+    request.require_room(model.size(sampling))
+    guides: list[OnePassGuide] = []
+
+    def guide_for(levels: Sequence[NoiseLevel]) -> Guide:
+        guides.append(OnePassGuide(levels, model.codec, request, strength))
+        return guides[-1]
+
+    latent = model.text_to_latent(prompt, sampling, guide_for, progress)
+    return Painting(as_pixels(model.codec.decode(latent)), guides[-1].codes[0], latent)

@@ -53,7 +53,7 @@ def _jobs(path):
 
 
 def _diffusion_model(folder):
-    from test_dream import tiny_pipeline
+    from tiny_diffusers import tiny_pipeline
 
     tiny_pipeline(folder)
 

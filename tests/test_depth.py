@@ -1,6 +1,7 @@
 """The depth estimator's real loading and inference path, on a small random model."""
 
 import shutil
+import threading
 
 import huggingface_hub
 import numpy as np
@@ -11,9 +12,10 @@ from tiny_depth import write_depth_model
 
 from host.samples import URL, photo
 from qrcore import QrError
+from qrcore.options.making import Choices
 from qrcore.picture.resize import resize
 from qrcore.scanner.decode.camera import to_grey
-from qrcore.solving import Choices, solve, threshold_picture
+from qrcore.solving import solve, threshold_picture
 from qrcore.subject import depth
 from qrcore.subject.priority import estimate_priority
 
@@ -26,11 +28,12 @@ def saved(tmp_path_factory):
 
 @pytest.fixture
 def no_hub(monkeypatch):
-    def refuse(*_):
+    def refuse(*_, **__):
         raise ConnectionError
 
     monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *_: None)
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", refuse)
+    monkeypatch.setattr(huggingface_hub, "get_hf_file_metadata", refuse)
 
 
 def test_the_priority_is_what_transformers_own_preprocessing_gives(saved):
@@ -64,6 +67,24 @@ def test_a_missing_model_is_named_with_its_remedy(no_hub, tmp_path):
         estimate_priority(photo(), "depth")
     with pytest.raises(QrError, match=r"no depth model in.*config.json and model.safetensors"):
         estimate_priority(photo(), "depth", depth_model=tmp_path)
+
+
+def test_a_missing_model_is_found_out_without_a_download(saved, no_hub, tmp_path):
+    depth.require_depth_model(saved[0])
+    for folder, message in ((None, "could not be downloaded"), (tmp_path, "no depth model in")):
+        with pytest.raises(QrError, match=message):
+            depth.require_depth_model(folder)
+
+
+def test_cancel_stops_a_stalled_download(no_hub, monkeypatch):
+    def cancel(done):
+        raise InterruptedError
+
+    released = threading.Event()
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda *_: released.wait(60))
+    with pytest.raises(InterruptedError):
+        depth.depth_network(progress=cancel)
+    released.set()
 
 
 def test_a_depth_map_or_a_painted_mask_needs_no_model(no_hub):

@@ -1,116 +1,26 @@
 """`dream` through diffusers, on a tiny random pipeline."""
 
 import json
-import re
+import shutil
 
 import diffusers
 import numpy as np
 import pytest
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from tiny_depth import write_depth_model
-from transformers import CLIPTextConfig, CLIPTextModel, CLIPTextModelWithProjection, CLIPTokenizer
+from tiny_diffusers import as_checkpoint, tiny_pipeline
 
 from host.samples import URL, photo, texts
-from qrcore import QrError, cli
-from qrcore.diffusion.guide import Guide
-from qrcore.diffusion.pipeline import Request, load_model
+from qrcore import QrError, check, cli
+from qrcore.diffusion import Guide
+from qrcore.diffusion.loading import load_model
 from qrcore.dreaming import dream
+from qrcore.options.diffusion import Sampling
 from qrcore.picture.colour import to_tensor
 from qrcore.progress import silent
 
 QUICK = {"steps": 3, "estimator": "saliency", "version": 2}
-
-
-def tiny_pipeline(folder, xl=False):
-    torch.manual_seed(0)
-    letters = [letter + end for letter in "abcdefghijklmnopqrstuvwxyz" for end in ("", "</w>")]
-    vocabulary = {word: index for index, word in enumerate(["<|startoftext|>", "<|endoftext|>", *letters])}
-    folder.mkdir(exist_ok=True)
-    (folder / "vocab.json").write_text(json.dumps(vocabulary))
-    (folder / "merges.txt").write_text("#version: 0.2\n")
-    tokenizer = CLIPTokenizer.from_pretrained(folder, model_max_length=77)
-    sizes = {"hidden_size": 16, "intermediate_size": 16, "projection_dim": 16, "num_attention_heads": 1}
-    text = CLIPTextConfig(vocab_size=len(vocabulary), num_hidden_layers=2, bos_token_id=0, eos_token_id=1, **sizes)
-    more = {
-        "addition_embed_type": "text_time",
-        "addition_time_embed_dim": 2,
-        "projection_class_embeddings_input_dim": 28,
-    }
-    parts = {
-        "tokenizer": tokenizer,
-        "text_encoder": CLIPTextModel(text),
-        "scheduler": diffusers.PNDMScheduler(
-            beta_start=0.00085, beta_end=0.012, beta_schedule="scaled_linear", skip_prk_steps=True, steps_offset=1
-        ),
-        "unet": diffusers.UNet2DConditionModel(
-            sample_size=28,
-            down_block_types=["CrossAttnDownBlock2D"],
-            up_block_types=["CrossAttnUpBlock2D"],
-            block_out_channels=[8],
-            layers_per_block=1,
-            norm_num_groups=2,
-            attention_head_dim=1,
-            cross_attention_dim=32 if xl else 16,
-            **(more if xl else {}),
-        ),
-        "vae": diffusers.AutoencoderKL(
-            down_block_types=["DownEncoderBlock2D"] * 4,
-            up_block_types=["UpDecoderBlock2D"] * 4,
-            block_out_channels=[8] * 4,
-            norm_num_groups=2,
-        ),
-    }
-    if xl:
-        second = {"tokenizer_2": tokenizer, "text_encoder_2": CLIPTextModelWithProjection(text)}
-        pipeline = diffusers.StableDiffusionXLPipeline(**parts, **second)
-    else:
-        unchecked = {"safety_checker": None, "feature_extractor": None, "requires_safety_checker": False}
-        pipeline = diffusers.StableDiffusionPipeline(**parts, **unchecked)
-    pipeline.save_pretrained(folder)
-    return pipeline
-
-
-def as_checkpoint(pipeline):
-    """The tiny pipeline's weights under the names that a single Stable Diffusion 1 file gives them."""
-    unet = {
-        r"^conv_in": "input_blocks.0.0",
-        r"^conv_norm_out": "out.0",
-        r"^conv_out": "out.2",
-        r"^time_embedding.linear_(\d)": lambda found: f"time_embed.{2 * int(found[1]) - 2}",
-        r"(resnets\.\d\.)(\w+)": lambda found: found[1] + residual[found[2]],
-        r"^down_blocks.0.resnets.0": "input_blocks.1.0",
-        r"^down_blocks.0.attentions.0": "input_blocks.1.1",
-        r"^mid_block.resnets.(\d)": lambda found: f"middle_block.{2 * int(found[1])}",
-        r"^mid_block.attentions.0": "middle_block.1",
-        r"^up_blocks.0.resnets.(\d)": r"output_blocks.\1.0",
-        r"^up_blocks.0.attentions.(\d)": r"output_blocks.\1.1",
-    }
-    residual = {"norm1": "in_layers.0", "conv1": "in_layers.2", "norm2": "out_layers.0", "conv2": "out_layers.3"}
-    residual |= {"time_emb_proj": "emb_layers.1", "conv_shortcut": "skip_connection"}
-    vae = {
-        r"conv_norm_out": "norm_out",
-        r"down_blocks.(\d).resnets": r"down.\1.block",
-        r"down_blocks.(\d).downsamplers.0": r"down.\1.downsample",
-        r"up_blocks.(\d)": lambda found: f"up.{3 - int(found[1])}",
-        r"(up.\d).resnets": r"\1.block",
-        r"upsamplers.0": "upsample",
-        r"mid_block.resnets.(\d)": lambda found: f"mid.block_{int(found[1]) + 1}",
-        r"mid_block.attentions.0": "mid.attn_1",
-        r"group_norm": "norm",
-        r"to_out.0": "proj_out",
-        r"to_([qkv])": r"\1",
-    }
-    text = {r"^(text_model\.)?": "text_model."}
-    parts = {"model.diffusion_model": ("unet", unet), "first_stage_model": ("vae", vae)}
-    parts["cond_stage_model.transformer"] = ("text_encoder", text)
-    weights = {}
-    for prefix, (part, renamings) in parts.items():
-        for name, value in getattr(pipeline, part).state_dict().items():
-            for pattern, replacement in renamings.items():
-                name = re.sub(pattern, replacement, name)
-            weights[f"{prefix}.{name}"] = value[..., None, None] if "attn_1" in name and value.ndim == 2 else value
-    return weights
 
 
 @pytest.fixture(scope="module")
@@ -128,7 +38,7 @@ def test_the_command_paints_a_code_with_depth(models, tmp_path, capsys):
     facts = json.loads(capsys.readouterr().out)
     assert facts["report"]["text"] == URL
     assert facts["size"][0] > facts["size"][1]
-    assert "repair" in facts["notes"][0]
+    assert "repair" in facts["notes"][-1]
     assert out.is_file()
 
 
@@ -148,21 +58,96 @@ def test_sdxl_in_the_papers_mode(tmp_path):
     assert texts(dream("a fox", URL, tmp_path, mode="paper", **QUICK).pixels) == [URL]
 
 
+def test_one_pass_samples_once_with_no_depth_model_and_keeps_the_size(models):
+    calls = []
+    with load_model(models / "sd")._pipeline.unet.register_forward_hook(lambda *_: calls.append(1)):
+        result = dream("a fox", URL, models / "sd", one_pass=True, steps=4, width=320, height=256)
+    assert len(calls) == 4
+    assert result.image.size == (320, 256)
+    assert check(result.image, URL).ok
+
+
+def test_a_look_and_exact_colours_are_drawn(models):
+    result = dream("a fox", URL, models / "sd", finders="square", ink="navy", paper="white", **QUICK)
+    left, top = (round(side + 3.5 * result.code.pitch) for side in result.box[:2])
+    assert result.code.symbol.turns == 2 or tuple(result.pixels[top, left]) == (0, 0, 128)
+
+
 def test_the_guide_steers_diffusers_own_euler_steps(models):
-    model, request = load_model(models / "sd"), Request("a fox", steps=4, denoise=0.5)
-    start, seen = model.codec.encode(to_tensor(photo(size=(64, 64))))[None], []
-    plain = diffusers.StableDiffusionImg2ImgPipeline.from_pretrained(models / "sd")
-    plain.scheduler = diffusers.EulerDiscreteScheduler.from_config(plain.scheduler.config, timestep_spacing="linspace")
-    expected = plain("a fox", start, 0.5, 8, guidance_scale=7, generator=torch.manual_seed(0), output_type="latent")
-    assert torch.allclose(model.sampler(request, silent)(start, None, Guide), expected.images, atol=1e-3)
+    model, seen = load_model(models / "sd"), []
+    sample = model.sampler("a fox", Sampling(steps=4, denoise=0.5), silent)
+    start = model.codec.encode(to_tensor(photo(size=(64, 64))))[None]
+    plain = diffusers.StableDiffusionImg2ImgPipeline.from_pipe(model._pipeline, torch_dtype=None)
+    plain.scheduler = euler(models / "sd", timestep_spacing="leading")
+    seed = torch.Generator().manual_seed(0)
+    expected = plain("a fox", start, 0.5, 8, guidance_scale=7, generator=seed, output_type="latent").images
+    tolerance = 1e-3 if expected.dtype == torch.float32 else 0.05
+    assert torch.allclose(sample(start, None, Guide), expected.float(), atol=tolerance)
 
     class Constant(Guide):
         def after_model(self, noisy, clean, level):
             seen.append(self.step_at(level))
             return torch.ones_like(clean)
 
-    assert model.sampler(request, silent)(start, None, Constant).eq(1).all()
+    assert sample(start, None, Constant).eq(1).all()
     assert seen == [0, 1, 2, 3]
+
+
+def euler(folder, **settings):
+    return diffusers.EulerDiscreteScheduler.from_pretrained(folder, subfolder="scheduler", **settings)
+
+
+def sampled(model, **options):
+    """The timesteps at which the UNet was called, and the latent."""
+    timesteps, sampling = [], Sampling(width=128, height=128, **options)
+    with model._pipeline.unet.register_forward_pre_hook(lambda _, inputs: timesteps.append(round(float(inputs[1])))):
+        return timesteps, model.text_to_latent("a fox", sampling, Guide, silent)
+
+
+def test_the_timesteps_have_the_models_own_spacing(models, tmp_path):
+    usual = load_model(models / "sd")
+    assert sampled(usual, steps=1)[0] == [999]
+    assert sampled(usual, steps=4, spacing="trailing")[0] == [999, 749, 499, 249]
+    assert sampled(usual, steps=4)[0] == [751, 501, 251, 1]
+    turbo = shutil.copytree(models / "sd", tmp_path / "turbo")
+    euler(turbo, timestep_spacing="trailing").save_pretrained(turbo / "scheduler")
+    assert sampled(load_model(turbo), steps=4)[0] == [999, 749, 499, 249]
+
+
+def altered(models, file, **weights):
+    save_file(load_file(models / "sd.safetensors") | weights, file)
+    return file
+
+
+def test_a_file_marked_as_v_prediction_samples_as_a_folder_configured_so(models, tmp_path):
+    folder = shutil.copytree(models / "sd", tmp_path / "folder")
+    settings = {"prediction_type": "v_prediction", "rescale_betas_zero_snr": True, "timestep_spacing": "trailing"}
+    euler(folder, **settings).save_pretrained(folder / "scheduler")
+    file = altered(models, tmp_path / "v.safetensors", v_pred=torch.zeros(0), ztsnr=torch.zeros(0))
+    expected = sampled(load_model(folder), steps=2)[1]
+    assert torch.allclose(sampled(load_model(file, models / "sd"), steps=2)[1], expected, atol=1e-3)
+
+
+def test_a_folder_with_only_fp16_weights_loads(models, tmp_path):
+    diffusers.StableDiffusionPipeline.from_pretrained(models / "sd").save_pretrained(tmp_path, variant="fp16")
+    assert torch.equal(sampled(load_model(tmp_path), steps=1)[1], sampled(load_model(models / "sd"), steps=1)[1])
+
+
+@pytest.mark.parametrize(
+    ("key", "shape", "cause"),
+    [
+        ("cond_stage_model.model.ln_final.bias", (1,), "Stable Diffusion 2 file.*model_config"),
+        ("conditioner.embedders.0.model.text_projection", (1,), "SDXL refiner"),
+        ("edm_mean", (1,), "EDM noise schedule"),
+        ("model.diffusion_model.input_blocks.0.0.weight", (8, 9, 3, 3), "inpainting"),
+    ],
+)
+def test_a_file_of_another_kind_is_refused_with_the_cause(models, tmp_path, key, shape, cause):
+    file = altered(models, tmp_path / "model.safetensors", **{key: torch.zeros(shape)})
+    torch.save({"state_dict": load_file(file)}, tmp_path / "model.ckpt")
+    for source in (file, tmp_path / "model.ckpt"):
+        with pytest.raises(QrError, match=cause):
+            load_model(source)
 
 
 def test_a_models_safety_checker_is_heeded(models, monkeypatch):
@@ -183,6 +168,9 @@ def test_a_models_safety_checker_is_heeded(models, monkeypatch):
         ({"width": 500}, "such as 496"),
         ({"height": 9000}, "2048"),
         ({"estimator": "depth", "depth_model": "./nowhere"}, "no depth model"),
+        ({"one_pass": True, "mode": "paper"}, "cannot run in one pass"),
+        ({"one_pass": True, "estimator": "depth"}, "two passes"),
+        ({"finders": "blob"}, "finders"),
         ({}, "does not exist"),
     ],
 )

@@ -7,22 +7,26 @@ import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
+from PIL import Image
 
 from benchmarks.stand_in import resisting, sigmas
 from host.samples import URL, photo, texts
-from qrcore import Placement, QrError
+from qrcore import Placement, QrError, repair
 from qrcore.diffusion import paper
 from qrcore.diffusion.calibration import calibration
-from qrcore.diffusion.codec import Codec
+from qrcore.diffusion.codec import Codec, as_pixels
 from qrcore.diffusion.fast import guided_steps
-from qrcore.diffusion.guide import Guide, Level
+from qrcore.diffusion.guide import Guide, NoiseLevel
+from qrcore.diffusion.one_pass import CodeRequest, OnePassGuide
+from qrcore.diffusion.painting import Painting, finish, make_guide, paint
 from qrcore.diffusion.pipeline import vae_codec
-from qrcore.diffusion.sampling import Guidance, Painting, finish, paint
 from qrcore.diffusion.window import on_latent, window
+from qrcore.options.diffusion import Guidance
+from qrcore.options.making import Choices, Look
 from qrcore.picture.colour import luma, to_tensor
 from qrcore.render.bare import bare_symbol
 from qrcore.scanner.decode.verdict import verdict
-from qrcore.solving import Choices, solve
+from qrcore.solving import solve
 from qrcore.symbol.frame import region
 
 
@@ -36,10 +40,13 @@ def linear_codec(channels=12, compression=8):
     passes = Passes()
 
     def encode(rgb):
-        return torch.einsum("ck,khw->chw", mix, F.pixel_unshuffle(F.avg_pool2d(rgb, compression // 2), 2)) - 0.7
+        return (
+            torch.einsum("ck,khw->chw", mix.to(rgb.device), F.pixel_unshuffle(F.avg_pool2d(rgb, compression // 2), 2))
+            - 0.7
+        )
 
     def decode(latent):
-        small = F.pixel_shuffle(torch.einsum("ck,chw->khw", mix / 4, latent + 0.7), 2)
+        small = F.pixel_shuffle(torch.einsum("ck,chw->khw", mix.to(latent.device) / 4, latent + 0.7), 2)
         return F.interpolate(small[None], scale_factor=compression // 2, mode="bilinear")[0]
 
     def counted(name, function):
@@ -65,13 +72,13 @@ def test_guidance_reaches_the_pixels_through_the_real_vae():
 def test_fast_mode_holds_with_three_decodes_and_no_gradient_however_many_steps():
     (canvas, code), codec = solved(), linear_codec(16)
     assert texts(paint(canvas, code, codec, resisting(20), Guidance(strength=0)).pixels) == []
-    codec.weights.clear()
+    codec.vae.clear()
     first = paint(canvas, code, codec, resisting(20))
-    assert codec.weights == {"encode": 5, "decode": 3}
+    assert codec.vae == {"encode": 5, "decode": 3}
     assert verdict(first.pixels, code).ok
-    codec.weights.clear()
+    codec.vae.clear()
     assert texts(paint(canvas, code, codec, resisting(60)).pixels) == [URL]
-    assert codec.weights == {"encode": 3, "decode": 3}, "the calibration is kept"
+    assert codec.vae == {"encode": 3, "decode": 3}, "the calibration is kept"
     assert np.array_equal(paint(canvas, code, codec, resisting(20)).pixels, first.pixels)
 
 
@@ -82,13 +89,78 @@ def test_any_schedule_is_guided(steps, denoise):
 
 
 def test_the_first_and_last_steps_of_a_whole_run_are_the_models():
-    assert guided_steps([Level(sigma) for sigma in sigmas(20, 1)[:-1]]) == range(4, 19)
-    assert guided_steps([Level(sigma, 1 - sigma) for sigma in (1, 0.75, 0.5, 0.25)]) == range(1, 4)
+    assert guided_steps([NoiseLevel(sigma) for sigma in sigmas(20, 1)[:-1]]) == range(4, 19)
+    assert guided_steps([NoiseLevel(sigma, 1 - sigma) for sigma in (1, 0.75, 0.5, 0.25)]) == range(1, 4)
+
+
+def test_a_few_steps_at_high_noise_leave_the_model_steps_to_paint_the_code():
+    def flow(*sigmas):
+        return guided_steps([NoiseLevel(sigma, 1 - sigma) for sigma in sigmas])
+
+    assert flow(1, 0.97, 0.91, 0.77) == range(1, 4)  # Flux 2's four steps
+    assert flow(1, 0.9) == range(2)
+    assert flow(*np.linspace(1, 0.85, 20)) == range(10, 20)
+
+
+def test_guidance_stays_on_the_device_and_never_waits_for_a_value():
+    """The meta device has no values. Reading one raises, and so does mixing in a tensor from the CPU."""
+    (canvas, code), codec = solved(), linear_codec()
+    start = codec.encode(to_tensor(canvas))[None].to("meta")
+    codes = [on_latent(code, start, 8)]
+    for guidance, steps in ((Guidance("paper"), 2), (Guidance(), 20)):
+        latent = resisting(steps)(start, None, lambda levels, how=guidance: make_guide(how, levels, codec, codes))
+        assert (latent.device.type, latent.dtype) == ("meta", torch.float32)
+
+
+def test_a_preview_decoder_replaces_all_decodes_but_the_last_plans():
+    (canvas, code), codec, preview = solved(), linear_codec(), linear_codec()
+    painted = paint(canvas, code, replace(codec, preview=preview.decode), resisting(20)).pixels
+    assert texts(painted) == [URL]
+    assert (preview.vae["decode"], codec.vae["decode"]) == (3, 2)
+
+
+@pytest.mark.parametrize(("size", "steps"), [((512, 512), 20), ((448, 288), 4), ((256, 400), 1)])
+def test_one_pass_solves_against_the_prediction_with_the_quiet_zone_inside(size, steps):
+    codec, guides = linear_codec(), []
+    pictures = [photo(name, size) for name in ("cat.jpg", "coffee.jpg")]
+    start = torch.stack([codec.encode(to_tensor(picture)) for picture in pictures])
+
+    def guide_for(levels):
+        guides.append(OnePassGuide(levels, codec, CodeRequest(URL)))
+        return guides[0]
+
+    painted = [as_pixels(codec.decode(latent)) for latent in resisting(steps, 1)(start, None, guide_for)]
+    for picture, pixels, code in zip(pictures, painted, guides[0].codes, strict=True):
+        assert texts(pixels) == [URL]
+        left, top, right, bottom = code.frame.box
+        assert code.frame.size == size
+        assert min(left, top, size[0] - right, size[1] - bottom) >= int(2 * code.pitch) >= 16
+        tones = F.adaptive_avg_pool2d(luma(to_tensor(picture[region(code.frame.box)]))[None], code.symbol.size)[0]
+        assert tones[code.symbol.modules].mean() < tones[~code.symbol.modules].mean(), "the symbol follows the picture"
+    repaired = repair(Image.fromarray(painted[0]), URL)
+    assert repaired.image.size == size
+    assert np.array_equal(repaired.code.symbol.modules, guides[0].codes[0].symbol.modules)
+
+
+def test_one_pass_refuses_a_picture_that_is_too_small_for_the_text():
+    CodeRequest(URL).require_room((152, 152))
+    with pytest.raises(QrError, match=r"256 x 512 pixels.*shorten the text"):
+        CodeRequest("x" * 300).require_room((256, 512))
+
+
+def test_the_model_does_not_repaint_what_is_kept():
+    canvas, code = solved((701, 517), Placement(0.3, 0.9, 0.2))
+    left, top, right, bottom = code.frame.box
+    keep = np.zeros(canvas.shape[:2], bool)
+    keep[(top + bottom) // 2 :, (left + right) // 2 :][:15, :15] = True
+    painted = paint(canvas, replace(code, keep=keep), linear_codec(), resisting(8)).pixels
+    assert np.array_equal(painted[keep], canvas[keep])
+    assert texts(painted[region(code.reach)]) == [URL]
 
 
 def test_a_call_belongs_to_the_step_of_its_noise_level():
-    guide = Guide([Level(4), Level(2), Level(1)])
-    calls = [Level(sigma) for sigma in (4.4, 4, 3, 2.000001, 1.999999, 0.1)]
+    guide = Guide([NoiseLevel(4), NoiseLevel(2), NoiseLevel(1)])
+    calls = [NoiseLevel(sigma) for sigma in (4.4, 4, 3, 2.000001, 1.999999, 0.1)]
     assert [guide.step_at(call) for call in calls] == [0, 0, 0, 1, 1, 2]
     assert [guide.starts_step(call) for call in calls] == [True, True, False, True, True, False]
 
@@ -121,7 +193,7 @@ def test_each_latent_of_a_batch_gets_its_own_code():
     codec, pairs = linear_codec(), [solved(text=text) for text in ("one", "two")]
     start = torch.stack([codec.encode(to_tensor(canvas)) for canvas, _ in pairs])
     codes = [on_latent(code, start, 8) for _, code in pairs]
-    latents = resisting(8)(start, None, lambda levels: Guidance().guide(levels, codec, codes))
+    latents = resisting(8)(start, None, lambda levels: make_guide(Guidance(), levels, codec, codes))
     pictures = [(255 * codec.decode(latent).clamp(0, 1)).byte().permute(1, 2, 0).numpy() for latent in latents]
     assert [texts(picture) for picture in pictures] == [["one"], ["two"]]
 
@@ -144,9 +216,9 @@ def test_the_calibration_stands_in_for_a_vae_of_any_width():
     )
     for codec in (linear_codec(12), linear_codec(128, 16)):
         fitted, latent = calibration(codec), codec.encode(rgb)
-        assert luma(fitted.sketch(latent) - codec.decode(latent)).abs().mean() < 0.03
+        assert luma(fitted.decode(latent) - codec.decode(latent)).abs().mean() < 0.03
         true = codec.encode(rgb + change) - latent
-        assert (fitted.move(change.expand(3, -1, -1)) - true).norm() < 0.25 * true.norm()
+        assert (fitted.encode_change(change.expand(3, -1, -1)) - true).norm() < 0.25 * true.norm()
 
 
 def test_equations_2_and_3_are_the_papers_strided_convolution():
@@ -171,18 +243,20 @@ def test_equations_4_and_5_count_only_wrong_and_unsure_modules():
 def test_paper_mode_goes_back_through_the_vae_once_a_step():
     (canvas, code), codec = solved(), linear_codec()
     painted = paint(canvas, code, codec, resisting(12), Guidance("paper", rate=0.03)).pixels
-    assert codec.weights == {"encode": 1, "traced": 12, "decode": 1}
+    assert codec.vae == {"encode": 1, "traced": 12, "decode": 1}
     assert paper.matching_loss(to_tensor(painted), code, 0) < 0.2 * paper.matching_loss(to_tensor(canvas), code, 0)
 
 
 def test_the_repair_is_made_only_when_needed_and_is_reported():
     canvas, code = solved()
-    repaired, note = finish(Painting(canvas, code, torch.zeros(0)))
-    assert texts(repaired) == [URL]
-    assert note.startswith("Pixel repair moved")
-    again, note = finish(Painting(repaired, code, torch.zeros(0)))
-    assert again is repaired
-    assert "no pixel repair" in note
+    repaired = finish(Painting(canvas, code, torch.zeros(0)))
+    assert texts(repaired.pixels) == [URL]
+    assert repaired.notes[-1].startswith("Pixel repair moved")
+    scanning = Painting(repaired.pixels, code, torch.zeros(0))
+    again = finish(scanning)
+    assert again.pixels is repaired.pixels
+    assert "no pixel repair" in again.notes[-1]
+    assert not np.array_equal(finish(scanning, Look(finders="round")).pixels, repaired.pixels)
 
 
 def test_a_vae_that_overflows_is_refused():

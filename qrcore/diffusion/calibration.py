@@ -1,4 +1,4 @@
-"""Linear stand-ins for a VAE, fitted to that VAE by least squares on two drawn pictures."""
+"""A linear approximation of a VAE, fitted to that VAE by least squares on two synthetic pictures."""
 
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
@@ -9,44 +9,45 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ..picture.colour import luma, to_tensor, with_luma
+from ..picture.colour import luma, to_tensor
 from ..picture.resize import resize
 from .codec import Codec
 
-_CELLS = 32  # along the drawn pictures: more fits more closely, and encodes for longer
-_DETAIL = 4  # points of luma along a latent cell
-_RIDGE = 0.1  # more keeps a fit tame on pictures unlike the drawn ones, and makes each move fall shorter
+_CELLS = 32  # The side of the synthetic pictures, in latent cells. More gives a closer fit and takes longer.
+_DETAIL = 4  # Samples of luma along one latent cell.
+_RIDGE = 0.1  # Regularisation. More is safer on unusual pictures, and makes each encoded change weaker.
 
-_known: WeakKeyDictionary[object, "Calibration"] = WeakKeyDictionary()
+_cache: WeakKeyDictionary[object, "Calibration"] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """Two 3x3 convolutions over latent cells, each as a matrix whose last row is the bias."""
+    """Two 3x3 convolutions over latent cells. Each is stored as a matrix whose last row is the bias."""
 
-    to_latent: Tensor
-    to_picture: Tensor
+    encoder: Tensor
+    decoder: Tensor
     compression: int
 
-    def move(self, change: Tensor) -> Tensor:
-        """The change of latent that makes about this `change` [3, H, W] in its picture."""
-        return _apply(self.to_latent, _features(change, self.compression), bias=False)
+    def encode_change(self, change: Tensor) -> Tensor:
+        """The change of a latent that gives about this `change` [3, H, W] in its picture."""
+        return _apply(self.encoder, _features(change, self.compression), bias=False)
 
-    def sketch(self, latent: Tensor) -> Tensor:
-        """Roughly what `latent` decodes to, for next to nothing."""
-        small = F.pixel_shuffle(_apply(self.to_picture, latent), _DETAIL)
+    def decode(self, latent: Tensor) -> Tensor:
+        """Roughly the picture that `latent` decodes to."""
+        small = F.pixel_shuffle(_apply(self.decoder, latent), _DETAIL)
         return F.interpolate(small[None], scale_factor=self.compression / _DETAIL, mode="bilinear")[0]
 
 
 def calibration(codec: Codec) -> Calibration:
-    """It costs two small encodes, once for each VAE."""
-    if codec.weights not in _known:
-        _known[codec.weights] = _fit(codec)
-    return _known[codec.weights]
+    """The VAE's calibration. The first call for each VAE costs two small encodes."""
+    if codec.vae not in _cache:
+        _cache[codec.vae] = _fit(codec)
+    return _cache[codec.vae]
 
 
 def _fit(codec: Codec) -> Calibration:
-    pictures = _drawn_pair(_CELLS * codec.compression)
+    """The fit needs float64, which not every GPU has, so it runs on the CPU."""
+    pictures = _synthetic_pair(_CELLS * codec.compression)
     latents = [codec.encode(rgb).cpu() for rgb in pictures]
     change = _features(pictures[1] - pictures[0], codec.compression)
     small = [F.pixel_unshuffle(F.adaptive_avg_pool2d(rgb, _CELLS * _DETAIL), _DETAIL) for rgb in pictures]
@@ -54,7 +55,7 @@ def _fit(codec: Codec) -> Calibration:
 
 
 def _features(change: Tensor, compression: int) -> Tensor:
-    """For each latent cell, its luma in detail and its mean colour, so that a move can undo a drift of hue too."""
+    """Each latent cell's luma in detail, and its mean colour, which lets a change correct the hue as well."""
     cells = (change.shape[1] // compression, change.shape[2] // compression)
     grey = luma(change)[None]
     detail = F.adaptive_avg_pool2d(grey, (cells[0] * _DETAIL, cells[1] * _DETAIL))
@@ -75,12 +76,12 @@ def _regress(inputs: list[Tensor], outputs: list[Tensor]) -> Tensor:
 
 
 def _apply(matrix: Tensor, maps: Tensor, bias: bool = True) -> Tensor:
-    matrix = matrix.to(maps.device)
+    matrix = matrix.to(maps.device, non_blocking=True)
     return (_neighbourhoods(maps) @ matrix[:-1] + bias * matrix[-1]).T.reshape(-1, *maps.shape[1:])
 
 
-def _drawn_pair(side: int) -> tuple[Tensor, Tensor]:
-    """Overlapping shaded discs, which have a photograph's statistics, before and after a change like a code's."""
+def _synthetic_pair(side: int) -> tuple[Tensor, Tensor]:
+    """Overlapping shaded discs, which have a photograph's statistics, before and after a code-like change."""
     random = np.random.default_rng(0)
 
     def field(points: int, channels: int = 1) -> Tensor:
@@ -92,5 +93,5 @@ def _drawn_pair(side: int) -> tuple[Tensor, Tensor]:
         cv2.circle(discs, random.integers(0, side, 2).tolist(), round(radius), colour.tolist(), -1, cv2.LINE_AA)
     before = (to_tensor(discs) + 0.2 * field(7) + 0.3 * field(5) * field(3 * _CELLS)).clamp(0, 1)
     modules = sum(0.3 * field(round(_CELLS / cells)) for cells in (0.7, 1.1, 1.7, 3))
-    after = with_luma(before, (luma(before) + modules).clamp(0, 1)[0]) + 0.12 * field(_CELLS * 2 // 3, 3)
+    after = before + modules + 0.12 * field(_CELLS * 2 // 3, 3)
     return before, after.clamp(0, 1)

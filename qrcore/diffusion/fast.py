@@ -1,99 +1,128 @@
-"""Guidance by the scanner model, with two true decodes in a run and no gradient through the VAE.
+"""The default guidance. It needs no gradient through the VAE, and it never waits for a value from the device.
 
-A plan asks the default renderer what the predicted picture lacks, and turns the answer into a goal latent. Until the
-next plan each latent cell is only kept from falling short of that goal, along the direction in which the plan moved
-it. The model is free in every other direction, and wherever it paints the code by itself the push ends.
+Up to four times in a run, the guide makes a plan: it decodes the model's prediction, lets the Weaver work the code
+into that picture, and encodes the result as a target latent. Until the next plan, each latent cell is pushed only
+along the direction in which the plan moved it, and only as far as the target. The model is free in every other
+direction, and the push stops wherever the model paints the code by itself.
 
-Early plans use the calibration's sketch, since the prediction is a blur that will change anyway. The last two use the
-VAE both ways: a linear move cannot take an edge out of a picture, and leaves modules some 30 grey levels off.
+Early plans use cheap approximations of the VAE, because the prediction is still a blur. The last two use the real
+encoder, because a linear change of the latent cannot remove an edge from the picture.
 """
 
 from collections.abc import Sequence
+from enum import Enum, auto
 
 import torch
 from torch import Tensor
 
-from ..picture import Pixels
-from ..picture.colour import to_tensor
-from ..render.lab import correct
-from ..scanner.model.loss import Demand
 from ..symbol.code import Code
 from .calibration import calibration
-from .codec import Codec, as_pixels
-from .guide import Guide, Level
-from .window import within_reach
+from .codec import Codec
+from .guide import Guide, NoiseLevel
+from .window import paintable_cells
 
-# Noise-to-signal ratios.
-_GUIDED_BELOW = 5.0  # above it the model is still choosing a composition; higher makes the code rule the scene
-_FREE_BELOW = 0.2  # higher leaves the model more steps to make the code natural, and to wear it away
-_FREE_SHARE = 0.3  # of the first ratio, in place of the above for a run that starts with little noise
+# Guidance starts at this noise-to-signal ratio. Higher lets the code shape the composition.
+_START_RATIO = 5.0
+# It starts earlier if fewer steps than this, or less than this share of the run, would be left to paint the code.
+_LEAST_STEPS_LEFT, _LEAST_SHARE_LEFT = 3, 0.5
+# It ends at this ratio. Higher gives the model more steps to make the code look natural, and to wear it away.
+_END_RATIO = 0.2
+# A run that starts with little noise is guided until its ratio has fallen to this share of the first one.
+_END_SHARE = 0.3
 
-_HEADROOM = 0.1  # of robustness, asked on top for the VAE and the free steps to wear away
-_LOST = 0.25  # of the last plan's move: if so much is gone at the first free step, that step is guided too
-_SLACK = 0.05  # of a latent cell's usual length: a cell that a plan moved by less is left to the model
+_EXTRA_ROBUSTNESS = 0.1  # Plans ask for this much more, because the VAE and the unguided steps weaken the code.
+_RESUME_AT = 0.25  # Guidance resumes in a late step if the model has undone this share of the last plan.
+_DEAD_ZONE = 0.05  # A cell that a plan moved by less than this share of a typical cell's length is left to the model.
+
+
+class _Plan(Enum):
+    LINEAR = auto()  # Decodes roughly, and encodes the change with the calibration.
+    ENCODED = auto()  # Uses the real encoder. It decodes with the preview decoder, if there is one.
+    FINAL = auto()  # Uses the real VAE both ways.
 
 
 class FastGuide(Guide):
-    def __init__(self, levels: Sequence[Level], codec: Codec, codes: Sequence[Code], strength: float = 1) -> None:
-        super().__init__(levels)
-        self._codec, self._codes, self._strength = codec, codes, strength
-        self._calibration = calibration(codec)
-        self.steps = guided_steps(levels)
-        first, third, two_thirds, last = (self.steps[(len(self.steps) - 1) * part // 3] for part in range(4))
-        # Of plans that fall on one step, the later takes the place of the earlier; the last builds on what is there.
-        self._plans = [*{first: self._sketch, third: self._sketch, two_thirds: self._look}.items(), (last, self._check)]
-        self._goal = self._direction = torch.zeros(())
+    """Guides a batch of latents, each towards its own code in `codes`."""
 
-    def after_model(self, noisy: Tensor, clean: Tensor, level: Level) -> Tensor:
+    def __init__(self, levels: Sequence[NoiseLevel], codec: Codec, codes: Sequence[Code], strength: float = 1) -> None:
+        super().__init__(levels)
+        self.codes, self.steps = codes, guided_steps(levels)
+        self._codec, self._strength, self._calibration = codec, strength, calibration(codec)
+        first, third, two_thirds, last = (self.steps[(len(self.steps) - 1) * part // 3] for part in range(4))
+        # In a short run, several plans fall on one step. The dictionary keeps the most exact of them.
+        kinds = {first: _Plan.LINEAR, third: _Plan.LINEAR, two_thirds: _Plan.ENCODED}
+        self._pending = [*kinds.items(), (last, _Plan.FINAL)]
+        self._target = self._direction = self._paintable = torch.zeros(())
+
+    def after_model(self, noisy: Tensor, clean: Tensor, level: NoiseLevel) -> Tensor:
         step, predicted = self.step_at(level), clean.float()
-        if step == self.steps.stop and self._shortfall(predicted).norm() > _LOST * self._direction.norm():
-            self.steps = range(self.steps.start, step + 1)  # UniPC, for one, shows the model only a copy of its latent
-        if step not in self.steps:
+        if step < self.steps.start:
             return clean
-        while self._plans and self._plans[0][0] <= step:
-            self._goal = self._plans.pop(0)[1](predicted)
-            inside = [within_reach(code, self._codec.compression, clean.device) for code in self._codes]
-            self._direction = (self._goal - predicted) * torch.stack(inside)
-        change = (self._strength * self._shortfall(predicted)).to(clean.dtype)
-        if step == self.steps[-1] < len(self.levels) - 1 and self.starts_step(level):
-            # A step takes over only a part of a changed prediction, and no guided step is left to add the rest.
+        if not self._paintable.ndim:
+            self._start(predicted)
+        while self._pending and self._pending[0][0] <= step:
+            self._plan(self._pending.pop(0)[1], predicted)
+        change = self._shortfall(predicted)
+        if step not in self.steps:
+            # UniPC, for example, hands the model a copy of its latent, so it loses the change to `noisy` below.
+            change = change * (_length(change) > _RESUME_AT * _length(self._direction))
+        change = (self._strength * change).to(clean.dtype)
+        if self.steps[-1] <= step < len(self.levels) - 1 and self.starts_step(level):
+            # A step adopts only part of a changed prediction, and no guided step is left to add the rest.
             noisy.add_(change, alpha=level.signal)
         return clean + change
 
+    def rough_decode(self, latent: Tensor) -> Tensor:
+        """The picture of one latent, without running the real VAE."""
+        return (self._codec.preview or self._calibration.decode)(latent).to(latent.device).clamp(0, 1)
+
+    def _start(self, predicted: Tensor) -> None:
+        """Called once, with the first prediction that is guided."""
+        cells = [paintable_cells(code, self._codec.compression) for code in self.codes]
+        self._paintable = torch.stack(cells).to(predicted.device)
+
+    def _plan(self, kind: _Plan, predicted: Tensor) -> None:
+        # The final plan starts from the guided prediction, so it also corrects what the VAE lost of the last target.
+        latents = predicted + self._shortfall(predicted) if kind is _Plan.FINAL else predicted
+        targets = []
+        for latent, code in zip(latents, self.codes, strict=True):
+            is_rough = kind is _Plan.LINEAR or (kind is _Plan.ENCODED and self._codec.preview)
+            rgb = self.rough_decode(latent) if is_rough else self._codec.decode(latent).to(latent.device)
+            woven = weave(rgb, code, code.robustness + _EXTRA_ROBUSTNESS)
+            if kind is _Plan.LINEAR:
+                targets.append(latent + self._calibration.encode_change(woven - rgb))
+            else:
+                targets.append(self._codec.encode(woven).to(latent.device))
+        self._target = torch.stack(targets)
+        self._direction = (self._target - predicted) * self._paintable
+
     def _shortfall(self, predicted: Tensor) -> Tensor:
-        """The least change that takes each cell as far as the goal along its direction."""
-        behind = ((self._goal - predicted) * self._direction).sum(1, keepdim=True).clamp(min=0)
-        slack = _SLACK**2 * self._goal.square().sum(1, keepdim=True).mean((2, 3), keepdim=True)
-        return self._direction * behind / (self._direction.square().sum(1, keepdim=True) + slack + 1e-12)
-
-    def _sketch(self, predicted: Tensor) -> Tensor:
-        goals = []
-        for latent, code in zip(predicted, self._codes, strict=True):
-            seen = as_pixels(self._calibration.sketch(latent))
-            change = to_tensor(_corrected(seen, code, latent.device)) - to_tensor(seen)
-            goals.append(latent + self._calibration.move(change.to(latent.device)))
-        return torch.stack(goals)
-
-    def _look(self, predicted: Tensor) -> Tensor:
-        goals = []
-        for latent, code in zip(predicted, self._codes, strict=True):
-            seen = as_pixels(self._codec.decode(latent))
-            goals.append(self._codec.encode(to_tensor(_corrected(seen, code, latent.device))))
-        return torch.stack(goals).to(predicted.device)
-
-    def _check(self, predicted: Tensor) -> Tensor:
-        """A look at the prediction as guided so far, which mends what the model and the VAE have made of the goal."""
-        return self._look(predicted + self._shortfall(predicted))
+        """The smallest change that brings each cell level with the target, measured along the cell's direction."""
+        behind = ((self._target - predicted) * self._direction).sum(1, keepdim=True).clamp(min=0)
+        dead_zone = _DEAD_ZONE**2 * self._target.square().sum(1, keepdim=True).mean((2, 3), keepdim=True)
+        return self._direction * behind / (self._direction.square().sum(1, keepdim=True) + dead_zone + 1e-12)
 
 
-def guided_steps(levels: Sequence[Level]) -> range:
-    """Never empty. A model that finishes in a few long steps has no free one, since its last paints all the detail."""
+def guided_steps(levels: Sequence[NoiseLevel]) -> range:
+    """The steps to guide, chosen by their noise and by the number of steps left. There is always at least one.
+
+    A model that finishes in a few long steps is guided to the end, because its last step paints all the detail.
+    """
     ratios = [level.ratio for level in levels]
-    free_below = min(_FREE_BELOW, _FREE_SHARE * ratios[0])
-    end = sum(ratio >= free_below for ratio in ratios)
-    return range(min(sum(ratio > _GUIDED_BELOW for ratio in ratios), end - 1), end)
+    end = sum(ratio >= min(_END_RATIO, _END_SHARE * ratios[0]) for ratio in ratios)
+    by_noise = sum(ratio > _START_RATIO for ratio in ratios)
+    by_steps_left = len(levels) - max(_LEAST_STEPS_LEFT, int(_LEAST_SHARE_LEFT * len(levels)))
+    return range(max(min(by_noise, by_steps_left, end - 1), 0), end)
 
 
-def _corrected(pixels: Pixels, code: Code, device: torch.device) -> Pixels:
-    asked = code.robustness + _HEADROOM
-    return correct(pixels, code, Demand(asked, asked), device=device)
+def _length(latents: Tensor) -> Tensor:
+    return torch.linalg.vector_norm(latents, dim=(1, 2, 3), keepdim=True)
+
+
+def weave(rgb: Tensor, code: Code, strength: float) -> Tensor:
+    from ..picture.colour import to_tensor
+    from ..render.lab import correct
+    from ..scanner.model.loss import Demand
+    from .codec import as_pixels
+
+    return to_tensor(correct(as_pixels(rgb), code, Demand(strength, strength), device=rgb.device), rgb.device)

@@ -1,9 +1,7 @@
 """The diffusion nodes and workflows, on the random models of tiny_models.py. They show wiring, not beauty."""
 
+import json
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,9 +9,9 @@ from huggingface_hub import hf_hub_download
 from tiny_depth import write_depth_model
 
 from .client import HostError, Interrupted
-from .graphs import api_graph, ids_of
+from .graphs import WORKFLOWS, api_graph, ids_of, workflow_names
+from .host_scripts import run_with_host
 from .samples import URL, photo, texts
-from .server import HOST_DIR
 
 TINY = "tiny.safetensors"
 TEXT = "Hello"
@@ -23,7 +21,7 @@ SAMPLING = {"steps": 5, "cfg": 1.0, "scheduler": "karras"}
 @pytest.fixture(scope="module", autouse=True)
 def _models(comfy):
     models = comfy.base_dir / "models"
-    subprocess.run([sys.executable, Path(__file__).with_name("tiny_models.py"), HOST_DIR, models], check=True)
+    run_with_host("tiny_models", comfy.base_dir)
     write_depth_model(models / "tiny-depth")
     shutil.copy(hf_hub_download("stabilityai/sd-vae-ft-mse", "diffusion_pytorch_model.safetensors"), models / "vae")
 
@@ -31,6 +29,7 @@ def _models(comfy):
 def on_tiny_models(name, side, estimator):
     workflow = api_graph(name)
     settings = {"ckpt_name": TINY, "control_net_name": TINY, "depth_model": "tiny-depth", "estimator": estimator}
+    settings |= {"unet_name": "flow16.safetensors", "vae_name": "flow16.safetensors"}
     settings |= {"width": side, "height": side, "steps": 2}
     for node in workflow.values():
         node["inputs"] |= {widget: value for widget, value in settings.items() if widget in node["inputs"]}
@@ -92,6 +91,44 @@ def test_controlnet_qr_runs_with_depth(comfy):
     workflow = on_tiny_models("controlnet_qr", 256, "depth")
     workflow[ids_of(workflow, "QartSolver")[0]]["inputs"] |= {"text": TEXT, "version": "1"}
     assert saved_texts(comfy, workflow, comfy.run(workflow)) == [[TEXT]]
+
+
+@pytest.mark.parametrize("name", ["one_pass", "one_pass_sdxl", "one_pass_flux2"])
+def test_a_one_pass_template_saves_a_code_of_the_latents_size(comfy, name):
+    workflow = on_tiny_models(name, 256, "saliency")
+    for loader in ids_of(workflow, "CLIPLoader"):  # The tiny flow model reads the tiny checkpoint's text encoder.
+        workflow[loader] = {"class_type": "CheckpointLoaderSimple", "inputs": {"ckpt_name": TINY}}
+        workflow[ids_of(workflow, "CLIPTextEncode")[0]]["inputs"]["clip"] = [loader, 1]
+    workflow[ids_of(workflow, "QrScanGuidance")[0]]["inputs"]["text"] = URL
+    [saved] = comfy.pictures(comfy.run(workflow), *ids_of(workflow, "SaveImage"))
+    assert (texts(saved), saved.size) == ([URL], (256, 256))
+
+
+def test_every_model_that_a_template_names_has_a_link_and_a_folder():
+    for name in workflow_names():
+        for node in json.loads((WORKFLOWS / f"{name}.json").read_text(encoding="utf-8"))["nodes"]:
+            named = [value for value in node.get("widgets_values") or () if str(value).endswith(".safetensors")]
+            offered = node["properties"].get("models", [])
+            assert [model["name"] for model in offered] == named, name
+            assert all(model["directory"] and model["url"].endswith(model["name"]) for model in offered), name
+
+
+def test_a_text_alone_is_painted_on_an_empty_latent_with_no_repair(graph):
+    models, vae = loaded(graph)
+    patched = graph.add("QrScanGuidance", model=models["model"], vae=vae, text=URL)[0]
+    empty = graph.add("EmptyLatentImage", width=328, height=264, batch_size=2)[0]
+    widgets = SAMPLING | {"sampler_name": "euler", "denoise": 1}
+    shown = decoded(graph, graph.add("KSampler", **models | {"model": patched}, latent_image=empty, **widgets)[0], vae)
+    graph.run()
+    assert [texts(picture) for picture in graph.pictures(shown)] == [[URL]] * 2
+
+
+@pytest.mark.parametrize(("text", "is_wired", "message"), [("other", True, "not both"), (" ", False, "nothing to")])
+def test_guidance_refuses_a_text_that_conflicts_with_its_code_or_is_missing(graph, text, is_wired, message):
+    (models, vae), code = loaded(graph), {"code": solved(graph)[0]} if is_wired else {}
+    graph.add("PreviewAny", source=graph.add("QrScanGuidance", model=models["model"], vae=vae, text=text, **code)[1])
+    with pytest.raises(HostError, match=message):
+        graph.run()
 
 
 def test_the_patch_steers_each_kind_of_sampler_with_no_repair(graph):
@@ -193,5 +230,44 @@ def test_the_depth_model_is_asked_for_only_when_it_is_needed(graph):
     graph.preview(graph.add("MaskToImage", mask=graph.add("DepthPriority", **missing, depth=image)[0])[0])
     graph.run()
     graph.preview(graph.add("MaskToImage", mask=graph.add("DepthPriority", **missing)[0])[0])
-    with pytest.raises(HostError, match=r"no depth model in .*models.nowhere.*model.safetensors"):
-        graph.run()
+    with pytest.raises(HostError, match=r"no depth model in .*models.+nowhere.*model.safetensors"):
+        graph.client.queue(graph.prompt)  # It is refused before anything runs.
+
+
+@pytest.fixture(scope="module")
+def inside(comfy, _models):
+    """What inside_the_host.py observed."""
+    return json.loads(run_with_host("inside_the_host", comfy.base_dir))
+
+
+def test_guidance_asks_the_host_for_no_more_loads_than_plain_sampling(inside):
+    loads = {name: counts["loads"] for name, counts in inside["costs"].items()}
+    plain = loads["plain image-to-image"]
+    assert loads["QrScanGuidance, code"] == loads["Glad sampler, fast"] == plain
+    assert loads["QrScanGuidance, text"] == plain - 1, "an empty latent needs no encode"
+    assert loads["Glad sampler, paper"] == plain + 1, "one request for the backward pass's memory"
+
+
+def test_guidance_reads_one_value_from_the_device_in_each_step(inside):
+    reads = {name: counts["reads a step"] for name, counts in inside["costs"].items()}
+    plain = reads.pop("plain image-to-image")
+    assert set(reads.values()) == {plain + 1}
+
+
+def test_the_samplers_models_are_reloaded_only_if_a_vae_pass_evicted_them(inside):
+    assert inside["short of memory"] == {"VAE loads": 4, "model loads": 1}
+    assert inside["evicted once"] == {"VAE loads": 4, "model loads": 2}
+
+
+def test_the_hosts_preview_decoder_is_used_if_it_is_installed(inside):
+    assert inside["decodes"] == {"without": 2, "with": 1, "reads as": [URL]}
+
+
+def test_paper_mode_makes_its_own_vae_after_asking_for_memory_and_frees_it(inside):
+    assert inside["paper mode"] == ["asks for memory", "builds a VAE", "empties the cache with the copy freed"]
+
+
+def test_every_kind_of_hint_and_mask_is_cropped_to_a_posters_window(inside):
+    errors = inside["errors in the window"]
+    assert len(errors) == 8
+    assert {name: error for name, error in errors.items() if error > 0.2} == {}

@@ -1,12 +1,10 @@
-"""Writes small models that the host's own loaders accept. It imports the host, so it runs in a process of its own:
+"""Writes small models that the host's own loaders accept. Run it with `host_scripts.run_with_host`.
 
-    python tiny_models.py HOST_DIR MODELS_DIR
-
-The denoisers, the text encoder and the ControlNet are random. The VAEs are TAESD's architecture set by hand to shrink
-and enlarge a picture, so that what guidance does to a latent can be read in the pixels.
+The denoisers, the text encoder and the ControlNet are random. The VAEs have TAESD's architecture, with weights that
+simply shrink and enlarge a picture, so that what guidance does to a latent can be read in the pixels.
+With the argument `full`, it also writes a random checkpoint with a full-size SD 1.5 UNet.
 """
 
-import sys
 from pathlib import Path
 
 import torch
@@ -25,6 +23,13 @@ UNET = {
     "context_dim": 768,
     "num_heads": 8,
     "legacy": False,
+}
+FULL_UNET = UNET | {
+    "channel_mult": [1, 2, 4, 4],
+    "num_res_blocks": [2] * 4,
+    "transformer_depth": [1] * 6 + [0] * 2,
+    "transformer_depth_output": [1] * 9 + [0] * 3,
+    "transformer_depth_middle": 1,
 }
 
 
@@ -54,11 +59,8 @@ def resampling_vae(network, latent_scale, prefix=""):
     return {prefix + name: value for name, value in weights.items()}
 
 
-def main(host, models):
-    sys.path.insert(0, host)
-    from comfy.cli_args import args
-
-    args.cpu = True
+def main(*arguments):
+    import folder_paths
     from comfy.cldm.cldm import ControlNet
     from comfy.ldm.modules.diffusionmodules.mmdit import MMDiT
     from comfy.ldm.modules.diffusionmodules.openaimodel import UNetModel
@@ -77,21 +79,23 @@ def main(host, models):
         num_patches=48**2,
         **empty,
     )
+    text_encoder = random_weights(SDClipModel(device="meta").transformer, "cond_stage_model.transformer.")
+
+    def checkpoint(settings):
+        unet = random_weights(UNetModel(**settings, out_channels=4, **empty), "model.diffusion_model.", 0.003)
+        return unet | text_encoder | resampling_vae(TAESD(latent_channels=4), 0.18215, "first_stage_model.")
+
     files = {
-        "checkpoints/tiny": random_weights(UNetModel(**UNET, out_channels=4, **empty), "model.diffusion_model.", 0.003)
-        | random_weights(SDClipModel(device="meta").transformer, "cond_stage_model.transformer.")
-        | resampling_vae(TAESD(latent_channels=4), 0.18215, "first_stage_model."),
+        "checkpoints/tiny": checkpoint(UNET),
         "controlnet/tiny": random_weights(
             ControlNet(**UNET, hint_channels=3, dtype=torch.float32, **empty), scale=0.05
         ),
         "diffusion_models/flow16": random_weights(flow),
         "vae/flow16": resampling_vae(TAESD(latent_channels=16), 1.5305),
     }
+    if "full" in arguments:
+        files["checkpoints/full"] = checkpoint(FULL_UNET)
     for name, weights in files.items():
-        path = Path(models, f"{name}.safetensors")
-        path.parent.mkdir(exist_ok=True)
+        path = Path(folder_paths.models_dir, f"{name}.safetensors")
+        path.parent.mkdir(parents=True, exist_ok=True)
         save_file(weights, path)
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

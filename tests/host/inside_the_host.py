@@ -1,0 +1,246 @@
+"""Observes what guidance asks of the host, on the tiny models, and prints it as JSON.
+
+Run it with `host_scripts.run_with_host`. It calls the nodes directly, so that the host's functions can be watched.
+"""
+
+import gc
+import importlib
+import json
+import sys
+import weakref
+from contextlib import contextmanager
+from itertools import pairwise
+from pathlib import Path
+from types import ModuleType, SimpleNamespace
+from unittest.mock import patch
+
+import comfy.controlnet
+import comfy.sd
+import folder_paths
+import torch
+import torch.nn.functional as F
+from comfy import model_management
+from comfy_extras.nodes_model_advanced import ModelSamplingDiscrete
+from comfy_extras.nodes_model_patch import DiffSynthCnetPatch, ZImageControlPatch
+from safetensors.torch import save_file
+from torch.overrides import TorchFunctionMode
+
+import nodes as host_nodes
+
+from .samples import URL, photo, texts
+from .server import REPO
+
+SIDE, STEPS = 216, 8  # With fewer steps, fast guidance would make fewer than its four plans.
+READS = {"item", "tolist", "numpy", "cpu", "nonzero", "__bool__", "__float__", "__int__", "__index__"}
+
+sys.modules["pack"] = ModuleType("pack")
+sys.modules["pack"].__path__ = [str(REPO)]
+
+
+def pack(module):
+    return importlib.import_module(f"pack.{module}")
+
+
+class ReadCounter(TorchFunctionMode):
+    """Counts the calls that read a tensor's values. On a GPU, each of them would wait for the device."""
+
+    count = 0
+
+    def __torch_function__(self, function, types, args=(), kwargs=None):
+        self.count += function.__name__ in READS
+        return function(*args, **kwargs or {})
+
+
+@contextmanager
+def watched(owner, name, before=lambda *args, **kwargs: None):
+    """Record the calls of a function, and call `before` with the arguments of each."""
+    original, calls = getattr(owner, name), []
+
+    def spy(*args, **kwargs):
+        calls.append(args)
+        before(*args, **kwargs)
+        return original(*args, **kwargs)
+
+    with patch.object(owner, name, spy):
+        yield calls
+
+
+class Scene:
+    """The tiny checkpoint, a solved picture, and the ways to sample it."""
+
+    def __init__(self):
+        model, _, self.vae = host_nodes.CheckpointLoaderSimple().load_checkpoint("tiny.safetensors")
+        [self.model] = ModelSamplingDiscrete().patch(
+            model, "v_prediction", False
+        )  # This makes the random UNet denoise.
+        self.prompt = [[torch.zeros(1, 77, 768), {}]]
+        [(self.code, canvas)] = pack("qrcore.solving").solve(
+            [photo(size=(SIDE, SIDE))], URL, choices=pack("qrcore.options.making").Choices(2)
+        )
+        self.image = torch.from_numpy(canvas)[None] / 255
+
+    def ksampler(self, model, steps=STEPS, latent=None):
+        start = {"samples": self.vae.encode(self.image) if latent is None else latent}
+        [result] = host_nodes.KSampler().sample(model, 0, steps, 1, "euler", "karras", *[self.prompt] * 2, start, 0.5)
+        return self.vae.decode(result["samples"])
+
+    def guided(self, **inputs):
+        return pack("nodes.qr_scan_guidance").QrScanGuidance.execute(self.model, self.vae, **inputs)[0]
+
+    def glad(self, mode, steps=STEPS):
+        settings = {"steps": steps, "cfg": 1, "sampler_name": "euler", "scheduler": "karras", "denoise": 0.5}
+        inputs = (self.model, self.prompt, self.prompt, self.vae, self.image, [self.code])
+        pack("nodes.glad_denoise_sampler").GladDenoiseSampler.execute(*inputs, 0, mode=mode, **settings)
+
+
+def costs(scene):
+    """For each way to sample: the host's loads in a run, and the reads of tensor values in one step."""
+    ways = {
+        "plain image-to-image": lambda: scene.ksampler(scene.model),
+        "QrScanGuidance, code": lambda: scene.ksampler(scene.guided(code=[scene.code])),
+        "QrScanGuidance, text": lambda: scene.ksampler(scene.guided(text=URL), latent=torch.zeros(1, 4, 32, 32)),
+        "Glad sampler, fast": lambda: scene.glad("fast"),
+        "Glad sampler, paper": lambda: scene.glad("paper", 3),
+    }
+    counts = {}
+    for name, run in ways.items():
+        reads, marks = ReadCounter(), []
+        with (
+            watched(model_management, "load_models_gpu") as loads,
+            watched(scene.model.model, "apply_model", lambda *_, r=reads, m=marks, **__: m.append(r.count)),
+            reads,
+        ):
+            run()
+        # The first guided step also prepares the code, and in one pass solves it. The worst later step is counted.
+        in_steps = sorted(after - before for before, after in pairwise(marks))
+        counts[name] = {
+            "loads": len(loads),
+            "reads a step": in_steps[-2],
+            "reads in the first guided step": in_steps[-1],
+        }
+    return counts
+
+
+def short_of_memory(scene, evict):
+    """The loads while a sampler runs on a full device. With `evict`, the first VAE pass pushes the model out."""
+    evictions = [True] * evict
+
+    def make_room(models, **_):
+        if models == [scene.vae.patcher] and evictions and evictions.pop():
+            model_management.unload_all_models()
+
+    model, start = scene.guided(code=[scene.code]), scene.vae.encode(scene.image)
+    model_management.unload_all_models()
+    with (
+        patch.object(scene.vae, "memory_used_encode", lambda *_: 1e18),
+        patch.object(scene.vae, "memory_used_decode", lambda *_: 1e18),
+        watched(model_management, "load_models_gpu", make_room) as loads,
+    ):
+        scene.ksampler(model, latent=start)
+    during = [models for (models,) in loads[:-1]]
+    return {"VAE loads": during.count([scene.vae.patcher]), "model loads": sum(model in models for models in during)}
+
+
+def decodes(scene):
+    """How often guidance runs the real decoder, without and with the preview decoder installed."""
+
+    def count():
+        with watched(scene.vae.first_stage_model, "decode") as calls:
+            image = scene.ksampler(scene.guided(code=[scene.code]))
+        return len(calls) - 1, texts((255 * image[0]).byte().numpy())
+
+    file = Path(folder_paths.models_dir, "vae_approx", "taesd_decoder.safetensors")
+    without = count()[0]
+    weights = scene.vae.first_stage_model.taesd_decoder.state_dict()
+    file.parent.mkdir(exist_ok=True)
+    save_file(weights | {"1.weight": weights["1.weight"] / 2}, file)  # The tiny VAE halves the model's latents first.
+    folder_paths.filename_list_cache.clear()
+    with_preview, read = count()
+    file.unlink()
+    folder_paths.filename_list_cache.clear()
+    return {"without": without, "with": with_preview, "reads as": read}
+
+
+def paper_mode(scene):
+    """The order of events. Copying the host's own VAE object crashes it on an NVIDIA GPU, so that raises here."""
+    events, copies = [], []
+
+    def loading(models, memory_required=0, **options):
+        if not options and memory_required:
+            events.append("asks for memory")
+
+    def build(**arguments):
+        events.append("builds a VAE")
+        copy = comfy.sd.VAE(**arguments)
+        copies.append(weakref.ref(copy.first_stage_model))
+        return copy
+
+    def emptying(*_):
+        gc.collect()
+        if copies:
+            events.append(f"empties the cache with the copy {'still held' if copies[0]() else 'freed'}")
+
+    with (
+        patch.object(type(scene.vae.first_stage_model), "__deepcopy__", lambda *_: 1 / 0, create=True),
+        patch.object(pack("nodes.host_vae"), "VAE", build),
+        watched(model_management, "load_models_gpu", loading),
+        watched(model_management, "soft_empty_cache", emptying),
+    ):
+        scene.glad("paper", 1)
+    return events
+
+
+def errors_in_the_window(scene):
+    """Every input shows the code's square in white. After cropping, it must be where the model sees the code."""
+    placement = pack("qrcore.picture.placement").Placement(0.4, 0.9, 0.2)
+    [(code, _)] = pack("qrcore.solving").solve([photo(size=(400, 600))], URL, placements=[placement])
+    view = pack("qrcore.diffusion.window").window(code, 8)
+
+    def square(frame):
+        left, top, right, bottom = frame.box
+        return F.pad(
+            torch.ones(1, 1, bottom - top, right - left), (left, frame.size[0] - right, top, frame.size[1] - bottom)
+        )
+
+    mask, vae = square(code.frame), scene.vae
+    image = mask.movedim(1, -1).repeat(1, 1, 1, 3)
+    network = SimpleNamespace(model=SimpleNamespace(additional_in_dim=0, process_input_latent_image=lambda x: x))
+    model = scene.model.clone()
+    model.set_model_double_block_patch(DiffSynthCnetPatch(network, vae, image, 1, mask[:, None]))
+    model.set_model_noise_refiner_patch(ZImageControlPatch(network, vae, image, 1, image))
+    control = comfy.controlnet.ControlBase().set_cond_hint(image.movedim(-1, 1), extra_concat=[mask])
+    control.copy = comfy.controlnet.ControlBase
+    left, top = (side // 8 for side in code.frame.box[:2])
+    extras = {"control": control, "concat_mask": mask, "concat_latent_image": vae.encode(image)}
+    extras["area"] = (code.frame.side // 8, code.frame.side // 8, top, left)
+
+    cropper = pack("nodes.windowed").WindowCropper(view, 0, vae)
+    patches = cropper.model(model).model_options["transformer_options"]["patches"]
+    [[_, extras]] = cropper.conditionings(positive=[[scene.prompt[0][0], extras]])["positive"]
+    cropped = {
+        "Qwen hint": vae.decode(patches["double_block"][0].encoded_image)[..., 0],
+        "Qwen mask": patches["double_block"][0].mask,
+        "Z-Image inpainting picture": patches["noise_refiner"][0].inpaint_image[..., 0],
+        "ControlNet hint": extras["control"].cond_hint_original,
+        "ControlNet mask": extras["control"].extra_concat_orig[0],
+        "inpainting mask": extras["concat_mask"],
+        "inpainting latent": vae.decode(extras["concat_latent_image"])[..., 0],
+        "area": extras["mask"],
+    }
+    expected = square(view.shown.frame)
+    return {name: float((maps.round() - expected).abs().mean() / expected.mean()) for name, maps in cropped.items()}
+
+
+@torch.inference_mode()
+def main():
+    scene = Scene()
+    scene.ksampler(scene.guided(code=[scene.code]), 1)  # The first run calibrates the VAE.
+    observed = {
+        "costs": costs(scene),
+        "short of memory": short_of_memory(scene, evict=False),
+        "evicted once": short_of_memory(scene, evict=True),
+        "decodes": decodes(scene),
+        "paper mode": paper_mode(scene),
+        "errors in the window": errors_in_the_window(scene),
+    }
+    print(json.dumps(observed))

@@ -1,0 +1,32 @@
+columns:
+  - - note: Start here
+      width: 320
+      height: 250
+      text: |
+        1. Pick an SDXL checkpoint.
+        2. Describe the picture in **Prompt**.
+        3. Type your link in **QR Scan Guidance**. A shorter link shows more of the picture.
+        4. Press **Run**. Only a picture that scans is saved.
+
+        The code is solved while the picture is sampled, at any size. The settings have not been tried with a trained model.
+    - 1
+    - {node: 2, height: 150}
+    - {node: 3, height: 100}
+  - - {node: 5, height: 230}
+    - 4
+    - 6
+  - - {node: 7, collapsed: true}
+    - {node: 8, height: 330}
+    - {node: 9, height: 330}
+  - - {node: 10, width: 460, height: 510}
+    - note: Tuning
+      height: 170
+      text: |
+        Raise `robustness` in **QR Scan Guidance** and **QR Repair** for small print. Lower `strength` to give the model more freedom.
+
+        If **QR Repair** changes a lot, try another seed or a busier scene.
+models:
+  1:
+    - name: sd_xl_base_1.0.safetensors
+      url: https://huggingface.co/stabilityai/stable-diffusion-xl-base-1.0/resolve/main/sd_xl_base_1.0.safetensors
+      directory: checkpoints
