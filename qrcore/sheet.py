@@ -4,25 +4,29 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-
-from PIL import Image, ImageDraw, ImageFont
+from typing import TYPE_CHECKING, Any
 
 from .batch.outputs import Outputs
 from .errors import QrError
-from .export.printing import ASSUMPTIONS, MM_PER_INCH, Length, advice_at, measure, print_width, spelled
+from .export.page import Page
+from .export.printing import ASSUMPTIONS, Length, advice_at, measure, print_width, spelled
 from .options.making import ROBUSTNESS
 from .options.sheet import PAGE, PAGE_SIZES, ROWS, WIDTHS
-from .picture.files import PictureSource, replacing, require_picture
+from .picture.files import PictureSource, require_picture
 from .progress import Progress, part, silent
-from .result import Result
+from .symbol.stream import clean_text
 
-# Pillow writes a page as one JPEG. At a printer's own resolution and this quality, its errors are a few grey levels.
-_DPI, _QUALITY = 600, 95
+if TYPE_CHECKING:
+    from .result import Result
+
 # The page's layout, in millimetres.
 _MARGIN, _HEADER, _GAP = 12, 27, 9
 _ROW_TITLE, _CAPTION, _CAPTION_WIDTH = 6, 10, 22
-_RULER = 100
+_RULER, _TICK_SPACING, _TICK = 100, 10, 2
+_TITLE_TYPE, _ROW_TYPE, _BODY_TYPE, _CAPTION_TYPE = 5, 3.2, 2.8, 2.4
+
+_LONGEST_TEXT_SHOWN = 60
+_MAKING_SHARE = 0.7  # Of a row's progress. Estimating its ranges takes the rest.
 
 _PAGE_NAME = re.compile(r"[ab]\d|letter|legal", re.IGNORECASE)
 
@@ -69,15 +73,13 @@ def write_sheet(
     require_picture(picture)
     from .making import make
 
-    sheet, samples = Image.new("RGB", (_dots(PAGE_SIZES[page][0]), _dots(PAGE_SIZES[page][1])), "white"), []
+    sheet, samples = Page(*PAGE_SIZES[page]), []
     for row, (value, top) in enumerate(zip(robustness, tops, strict=True)):
         step = part(progress, row / len(tops), (row + 1) / len(tops))
-        result = make(picture, text, value, paper=paper, progress=part(step, 0, 0.7), **options)
-        samples += _draw_row(sheet, result, list(zip(lefts, sides, strict=True)), top, part(step, 0.7, 1))
-    _draw_header(sheet, text)
-    with replacing(path) as temporary:
-        undated = {"creationDate": None, "modDate": None}  # The same inputs then give the same file.
-        sheet.save(temporary, "PDF", resolution=_DPI, quality=_QUALITY, subsampling=0, title="QR test sheet", **undated)
+        result = make(picture, text, value, paper=paper, progress=part(step, 0, _MAKING_SHARE), **options)
+        samples += _draw_row(sheet, result, list(zip(lefts, sides, strict=True)), top, part(step, _MAKING_SHARE, 1))
+    _draw_header(sheet, clean_text(text))
+    sheet.save(path)
     return samples
 
 
@@ -99,45 +101,34 @@ def _grid(sides: list[float], rows: int, page: str) -> tuple[list[float], list[f
 
 
 def _draw_row(
-    page: Image.Image, result: Result, columns: list[tuple[float, float]], top: float, progress: Progress
+    page: Page, result: "Result", columns: list[tuple[float, float]], top: float, progress: Progress
 ) -> list[Sample]:
     code, samples = result.code, []
-    cut = result.image.crop(code.frame.reach(code.symbol.size))
+    across, down = code.reach[2] - code.reach[0], code.reach[3] - code.reach[1]
     legibility = measure(result.pixels, code.text, progress)
     title = f"Robustness {code.robustness:g}, version {code.symbol.version}-{code.symbol.level}"
-    _write(page, _MARGIN, top - _ROW_TITLE + 1, title, 3.2)
+    page.write(_MARGIN, top - _ROW_TITLE + 1, title, _ROW_TYPE)
+    page.place(result, [(left, top, side) for left, side in columns])
     for left, side in columns:
-        size = (_dots(side), _dots(side * cut.height / cut.width))
-        page.paste(cut.resize(size, Image.Resampling.BICUBIC), (_dots(left), _dots(top)))
-        whole = side * result.image.width / cut.width
+        whole = side * result.size[0] / across
         farthest = advice_at(legibility, whole).farthest_mm
         caption = f"{spelled(side)}, " + (f"up to {spelled(farthest)}" if farthest else "may not scan")
-        caption += f"\nwhole picture {spelled(round(whole))}" * (cut.width < result.image.width)
-        _write(page, left, top + side * cut.height / cut.width + 1.5, caption, 2.4)
+        caption += f"\nwhole picture {spelled(round(whole))}" * (across < result.size[0])
+        page.write(left, top + side * down / across + 1.5, caption, _CAPTION_TYPE)
         samples.append(Sample(code.robustness, left, top, side, round(whole, 1), farthest))
     return samples
 
 
-def _draw_header(page: Image.Image, text: str) -> None:
-    shown = ascii(text)  # Pillow's built-in font covers few characters.
+def _draw_header(page: Page, text: str) -> None:
     lines = [
         "Print at actual size, then scan each code while you cover its neighbours.",
-        f"Each should read as {shown[:60]}{'...' * (len(shown) > 60)}",
+        f"Each should read as {ascii(text)[:_LONGEST_TEXT_SHOWN]}{'...' * (len(ascii(text)) > _LONGEST_TEXT_SHOWN)}",
         f"Distances are estimates. {ASSUMPTIONS}",
     ]
-    _write(page, _MARGIN, _MARGIN, "QR Atelier test sheet", 5)
-    _write(page, _MARGIN, _MARGIN + 7, "\n".join(lines), 2.8)
-    pen, y = ImageDraw.Draw(page), _MARGIN + _HEADER - 4
-    pen.line([_dots(at) for at in (_MARGIN, y, _MARGIN + _RULER, y)], "black", _dots(0.25))
-    for x in range(_MARGIN, _MARGIN + _RULER + 1, 10):
-        pen.line([_dots(at) for at in (x, y - 2, x, y)], "black", _dots(0.25))
-    _write(page, _MARGIN + _RULER + 3, y - 2.6, f"At actual size this ruler is {_RULER} mm long.", 2.8)
-
-
-def _write(page: Image.Image, left: float, top: float, text: str, height: float) -> None:
-    font = ImageFont.load_default(_dots(height))
-    ImageDraw.Draw(page).text((_dots(left), _dots(top)), text, "black", font, spacing=_dots(0.3 * height))
-
-
-def _dots(millimetres: float) -> int:
-    return round(millimetres * _DPI / MM_PER_INCH)
+    page.write(_MARGIN, _MARGIN, "QR Atelier test sheet", _TITLE_TYPE)
+    page.write(_MARGIN, _MARGIN + 7, "\n".join(lines), _BODY_TYPE)
+    y = _MARGIN + _HEADER - 4
+    page.line((_MARGIN, y), (_MARGIN + _RULER, y))
+    for x in range(_MARGIN, _MARGIN + _RULER + 1, _TICK_SPACING):
+        page.line((x, y - _TICK), (x, y))
+    page.write(_MARGIN + _RULER + 3, y - _BODY_TYPE, f"At actual size this ruler is {_RULER} mm long.", _BODY_TYPE)

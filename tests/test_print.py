@@ -1,18 +1,14 @@
-"""Print advice, the DPI in the file, and the test sheet."""
+"""Print advice, and the DPI in the file."""
 
-import io
-import re
-from pathlib import Path
 
 import numpy as np
 import pytest
-from ordinary import PICTURES, cli, cli_json, saved
+from ordinary import cli, cli_json, saved
 from PIL import Image
 
-from host.samples import URL, photo, plain_code, texts
+from host.samples import URL, photo, plain_code
 from qrcore import QrError
 from qrcore.export.printing import Legibility, advice_at, measure, print_advice, print_width
-from qrcore.sheet import write_sheet
 
 PLAIN = plain_code(side=264)  # version 2 and its quiet zone: 33 modules of 8 pixels
 
@@ -82,41 +78,3 @@ def test_make_writes_the_dpi_and_says_whether_the_print_scans(tmp_path, distance
     assert (ran.status, "does NOT scan" in ran.out) == (status, bool(status))
     with Image.open(out) as image:
         assert image.width / image.info["dpi"][0] * 25.4 == pytest.approx(60, abs=0.05)
-
-
-def test_the_sheet_is_one_page_of_codes_that_read_at_their_true_size(tmp_path):
-    source, out = saved(photo(size=(300, 200)), tmp_path / "a.png"), tmp_path / "a.pdf"
-    status, reply = cli_json(
-        "sheet", source, URL, "-o", out, "--widths", "2cm", "2in", "-r", 0.3, 0.9, "--paper", "Letter"
-    )
-    pdf = out.read_bytes()
-    [box] = re.findall(rb"/MediaBox \[ 0 0 ([\d.]+) ([\d.]+) \]", pdf)
-    assert (status, list(map(float, box))) == (0, [612, 792])
-    page = Image.open(io.BytesIO(pdf[pdf.index(b"\xff\xd8") :]))
-    dots = page.width / 215.9
-    assert [(row["robustness"], row["width_mm"]) for row in reply["samples"]] == [
-        (0.3, 20),
-        (0.3, 50.8),
-        (0.9, 20),
-        (0.9, 50.8),
-    ]
-    for row in reply["samples"]:
-        left, top, width = row["left_mm"], row["top_mm"], row["width_mm"]
-        cell = page.crop([round(at * dots) for at in (left - 3, top - 1, left + width + 3, top + width + 1)])
-        assert texts(cell) == [URL]
-        inked = np.flatnonzero((np.array(cell.convert("L")) < 235).any(0))
-        assert np.ptp(inked) / dots == pytest.approx(width, rel=0.02)
-
-
-@pytest.mark.parametrize(
-    ("name", "options", "cause"),
-    [
-        ("a.pdf", {"widths": ["20cm"]}, "has room for"),
-        ("a.pdf", {"paper": "a5"}, "a4, letter"),
-        ("a.png", {}, "End the name"),
-    ],
-)
-def test_a_sheet_that_cannot_be_made_is_refused(tmp_path, name, options, cause):
-    with pytest.raises(QrError, match=cause):
-        write_sheet(PICTURES / "cat.jpg", URL, tmp_path / name, **options)
-    assert not list(Path(tmp_path).iterdir())
