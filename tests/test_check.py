@@ -259,6 +259,7 @@ def test_overlapping_threads_leave_openblas_as_it_was():
     try:
         in_a_thread(threadpool_limits, 2)
         before = counts()
+        assert 2 in before
         with ThreadPoolExecutor(4) as pool:
             assert all(1 in inside for inside in pool.map(work, range(8)))
         assert counts() == before

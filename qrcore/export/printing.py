@@ -2,16 +2,15 @@
 
 import math
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
 from ..errors import QrError, require_range
 from ..picture import Pixels
 from ..picture.files import PictureSource, open_picture
-from ..picture.resize import scaled
 from ..progress import Progress, silent
-from ..scanner.decode.camera import DARK_PAGE, LIGHT_PAGE, Shot, photograph, to_grey
+from ..scanner.decode.camera import DARK_PAGE, LIGHT_PAGE, Shot, photograph, reduced, to_grey
 from ..scanner.decode.decoders import texts, zxing
 from ..scanner.decode.reading import framed, read_anywhere
 from ..symbol.stream import clean_text
@@ -23,33 +22,33 @@ MM_PER_INCH = 25.4
 _UNITS = {"mm": 1, "cm": 10, "m": 1000, "in": MM_PER_INCH, '"': MM_PER_INCH, "ft": 12 * MM_PER_INCH}
 _WIDTHS = (1, 20_000)
 _DISTANCES = (100, 200_000)  # a phone does not focus much nearer
-_IN_THE_HAND = 300  # millimetres: the distance when none is given
+_USUAL_DISTANCE = 300  # millimetres, as for a phone in the hand
 
 _CAMERA_PIXELS, _CAMERA_DEGREES = 1920, 65  # across a phone's main camera, as video, without zoom
 _FOCAL_LENGTH = _CAMERA_PIXELS / 2 / math.tan(math.radians(_CAMERA_DEGREES / 2))
-_BLUR = 1.0  # camera pixels, from the lens and a hand that shakes; less would promise smaller prints
-_DOT_GAIN, _CONTRAST = 0.18, 0.85  # an office printer on plain paper; coated stock does better
-_LEAST_MODULE = 0.5  # millimetres: three dots of a 150-line screen, below which a module has no tone of its own
+# An office printer on plain paper, photographed indoors with a slightly shaking hand. Coated stock does better.
+_PRINT = Shot(0, blur=1.0, dot_gain=0.18, contrast=0.85, noise=3.5, grain=0.7)
+_LEAST_MODULE = 0.5  # millimetres: a module needs three dots of a 150-line screen to print in its own tone
 ASSUMPTIONS = (
     f"Simulated: a camera of {_CAMERA_PIXELS} px over {_CAMERA_DEGREES} degrees without zoom, "
-    f"{_DOT_GAIN:.0%} dot gain, modules of at least {_LEAST_MODULE} mm."
+    f"{_PRINT.dot_gain:.0%} dot gain, modules of at least {_LEAST_MODULE} mm."
 )
 
-_PITCHES = np.geomspace(3, 12, 16)  # camera pixels per module that are tried, a tenth apart
+_PITCHES = np.geomspace(3, 12, 16)  # the camera pixels per module to try, in steps of 10%
 _VIEWS = [(tilt, page) for tilt in (30, 20, 10, 0) for page in (DARK_PAGE, LIGHT_PAGE)]
-_MISSES = 1  # of the views, since a phone gets many frames to try
+_MISSES = 1  # views that may fail, since a phone tries many frames
 _STREAK = 3  # pitches in a row that must read, so that one lucky size does not count
 
 
 @dataclass(frozen=True)
 class PrintAdvice:
-    """Widths are of the whole picture. Sizes are None for a picture that scans in print at no size."""
+    """Widths are those of the whole picture. The last two fields are None if it scans in print at no size."""
 
     width_mm: float | None
     distance_mm: float
-    dpi: float | None  # that makes the picture print at `width_mm`
-    smallest_width_mm: float | None  # that scans from `distance_mm`
-    farthest_mm: float | None  # that `width_mm` scans from; None too if its modules are too small to print
+    dpi: float | None  # the resolution at which the picture prints `width_mm` wide
+    smallest_width_mm: float | None  # the narrowest print that scans from `distance_mm`
+    farthest_mm: float | None  # the range of a print `width_mm` wide. None too if its modules are too small to print
 
     @property
     def ok(self) -> bool:
@@ -80,7 +79,7 @@ def print_advice(
     *,
     progress: Progress = silent,
 ) -> PrintAdvice:
-    """Whether a picture printed `width` wide scans from `distance` (30 cm if not given), as `text` if that is."""
+    """Whether a picture printed `width` wide scans from `distance` (30 cm by default), and as `text` if given."""
     width_mm, distance_mm = print_lengths(width, distance)
     pixels = open_picture(picture)
     return advice_at(measure(pixels, None if text is None else clean_text(text), progress), width_mm, distance_mm)
@@ -88,22 +87,22 @@ def print_advice(
 
 @dataclass(frozen=True)
 class Legibility:
-    """All that advice needs to know of a picture."""
+    """The measurements of a picture that advice for any width and distance is calculated from."""
 
     width: int  # in pixels
     pitch: float | None = None  # its pixels per module
-    least_pitch: float | None = None  # camera pixels per module, from which its print reads
+    least_pitch: float | None = None  # the fewest camera pixels per module at which its print reads
 
 
 def measure(pixels: Pixels, text: str | None = None, progress: Progress = silent) -> Legibility:
-    """Only zxing-cpp is asked, so that the advice is the same on every machine."""
+    """Photograph the print from nearer and nearer. Only zxing-cpp reads, so the advice is the same on every machine."""
     grey, width = to_grey(pixels), pixels.shape[1]
     read = next((read for read in read_anywhere(zxing, grey) if text in (None, read.text)), None)
     if read is None:
         return Legibility(width)
     grey, pitch = framed(grey, read), read.pitch
-    shrink = min(2 * _PITCHES[-1] / pitch, 1)  # detail that no shot resolves would only slow every one of them
-    grey, streak = scaled(grey, shrink), 0
+    shrink = min(2 * _PITCHES[-1] / pitch, 1)  # finer detail would only slow the shots
+    grey, streak = reduced(grey, shrink), 0
     for index, tried in enumerate(_PITCHES):
         streak = streak + 1 if _reads(grey, pitch * shrink, float(tried), read.text) else 0
         progress((index + 1) / len(_PITCHES))
@@ -115,14 +114,14 @@ def measure(pixels: Pixels, text: str | None = None, progress: Progress = silent
 def _reads(grey: np.ndarray, pitch: float, camera_pitch: float, text: str) -> bool:
     misses = 0
     for seed, (tilt, page) in enumerate(_VIEWS):
-        shot = Shot(camera_pitch, tilt, page, _BLUR, dot_gain=_DOT_GAIN, contrast=_CONTRAST, seed=200 + seed)
-        misses += texts(zxing, photograph(grey, pitch, shot)) != {text}
+        shot = replace(_PRINT, pitch=camera_pitch, tilt=tilt, page=page, seed=200 + seed)
+        misses += text not in texts(zxing, photograph(grey, pitch, shot))
         if misses > _MISSES:
             return False
     return True
 
 
-def advice_at(picture: Legibility, width_mm: float | None, distance_mm: float = _IN_THE_HAND) -> PrintAdvice:
+def advice_at(picture: Legibility, width_mm: float | None, distance_mm: float = _USUAL_DISTANCE) -> PrintAdvice:
     dpi = picture.width * MM_PER_INCH / width_mm if width_mm else None
     if picture.pitch is None or picture.least_pitch is None:
         return PrintAdvice(width_mm, distance_mm, dpi, None, None)
@@ -131,23 +130,23 @@ def advice_at(picture: Legibility, width_mm: float | None, distance_mm: float = 
     module, farthest = (width_mm or 0) / modules, None
     if module >= _LEAST_MODULE:
         farthest = module * _FOCAL_LENGTH / picture.least_pitch
-        # Both figures are rounded to the safe side, which must not make them disagree with the verdict.
+        # Both figures are rounded to the safe side, but never so far that they contradict `ok`.
         smallest = min(smallest, width_mm or 0) if farthest >= distance_mm else smallest
         farthest = max(_rounded(farthest, up=False), distance_mm * (farthest >= distance_mm))
     return PrintAdvice(width_mm, distance_mm, dpi, smallest, farthest)
 
 
 def _rounded(length: float, up: bool) -> float:
-    """To two figures, which is all that the simulation supports."""
+    """Round to two significant figures, since the simulation is no more exact than that."""
     step = 10 ** max(math.floor(math.log10(length)) - 1, 0)
     return float((math.ceil if up else math.floor)(length / step) * step)
 
 
 def print_lengths(width: Length | None, distance: Length | None) -> tuple[float | None, float]:
-    """Both in millimetres, checked."""
+    """The width and the distance in millimetres. A length that is out of range is refused."""
     return (
         None if width is None else print_width(width),
-        _IN_THE_HAND if distance is None else _millimetres("The scanning distance", distance, *_DISTANCES),
+        _USUAL_DISTANCE if distance is None else _millimetres("The scanning distance", distance, *_DISTANCES),
     )
 
 
@@ -159,7 +158,7 @@ def _millimetres(name: str, length: Length, low: float, high: float) -> float:
     if not isinstance(length, str):
         require_range(f"{name} in mm", length, low, high)
         return float(length)
-    # A comma before three digits could be decimal or could mark thousands.
+    # A comma before three digits is refused, since it could be a decimal point or mark thousands.
     found = re.fullmatch(r"(\d*\.?\d+|\d+,\d{1,2})\s*(\D+)", length.strip().lower())
     if not found or found[2] not in _UNITS:
         raise QrError(f"{name} cannot be {length!r}. Give a number and a unit (mm, cm, m, in or ft), such as 40mm.")

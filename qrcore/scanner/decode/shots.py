@@ -22,7 +22,7 @@ _PAPER_CONDITIONS = (
     replace(_PRINT, pitch=5.1, blur=0.4, exposure=0.6, noise=3.9, shadow=0.75),  # a lighter shadow
 )
 
-PAPER_SHOTS = tuple(replace(shot, seed=100 + index) for index, shot in enumerate(2 * _PAPER_CONDITIONS))
+PAPER_SHOTS = tuple(replace(shot, seed=100 + index) for index, shot in enumerate(_PAPER_CONDITIONS))
 """A small print indoors: few pixels a module, coarse noise, and dim or uneven light."""
 
 SCREEN_SHOTS = tuple(
@@ -44,7 +44,7 @@ SCREEN_SHOTS = tuple(
 """A screen, or a good print in even light, from far away to filling the frame."""
 
 VERDICT_SHOTS = (*SCREEN_SHOTS[:6], *PAPER_SHOTS[:6])
-"""The quick ones. The most blurred is left out, since only a coarser symbol reads there, however it is drawn."""
+"""The quick ones. They leave out the most blurred, where the symbol's version matters more than how it is drawn."""
 
 
 def for_symbol(shot: Shot, modules: int) -> Shot:

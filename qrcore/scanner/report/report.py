@@ -1,12 +1,15 @@
 """The report on any picture: the codes in it, the verdict on each, and how well each scans."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
 from ...picture import Pixels
 from ...progress import Progress, part, silent
 from ...symbol.code import Code
+from ...threads import cores
 from ..decode.camera import to_grey
 from ..decode.decoders import available
 from ..decode.reading import as_it_is
@@ -42,7 +45,8 @@ class Report(Findings):
 def examine(pixels: Pixels, text: str | None = None, code: Code | None = None, progress: Progress = silent) -> Report:
     """Report on a picture that should read as `text`, or hold `code`, or read as anything if neither is given."""
     expected, grey = code.text if code else text, to_grey(pixels)
-    in_file = {name: as_it_is(decoder, grey) for name, decoder in available().items()}
+    with ThreadPoolExecutor(cores()) as pool:
+        in_file = dict(zip(available(), pool.map(as_it_is, available().values(), repeat(grey)), strict=True))
     candidates = list_codes(grey, expected, in_file, thorough=code is None)
     codes = [
         findings_on(grey, candidate, in_file, part(progress, index / len(candidates), (index + 1) / len(candidates)))

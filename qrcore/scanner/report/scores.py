@@ -15,9 +15,9 @@ from ..decode.shots import PAPER_SHOTS, SCREEN_SHOTS
 
 _PAPER_WEIGHT = 1 / 3  # of the overall score
 
-# OpenCV is far stricter than the decoders that apps are built on, and by far the slowest.
+# OpenCV is far stricter than the decoders that apps are built on, and so slow that it gets only small shots.
 _OPENCV_WEIGHT = 0.25
-_OPENCV_SHOTS = SCREEN_SHOTS[:4]
+_OPENCV_SHOTS = tuple(shot for shot in SCREEN_SHOTS if shot.pitch < 5)
 
 Outcomes = dict[str, dict[Shot, bool]]
 """For each decoder, whether it read the code in each shot. Shots in which it misses a plain code too are left out."""
