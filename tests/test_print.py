@@ -1,6 +1,5 @@
 """Print advice, and the DPI in the file."""
 
-
 import numpy as np
 import pytest
 from ordinary import cli, cli_json, saved
