@@ -16,7 +16,7 @@ from .picture.files import PictureSource, open_mask
 from .picture.placement import Placement, placement_or_usual
 from .progress import Progress, part, silent
 from .result import Result
-from .solving import solve
+from .solving import protect, solve
 from .subject.depth import depth_network
 from .subject.priority import ESTIMATORS, estimate_priority, needs_depth_model
 
@@ -116,4 +116,6 @@ def _in_one_pass(
         return guides[-1]
 
     latent = model.text_to_latent(prompt, sampling, guide_for, progress)
-    return Painting(as_pixels(model.codec.decode(latent)), guides[-1].codes[0], latent)
+    pixels = as_pixels(model.codec.decode(latent))
+    # Faces and colours have changed since the early prediction, so they are found again for the repair.
+    return Painting(pixels, protect(pixels, guides[-1].codes[0], colours=request.colours), latent)

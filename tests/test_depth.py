@@ -15,7 +15,8 @@ from qrcore import QrError
 from qrcore.options.making import Choices
 from qrcore.picture.resize import resize
 from qrcore.scanner.decode.camera import to_grey
-from qrcore.solving import solve, threshold_picture
+from qrcore.solving import solve
+from qrcore.solving.threshold import threshold_picture
 from qrcore.subject import depth
 from qrcore.subject.priority import estimate_priority
 

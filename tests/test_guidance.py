@@ -143,9 +143,9 @@ def test_one_pass_solves_against_the_prediction_with_the_quiet_zone_inside(size,
 
 
 def test_one_pass_refuses_a_picture_that_is_too_small_for_the_text():
-    CodeRequest(URL).require_room((152, 152))
+    CodeRequest(URL).require_room((128, 128))
     with pytest.raises(QrError, match=r"256 x 512 pixels.*shorten the text"):
-        CodeRequest("x" * 300).require_room((256, 512))
+        CodeRequest("x" * 800).require_room((256, 512))
 
 
 def test_the_model_does_not_repaint_what_is_kept():
@@ -260,6 +260,6 @@ def test_the_repair_is_made_only_when_needed_and_is_reported():
 
 
 def test_a_vae_that_overflows_is_refused():
-    broken = replace(linear_codec(), decode=lambda latent: torch.full((3, 304, 304), torch.nan))
+    broken = replace(linear_codec(), decode=lambda latent: torch.nan * linear_codec().decode(latent))
     with pytest.raises(QrError, match=r"NaN.*half precision"):
         paint(*solved(), broken, resisting(4))

@@ -15,6 +15,7 @@ from enum import Enum, auto
 import torch
 from torch import Tensor
 
+from ..render.weaving import weave
 from ..symbol.code import Code
 from .calibration import calibration
 from .codec import Codec
@@ -117,12 +118,3 @@ def guided_steps(levels: Sequence[NoiseLevel]) -> range:
 
 def _length(latents: Tensor) -> Tensor:
     return torch.linalg.vector_norm(latents, dim=(1, 2, 3), keepdim=True)
-
-
-def weave(rgb: Tensor, code: Code, strength: float) -> Tensor:
-    from ..picture.colour import to_tensor
-    from ..render.lab import correct
-    from ..scanner.model.loss import Demand
-    from .codec import as_pixels
-
-    return to_tensor(correct(as_pixels(rgb), code, Demand(strength, strength), device=rgb.device), rgb.device)

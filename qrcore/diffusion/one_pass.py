@@ -5,13 +5,12 @@ from dataclasses import dataclass, field, replace
 
 from torch import Tensor
 
-from ..options.making import DEFAULT_CHOICES, DEFAULT_COLOURS, Choices, Colours
+from ..options.making import DEFAULT_CHOICES, DEFAULT_COLOURS, ROBUSTNESS, Choices, Colours
 from ..picture import Mask, Pixels
-from ..picture.canvas import LEAST_PITCH
 from ..picture.placement import Placement
 from ..solving import require_solvable, solve
 from ..symbol.code import Code
-from ..symbol.frame import QUIET_ZONE
+from ..symbol.frame import LEAST_PITCH, QUIET_ZONE
 from ..symbol.layout import modules_across
 from ..symbol.stream import smallest_version
 from .codec import Codec, as_pixels
@@ -27,14 +26,14 @@ class CodeRequest:
     """Everything that the solver needs except the picture. A request that cannot be solved is refused at once."""
 
     text: str
-    robustness: float = 0.5
+    robustness: float = ROBUSTNESS.default
     placement: Placement = field(default_factory=Placement)
     choices: Choices = DEFAULT_CHOICES
     colours: Colours = DEFAULT_COLOURS
     priority: Mask | None = None
 
     def __post_init__(self) -> None:
-        require_solvable(self.text, self.robustness, self.choices)
+        require_solvable(self.text, self.robustness, self.choices, self.colours)
 
     def require_room(self, size: tuple[int, int]) -> None:
         """Refuse, before any sampling, a picture that is too small for the text."""
@@ -47,7 +46,8 @@ class CodeRequest:
         code = self._solve(pixels, self.choices)
         while code.pitch < PAINTABLE_PITCH and code.symbol.version > self._coarsest_version():
             code = self._solve(pixels, replace(self.choices, version=code.symbol.version - 1))
-        return code
+        # An early prediction can be smooth enough to pass for a logo, whose mark the solver would lock.
+        return replace(code, lock=None) if code.palette.flat else code
 
     def _solve(self, pixels: Pixels, choices: Choices) -> Code:
         [(code, _)] = solve(
@@ -56,7 +56,7 @@ class CodeRequest:
             self.robustness,
             [self.priority],
             choices,
-            [replace(self.placement, size=min(self.placement.size, 0.86))],
+            [self.placement],
             colours=self.colours,
             extend=False,
         )

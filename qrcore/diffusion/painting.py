@@ -13,7 +13,8 @@ from ..picture import Pixels
 from ..picture.canvas import align
 from ..picture.colour import to_tensor
 from ..progress import Progress, silent
-from ..render.driver import Rendering, render
+from ..render.drawing import Rendering
+from ..render.driver import render
 from ..scanner.decode.camera import to_grey
 from ..scanner.decode.verdict import verdict
 from ..symbol.code import Code
@@ -74,7 +75,6 @@ def finish(
     if look == PAINTED_LOOK and not code.palette.exact and verdict(pixels, code).ok:
         progress(1)
         return Rendering(pixels, code, pixels, notes=("It scanned as the model painted it, with no pixel repair.",))
-    look = replace(look, finders="square") if look.finders == "woven" else look  # Until the Weaver draws these.
     rendering = render(pixels, code, look, device=device, progress=progress)
     moved = grey_change(pixels, rendering.pixels, code)
     note = (

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from ..errors import QrError
 from ..picture import Pixels
+from ..picture.masks import resized_mask
 from ..picture.resize import resize
 from ..render.repaint import fade
 from ..scanner.model.grid import pixel_centres
@@ -121,7 +122,7 @@ def _paintable(code: Code) -> np.ndarray:
     for mask, box in protected:
         if mask is not None:
             part = paintable[region(box)]
-            part[resize(mask.astype(np.float32), part.shape[::-1]) > 0] = 0
+            part[resized_mask(mask, (part.shape[1], part.shape[0]))] = 0
     return paintable
 
 

@@ -1,7 +1,7 @@
 columns:
   - - note: Start here
       width: 320
-      height: 250
+      height: 190
       text: |
         1. Pick a Stable Diffusion 1.5 checkpoint.
         2. Describe the picture in **Prompt**.
@@ -20,7 +20,7 @@ columns:
     - {node: 9, height: 330}
   - - {node: 10, width: 460, height: 510}
     - note: Tuning
-      height: 170
+      height: 110
       text: |
         Raise `robustness` in **QR Scan Guidance** and **QR Repair** for small print. Lower `strength` to give the model more freedom.
 

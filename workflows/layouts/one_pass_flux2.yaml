@@ -1,7 +1,7 @@
 columns:
   - - note: Start here
       width: 320
-      height: 270
+      height: 200
       text: |
         1. Download the three files of FLUX.2 klein 4B that the editor offers.
         2. Describe the picture in **Prompt**.

@@ -1,7 +1,7 @@
 columns:
   - - note: Start here
-      width: 320
-      height: 290
+      width: 300
+      height: 240
       text: |
         1. Pick a checkpoint, and set **Empty Latent Image** to its size: 512 for SD 1.5, 1024 for SDXL.
         2. Describe the picture in **Prompt**.

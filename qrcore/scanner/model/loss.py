@@ -104,6 +104,3 @@ def _requirements(symbol: Symbol) -> np.ndarray:
     fields[inside, inside] = np.array([by_role.get(role, _DATA) for role in Role])[symbol.roles]
     fields[..., 1] += _CORNER_MARGIN * finder * (cv2.blur(finder, (3, 3)) < 0.5)
     return fields.transpose(2, 0, 1)
-
-
-Demand = Strength  # To be deleted once guidance calls `weaving.weave`.
