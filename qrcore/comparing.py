@@ -6,7 +6,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from .picture import Pixels
 from .picture.canvas import fit
-from .picture.files import PictureSource, open_picture
+from .picture.files import PictureSource
+from .picture.original import open_original
 from .picture.resize import within
 from .result import Result
 from .scanner.decode.camera import to_grey
@@ -19,7 +20,7 @@ _GHOST = 0.25  # the contrast that the picture keeps behind the map
 
 def before_and_after(picture: PictureSource, result: Result) -> Image.Image:
     """Three labelled panels: the `picture` that was given, its `result`, and where that is lighter or darker."""
-    before, after = open_picture(picture), result.pixels
+    before, after = open_original(picture, result.background).pixels, result.pixels
     if before.shape != after.shape:
         before = fit(before, result.code.frame)
     moved = np.mean(cv2.absdiff(before, after).max(2) >= _NOTICEABLE)

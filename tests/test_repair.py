@@ -9,12 +9,13 @@ from faint import BOX, faint, symbol
 from PIL import Image
 
 import qrcore
-from benchmarks.broken import decoy
+from benchmarks.broken import POSES, decoy, posed, put
 from host.samples import URL, photo, plain_code, texts
 from qrcore import QrError
 from qrcore.cli import main
 from qrcore.render.bare import bare_symbol
 from qrcore.scanner.decode.camera import Shot, photograph, to_grey
+from qrcore.scanner.decode.decoders import zxing
 from qrcore.scanner.report.diagnosis import diagnose
 from qrcore.solving import solve
 from qrcore.symbol.frame import region
@@ -39,6 +40,12 @@ def scrambled():
     return faint(modules, opacity=0.5)
 
 
+def two_codes():
+    pixels = faint(size=(640, 352))
+    pixels[60:258, 420:618] = plain_code("other", 198)
+    return pixels
+
+
 def tilted():
     return np.repeat(photograph(to_grey(plain_code(side=330)), 10, Shot(8, 30, seed=1))[..., None], 3, 2)
 
@@ -55,7 +62,7 @@ def test_a_blank_of_any_size_is_refused(size):
         qrcore.repair(Image.new("RGB", size, "white"))
 
 
-@pytest.mark.parametrize("text", [None, URL + "\n"])
+@pytest.mark.parametrize("text", [None, " \n", URL + "\n"])
 def test_an_unreadable_code_is_repaired_in_place(text):
     before = faint(np.rot90(symbol()))
     result = repair(before, text)
@@ -140,23 +147,105 @@ def test_with_a_text_and_no_code_a_new_one_is_made():
 
 
 def test_another_code_in_the_poster_is_left_alone():
-    before = faint(size=(640, 352))
-    before[60:258, 420:618] = plain_code("other", 198)
+    before = two_codes()
     result = repair(before, URL)
     assert sorted(texts(result.pixels)) == [URL, "other"]
     assert changed_only_near(result, before)
     assert "another code" in result.notes[0]
 
 
-@pytest.mark.parametrize("text", [None, URL])
-@pytest.mark.parametrize(
-    "make",
-    [tilted, lambda: plain_code()[:, ::-1], lambda: 255 - plain_code(), lambda: cv2.resize(plain_code(), (330, 256))],
-    ids=["tilted", "mirrored", "inverted", "stretched"],
-)
-def test_a_code_that_is_not_flat_is_refused(make, text):
-    with pytest.raises(QrError, match="tilted"):
-        repair(make(), text)
+def test_of_two_codes_the_weak_one_is_repaired_unless_the_text_names_the_other():
+    before = two_codes()
+    result = repair(before)
+    assert (result.code.text, sorted(texts(result.pixels))) == (URL, [URL, "other"])
+    assert np.array_equal(repair(before, "other").pixels, before)
+    with pytest.raises(QrError, match="None of the picture's codes"):
+        repair(before, "a third text")
+
+
+@pytest.mark.parametrize("pose", POSES)
+def test_a_code_in_any_pose_is_repaired_as_it_is(pose):
+    before = posed(faint(opacity=0.2), pose)
+    result = repair(before)
+    [read] = zxing(to_grey(result.pixels))
+    assert (read.text, read.mirrored, read.inverted) == (URL, "mirrored" in pose, "inverted" in pose)
+    assert np.abs(np.r_[read.corners.min(0), read.corners.max(0)] - result.box).max() < result.code.pitch
+    assert result.pixels.shape == before.shape and np.array_equal(result.pixels[:5], before[:5])
+    assert result.report.ok
+
+
+@pytest.mark.parametrize("pose", ["mirrored", "inverted", "turned"])
+def test_a_sound_code_in_any_pose_comes_back_unchanged(pose):
+    before = posed(plain_code(), pose)
+    assert np.array_equal(repair(before).pixels, before)
+
+
+def test_a_light_on_dark_code_is_extended_with_dark():
+    result = repair(255 - faint(box=(0, 0, 300, 300), size=(300, 300), opacity=0.3))
+    assert texts(result.pixels) == [URL]
+    assert result.pixels[0].mean() < 100
+
+
+def test_white_on_a_transparent_ground_is_a_code(tmp_path):
+    alpha = 255 - plain_code()[..., :1]
+    picture = Image.fromarray(np.dstack([np.full_like(plain_code(), 255), alpha]))
+    result = qrcore.repair(picture)
+    assert (result.code.text, result.code.inverted) == (URL, True)
+    assert "transparent" in result.notes[-1]
+    assert qrcore.check(result.save(tmp_path / "a.png").path).ok
+
+
+@pytest.mark.parametrize("pose", ["upright", "mirrored", "turned"])
+def test_a_kept_area_does_not_change(pose):
+    mask = np.zeros((352, 384, 3), np.uint8)
+    mask[150:185, 185:220] = 255
+    before, mask = posed(faint(opacity=0.2), pose), posed(mask, pose)
+    result, kept = repair(before, keep=Image.fromarray(mask)), mask[..., 0] > 127
+    assert texts(result.pixels) == [URL]
+    assert np.array_equal(result.pixels[kept], before[kept])
+
+
+def test_a_face_is_left_alone():
+    picture = photo("astronaut.jpg", (512, 512))
+    face = np.s_[95:150, 200:250]
+    before = put(picture, np.rot90(symbol(error="h")), (30, 30, 480, 480), "blend", 0.2, np.random.default_rng(0))
+    before[70:175, 180:270] = picture[70:175, 180:270]
+    result = repair(before)
+    assert texts(result.pixels) == [URL]
+    assert np.array_equal(result.pixels[face], before[face])
+
+
+def test_woven_finders_change_less_than_drawn_ones():
+    before = faint(opacity=0.25)
+    woven, drawn = repair(before), repair(before, finders="rounded", dots="round", ink="navy", paper="white")
+    assert cv2.absdiff(woven.pixels, before).mean() < cv2.absdiff(drawn.pixels, before).mean() / 2
+    assert tuple(drawn.pixels[BOX[1] + 37, BOX[0] + 37]) == (0, 0, 128)
+
+
+@pytest.mark.parametrize("text", ["a", "example.com", "qr.test/a", "HELLO 42"])
+def test_version_1_is_repaired(text):
+    result = repair(faint(symbol(text, version=1), opacity=0.2))
+    assert (texts(result.pixels), result.code.symbol.version) == ([text], 1)
+
+
+def test_a_result_is_saved_with_its_sources_print_properties(tmp_path):
+    Image.fromarray(faint()).convert("CMYK").save(tmp_path / "in.tif", dpi=(300, 300))
+    qrcore.repair(tmp_path / "in.tif").save(tmp_path / "out.tif")
+    before, after = Image.open(tmp_path / "in.tif"), Image.open(tmp_path / "out.tif")
+    assert (after.mode, after.info["dpi"]) == ("CMYK", (300, 300))
+    assert np.array_equal(np.array(after)[:, :40], np.array(before)[:, :40])
+
+
+def test_before_and_after_shows_where_the_picture_moved():
+    picture = Image.fromarray(faint())
+    result = qrcore.repair(picture)
+    sheet = np.array(qrcore.before_and_after(picture, result)).astype(int)
+    gap = (sheet.shape[1] - 3 * picture.width) // 4
+    panels = np.split(sheet[gap : gap + picture.height, gap:], 3, axis=1)
+    before, after, moved = (panel[:, : picture.width] for panel in panels)
+    assert np.array_equal(before, picture) and np.array_equal(after, result.pixels)
+    coloured, change = np.ptp(moved, axis=2) > 0, np.abs(after - before).max(2)
+    assert coloured[change > 8].all() and not coloured[change == 0].any()
 
 
 def test_with_its_code_even_an_invisible_one_is_repaired():
@@ -168,9 +257,9 @@ def test_with_its_code_even_an_invisible_one_is_repaired():
         repair(canvas, "another", code=code)
 
 
-@pytest.mark.parametrize("options", [{"text": ""}, {"text": "x" * 3000}, {"robustness": 2}])
+@pytest.mark.parametrize("options", [{"finders": "none"}, {"text": "x" * 3000}, {"robustness": 2}])
 def test_bad_options_are_refused(options):
-    with pytest.raises(QrError, match=r"empty|holds 2953|robustness"):
+    with pytest.raises(QrError, match=r"finders|holds 2953|robustness"):
         repair(faint(), **options)
 
 
