@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from .dreaming import dream
     from .export.printing import print_advice
     from .making import make
+    from .options.placement import Placement
     from .payloads import payload
-    from .picture.placement import Placement
     from .repairing import repair
     from .result import Result
     from .scanner.report.report import Report
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 # The module of each public name. It is imported on first use, so that `--help` and `check` do not wait for torch.
 _MODULES = {
     "Code": ".symbol.code",
-    "Placement": ".picture.placement",
+    "Placement": ".options.placement",
     "Report": ".scanner.report.report",
     "Result": ".result",
     "before_and_after": ".comparing",

@@ -215,8 +215,10 @@ def test_a_table_with_bad_rows_writes_the_good_ones_and_lists_the_rest(here):
 @pytest.mark.parametrize("named", ["in", "in/*.png"])
 def test_a_folder_or_a_pattern_stands_for_its_pictures(here, named):
     Path("in").mkdir()
-    for name in ("b.png", "a.png", ".hidden.png", "notes.txt"):
+    for name in ("b.png", "a.png", ".hidden.png", "art.psd"):
         Path("in", name).touch()
     status, reply = cli_json("make", named, URL, "-o", "out")
     assert (status, reply["failed"]) == (2, 2)
     assert [row["picture"] for row in reply["results"]] == ["in/a.png", "in/b.png"]
+    assert reply["skipped"] == ["in/art.psd"] * (named == "in")
+    assert ("in/art.psd" in cli("check", named).out) == (named == "in")

@@ -55,7 +55,7 @@ def every_flag(command):
     words, names = [], set()
     for action in parser._actions:
         if action.dest.startswith("keyword:"):
-            value = (action.metavar or "").split("|")[-1].split("..")[-1]
+            value = (action.metavar or "").split("|")[-1].split("..")[-1].replace("FILE", "plain.png")
             words += [action.option_strings[-1], value] if action.nargs != 0 else action.option_strings
             names.add(action.dest.removeprefix("keyword:"))
     return parser.parse_args(words), names
@@ -143,6 +143,7 @@ def test_a_poster_is_untouched_away_from_the_code(flags, within):
         ("make cat.png hi -o a.pdf --pdf a.pdf", "would overwrite"),
         ("make cat.png plain.png hi -o a.pdf --format jpg", "no folder"),
         ("make cat.png plain.png hi -o a.svg", "Give -o a folder"),
+        ("make cat.png plain.png hi -o out --keep gone.png", "does not exist"),
         ("check", "No picture"),
         ("payload", "Choose one of"),
         ("make --text hi -o a.png", "No picture"),
@@ -243,6 +244,7 @@ def test_the_bar_is_for_long_work_on_a_terminal(monkeypatch, is_terminal, delay,
 def test_help_check_and_refusals_need_no_torch():
     assert b"make" in process("--help", without=("torch", "cv2", "numpy")).stdout
     assert process("check", "plain.png", "--print-width", "5cm", without=("torch",)).returncode == 0
+    assert process("check", "plain.png", "plain.png", without=("torch",)).returncode == 0
     refused = process("make", "cat.png", "x" * 3000, "-o", "a.png", without=("torch",))
     assert (refused.returncode, refused.stderr.count(b"\n")) == (2, 1)
 

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import QrError, message_of
-from ..export.pdf_set import pdf_page, write_pdf_set
 from ..export.printing import Length, print_lengths
 from ..options.batch import FORMAT, WORKERS
 from ..picture.files import picture_format, require_picture
@@ -52,6 +51,7 @@ class _Task:
         if job.picture:
             require_picture(job.picture)  # A missing file is refused before the work's slow imports.
         result = self.work(job, part(progress, 0, _WORK_SHARE))
+        from ..export.pdf_set import pdf_page
         from .saving import save
 
         page = pdf_page(result, self.width) if self.makes_page else None
@@ -99,6 +99,8 @@ def run(
 
 def _into_pdf(finished: Iterator[tuple[Outcome, bytes | None]], pdf: str | os.PathLike[str]) -> list[Outcome]:
     """Add each page to the PDF as it arrives. If every job fails, no PDF is written."""
+    from ..export.pdf_set import write_pdf_set
+
     outcomes: list[Outcome] = []
 
     def pages() -> Iterator[bytes]:

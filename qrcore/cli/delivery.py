@@ -13,7 +13,7 @@ from .flags import add_flag
 from .options import add_print
 from .replies import batch_reply, single_reply
 from .terminal import Reply
-from .words import is_folder, is_one_file, named_files, pictures
+from .words import is_folder, is_one_file, named_files, pictures, with_skipped
 
 if TYPE_CHECKING:
     from ..batch import Job, Work
@@ -84,7 +84,7 @@ def deliver(
         workers=getattr(args, "workers", None) or workers,
         progress=progress,
     )
-    return single_reply(outcomes[0]) if is_single else batch_reply(outcomes)
+    return single_reply(outcomes[0]) if is_single else with_skipped(batch_reply(outcomes), words or ())
 
 
 def _require_complete(args: Namespace, files: Sequence[Path | None]) -> None:

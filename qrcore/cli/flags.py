@@ -60,7 +60,7 @@ def _metavar(option: Option) -> str:
 
 def _help(option: Option) -> str:
     if option.default is True:
-        return f"Turns off {option.name}. {option.help}"
+        return f"Turns {option.name} off. {option.help}"
     if _has_auto(option):
         return f"{option.help} Default: auto."
     if option.default is False or option.default in (None, ""):

@@ -4,21 +4,18 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..errors import QrError
 from ..options.declare import Option, options_of
 from ..options.making import ROBUSTNESS, Choices, Colours, Look
+from ..options.placement import POSTER_SIZE, Placement
 from ..options.sources import DEPTH_MODEL, ESTIMATOR, EXTEND, KEEP, PRIORITY, STYLE, VGG
 from .flags import add_flag
-
-if TYPE_CHECKING:
-    from ..picture.placement import Placement
 
 # A flag stored under this prefix is a keyword of the command's call. `keywords` passes on every such flag, so there
 # is no second list from which one could be missing.
 _KEYWORD = "keyword:"
-_POSTER_SIZE = 0.4  # For a code with a position but no size: large enough to scan, small enough to be moved around.
 
 
 def add_keywords(parser: ArgumentParser, title: str, declared: Iterable[Option]) -> None:
@@ -30,7 +27,13 @@ def add_keywords(parser: ArgumentParser, title: str, declared: Iterable[Option])
 
 def keywords(args: Namespace) -> dict[str, Any]:
     """The keyword arguments that the command line gave. The call's own defaults apply to the rest."""
+    from ..picture.files import require_picture
+
     given = {name.removeprefix(_KEYWORD): value for name, value in vars(args).items() if name.startswith(_KEYWORD)}
+    # A missing mask is refused once here, and not again by every job of a batch.
+    for picture in (*(given.get(option.name) for option in (KEEP, PRIORITY, STYLE)), getattr(args, "place_mask", None)):
+        if picture:
+            require_picture(picture)
     if placement := _placement(args):
         given["placement"] = placement
     return given
@@ -90,34 +93,29 @@ def add_print(parser: ArgumentParser, also: str = "") -> None:
 
 def add_placement(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("posters")
-    group.add_argument(
-        "--size", type=float, metavar="SHARE", help="The symbol's side, as a share of the picture's shorter side."
-    )
+    size = options_of(Placement)["size"]
+    add_flag(group, size, help=f"{size.help} Default: 1, or {POSTER_SIZE} if a position is given.")
     where = group.add_mutually_exclusive_group()
     where.add_argument(
         "--position",
         type=_position,
         metavar="X,Y|auto",
-        help="0,0 is top left and 1,1 is bottom right. auto finds a place clear of the subject.",
+        help="0,0 is top left and 1,1 is bottom right. auto keeps clear of lettering, faces and other codes.",
     )
     where.add_argument(
         "--place-mask", type=Path, metavar="FILE", help="Puts the code in the largest white square of this mask."
     )
 
 
-def _placement(args: Namespace) -> "Placement | None":
+def _placement(args: Namespace) -> Placement | None:
     size, position, mask = (getattr(args, name, None) for name in ("size", "position", "place_mask"))
     if (size, position, mask) == (None, None, None):
         return None
-    from ..picture.files import require_picture
-    from ..picture.placement import Placement
-
     if mask is None:
-        size = _POSTER_SIZE if size is None else size
+        size = POSTER_SIZE if size is None else size
         return Placement(size, auto=True) if position == "auto" else Placement(size, *position or ())
     if size is not None:
         raise QrError("--place-mask sets the code's size too. Leave out --size, or use --position.")
-    require_picture(mask)
     return Placement(mask=mask)
 
 

@@ -4,11 +4,14 @@ import glob
 import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ..errors import QrError
+from .terminal import Reply
 
 _LONGEST_TEXT = 1 << 16  # In characters. It is far more than a code holds, and stops a wrong file being read in full.
+_MOST_SKIPPED_SHOWN = 10
 
 
 def add_words(parser: ArgumentParser, metavar: str, meaning: str) -> None:
@@ -65,6 +68,15 @@ def pictures(words: Sequence[str]) -> list[Path]:
         found += pictures_in(Path(word)) if is_folder(word) else map(Path, _expanded(word))
         require_count(len(found))
     return found
+
+
+def with_skipped(reply: Reply, words: Sequence[str]) -> Reply:
+    """Add the files in the named folders that were passed over, so that a picture in another format is noticed."""
+    files = (path for word in words if is_folder(word) for path in sorted(Path(word).iterdir()) if path.is_file())
+    skipped = [str(path) for path in files if not path.name.startswith(".") and not _is_picture_name(path.name)]
+    listed = ", ".join(skipped[:_MOST_SKIPPED_SHOWN]) + ", ..." * (len(skipped) > _MOST_SKIPPED_SHOWN)
+    note = f"Skipped, because they are not in a picture format that can be read: {listed}\n" if skipped else ""
+    return replace(reply, text=note + reply.text, data=reply.data | {"skipped": skipped})
 
 
 def is_one_file(words: Sequence[str], files: Sequence[Path | None]) -> bool:

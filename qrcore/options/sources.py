@@ -22,6 +22,6 @@ VGG = Option(
 EXTEND = Option(
     "extend",
     True,
-    "Adds a border for the quiet zone where the picture has no room. Without it, the result has the picture's size.",
+    "On, a border is added where the picture has no room for the quiet zone. Off, the result has the picture's size.",
     choices=(False, True),
 )

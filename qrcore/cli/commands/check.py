@@ -20,7 +20,7 @@ from ...progress import Progress, part
 from .. import options
 from ..flags import add_flag
 from ..terminal import BAD_INPUT, DOES_NOT_SCAN, SUCCESS, Reply
-from ..words import add_text, add_words, given_text, is_one_file, named_files, pictures
+from ..words import add_text, add_words, given_text, is_one_file, named_files, pictures, with_skipped
 
 _REPORT_SHARE = 0.6  # Of the progress, when print advice follows the report.
 
@@ -65,11 +65,12 @@ def run(args: Namespace, progress: Progress) -> Reply:
     if args.rank:
         replies.sort(key=lambda reply: (reply.status, -reply.data.get("score", 0)))
     passed = sum(reply.status == SUCCESS for reply in replies)
-    return Reply(
+    reply = Reply(
         "\n".join([*map(_summary, replies), f"{passed} of {len(replies)} scan."]),
         {"passed": passed, "failed": len(replies) - passed, "results": [reply.data for reply in replies]},
         max(reply.status for reply in replies),
     )
+    return with_skipped(reply, args.words)
 
 
 def _require_overlay(path: Path, inputs: list[Path]) -> None:

@@ -14,6 +14,7 @@ from ...options.sheet import PAGE, PAPER, ROWS, WIDTHS
 from ...progress import Progress
 from .. import options
 from ..flags import add_flag
+from ..startup import lasting_imports
 from ..terminal import Reply
 from ..words import add_text, add_words, named_files, words_and_text
 
@@ -33,13 +34,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace, progress: Progress) -> Reply:
     from ...batch.outputs import Outputs
-    from ...sheet import write_sheet
 
     pictures, text = words_and_text(args)
     if len(pictures) != 1:
         raise QrError("A sheet shows one picture. Give one, and put quotes around a text with spaces.")
     output = Outputs(named_files(args)).claim(Path(args.output))
     keywords = options.look_keywords(args)
+    with lasting_imports():
+        from ...sheet import write_sheet
+
     samples = write_sheet(pictures[0], text, output, args.widths, args.robustness, progress=progress, **keywords)
     return Reply(
         f"Wrote {output} with {len(samples)} codes. Print it at actual size, not fitted to the page.",
