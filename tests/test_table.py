@@ -105,6 +105,7 @@ def test_a_bad_row_says_why_and_costs_no_other(tmp_path, row, cause):
         ("Staff\n\nBild;Adresse\na.png;https://example.com\n", "'Bild', 'Adresse'"),
         ("Photo,Name,Website\na.png,Ada,https://example.com\n", "no column headed text.*'Name', 'Website'"),
         ("a.png,one\npicture,text\nz.png,two\n", "Row 1 .* looks like a job"),
+        (",Photo file,Website\n0,a.png,https://example.com\n", "'Photo file', 'Website'"),
         (b"PK\x03\x04\x14\x00\x06\x00\x08\xb5", "CSV UTF-8"),
         ("picture,text\n" + "a.png,x\n" * (MOST_JOBS + 1), "limit"),
     ],
@@ -141,3 +142,9 @@ def test_an_unusual_text_is_not_taken_for_a_mistake(tmp_path, text):
 def test_a_caption_column_is_read(tmp_path):
     found = jobs_of(tmp_path, "Caption;URL\n Table 1 ;https://example.com/1\n;x\n", picture=Path("owl.png"))
     assert [(job.caption, job.text) for job in found] == [("Table 1", "https://example.com/1"), (None, "x")]
+
+
+@pytest.mark.parametrize("content", ["hello,one\nlink,two\nbye,three\n", "https://example.com\nlink\nbye\n"])
+def test_rows_above_a_word_that_spells_a_heading_never_vanish(tmp_path, content):
+    with pytest.raises(QrError, match=r"Row 1 .* looks like a job"):
+        jobs_of(tmp_path, content, picture=Path("owl.png"))

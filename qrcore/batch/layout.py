@@ -116,7 +116,7 @@ def _with_headings(tops: dict[str, list[Row]], needed: set[str], name: str) -> L
             f"Rename one of them to {column}, or give one {column} for all rows."
         )
     for row in tops[separator][: headings.number - 1]:
-        if _is_job(row, columns):
+        if _is_job(row, headings, columns):
             raise QrError(
                 f"Row {row.number} of {name} looks like a job, but the headings are below it, in row "
                 f"{headings.number}. Put the headings first."
@@ -134,7 +134,7 @@ def _without_headings(tops: dict[str, list[Row]], name: str) -> Layout:
     rows = [row for row in tops[separator] if row.filled]
     first = next((row for row in rows if not _is_title(row)), rows[0] if rows else None)
     remedy = f"Make the first row: {','.join(_ORDER_WITHOUT_HEADINGS)}"
-    if first and not first.has_data and first.cell(0):
+    if first and not first.has_data and (len(first.filled) > 1 or not found):
         raise QrError(f"None of the headings of {name} is known: {_listed(first)}. {remedy}")
     if not first or not found:
         raise QrError(f"{name} has no headings. {remedy}")
@@ -149,8 +149,10 @@ def _known(row: Row) -> dict[str, list[int]]:
     return {column: positions for column, positions in found.items() if positions}
 
 
-def _is_job(row: Row, columns: dict[str, int]) -> bool:
+def _is_job(row: Row, headings: Row, columns: dict[str, int]) -> bool:
     """Tells a job from a title or a note above the headings."""
+    if len(columns) == 1 and len(row.filled) >= len(headings.filled) > 1:
+        return True  # One word such as "link" is too little evidence that the rows above it are not jobs.
     if "picture" not in columns:
         return row.has_data
     return names_picture(row.cell(columns["picture"])) and (len(row.filled) > 1 or len(columns) == 1)

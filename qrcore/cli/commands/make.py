@@ -54,5 +54,6 @@ def _make(keywords: dict[str, Any], job: "Job", progress: Progress) -> "Result":
     with lasting_imports():
         from ...making import make
 
-    own_caption = {"caption": job.caption} if job.caption else {}
-    return make(job.picture or "", text, progress=progress, **keywords | own_caption)
+    if job.caption:
+        keywords = keywords | {"caption": job.caption}
+    return make(job.picture or "", text, progress=progress, **keywords)
