@@ -3,25 +3,26 @@
 import os
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from .export.caption import caption_band, caption_outlines, placement_above_caption
 from .options.export import Caption
 from .options.making import ROBUSTNESS, Choices, Colours, Look
 from .options.sources import EXTEND
 from .picture import Pixels
-from .picture.files import MOST_PIXELS, PictureSource, open_mask, open_picture
+from .picture.animation import open_animation
+from .picture.canvas import fit
+from .picture.files import MOST_PIXELS, PictureSource, is_animated, open_mask, open_picture
 from .picture.original import open_original
 from .picture.placement import Placement, placement_or_usual
 from .progress import Progress, part, silent
+from .render.animation import render_frames, require_animatable
 from .render.driver import render
+from .render.methods import METHODS
 from .result import Result
-from .solving import require_solvable, solve
+from .solving import require_solvable, solve, solve_frames
 from .subject.priority import estimate_priority
 from .symbol.code import Code
-
-# What each method solves for, and how it finds the subject by default.
-_TARGETS = {"scanner": "scanner", "wu": "threshold"}
-_ESTIMATORS = {"scanner": "saliency", "wu": "centre"}
 
 
 def make(
@@ -55,31 +56,46 @@ def make(
 ) -> Result:
     """A picture QR code of `text` that real decoders have read. Every refusal is a `QrError`.
 
+    An animated GIF, WebP or PNG gives an animated result.
     `method="wu"` runs the three stages of Wu et al. `style` is a picture whose colours and strokes the result takes
     on, with either method. Both need VGG-16, from the folder `vgg` or else from the hub.
     """
     look, colours, label = Look(method, dots, finders, contrast, equalise), Colours(ink, paper), Caption(caption, font)
-    choices = Choices(version, level, mask, rotation, _TARGETS[method], free_space)
+    choices = Choices(version, level, mask, rotation, METHODS[method].target, free_space)
     EXTEND.check(extend)
-    require_solvable(text, robustness, choices)
+    require_solvable(text, robustness, choices, colours)
     placement, has_caption = placement_or_usual(placement), bool(caption_outlines(label))
 
-    original = open_original(picture)
+    if is_animated(picture):
+        require_animatable(look, has_style=style is not None)
+        animation, original = open_animation(picture, colours)
+    else:
+        animation, original = None, open_original(picture).on_paper(colours)
     pixels = original.pixels
     style_pixels = None if style is None else open_picture(style)
     painted = None if priority is None else open_mask(priority, pixels, "The priority mask")
     kept = None if keep is None else open_mask(keep, pixels, "The keep mask")
-    protect = estimate_priority(pixels, estimator or _ESTIMATORS[method], mask=painted, depth_model=depth_model)
-    is_styled = method == "wu" or style is not None
-    solved, styled = (0.03, 0.9) if is_styled else (0.2, 0.2)  # when each stage ends, as a share of the time
+    estimator = METHODS[method].estimator if estimator is None else estimator
+    protect = estimate_priority(pixels, estimator, mask=painted, depth_model=depth_model)
 
     def solve_at(where: Placement, extend: bool) -> tuple[Code, Pixels]:
-        return solve(
-            [pixels], text, robustness, [protect], choices, [where], keeps=[kept], colours=colours, extend=extend
-        )[0]
+        if animation is None:
+            solve_one = partial(solve, [pixels], text, robustness, [protect], choices, keeps=[kept], colours=colours)
+            return solve_one([where], extend=extend)[0]
+        solve_all = partial(
+            solve_frames, animation.frames, text, robustness, protect, choices, keep=kept, colours=colours
+        )
+        code = solve_all(where, extend=extend)
+        return code, fit(pixels, code.frame)
 
     code, canvas = _solved_to_fit(solve_at, placement, extend, has_caption)
+    is_styled = METHODS[method].styled or style is not None
+    solved, styled = (0.03, 0.9) if is_styled else (0.2, 0.2)  # when each stage ends, as a share of the time
     progress(solved)
+    if animation:
+        frames, code = render_frames(animation.frames, code, look, progress=part(progress, solved, 1))
+        result = Result(frames[0], code, code.notes, None, original, replace(animation, frames=frames))
+        return result.with_caption(label, extend)
     stylized = None
     if is_styled:
         from .render.wu.style import Styling, stylize

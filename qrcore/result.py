@@ -15,7 +15,7 @@ from .export.saving import Saved, save
 from .options.export import Caption
 from .picture.original import Original
 from .progress import Progress, silent
-from .render.driver import Rendering
+from .render.drawing import Rendering
 from .scanner.report.report import Report, examine
 from .symbol.frame import Box, region
 

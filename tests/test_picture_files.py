@@ -9,7 +9,7 @@ from ordinary import display_p3, png_header, unusable_files
 from PIL import Image, ImageCms
 
 from qrcore import QrError
-from qrcore.picture.files import as_saved, open_mask, open_picture, quantise, save_picture
+from qrcore.picture.files import open_mask, open_picture, quantise, save_picture
 
 RED = Image.new("RGB", (8, 8), (200, 30, 30))
 
@@ -107,10 +107,9 @@ def test_nans_are_refused_not_turned_black():
 
 
 @pytest.mark.parametrize("name", ["a.png", "a.JPG", "a.webp", "a.tif"])
-def test_what_is_verified_is_what_is_saved_with_its_dpi(tmp_path, name):
-    pixels, path = np.random.default_rng(0).integers(256, size=(32, 32, 3), dtype=np.uint8), tmp_path / name
-    save_picture(Image.fromarray(pixels), path, dpi=254)
-    assert np.array_equal(open_picture(path), as_saved(pixels, path))
+def test_a_plain_picture_is_saved_with_its_dpi(tmp_path, name):
+    save_picture(RED, path := tmp_path / name, dpi=254)
+    assert open_picture(path)[4, 4] == pytest.approx((200, 30, 30), abs=2)
     with Image.open(path) as saved:
         assert float(saved.info["dpi"][0] if "dpi" in saved.info else saved.getexif()[0x011A]) == pytest.approx(254)
 

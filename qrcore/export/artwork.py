@@ -9,12 +9,12 @@ from ..picture import Pixels
 from ..picture.animation import Animation
 from ..picture.original import Original
 from ..picture.raster import Background
-from ..render.drawing import Contour, Shape
+from ..render.outlines import Contour, Shape
 from ..symbol.code import Code
 from ..symbol.frame import Box
 
 if TYPE_CHECKING:
-    from ..render.driver import Rendering
+    from ..render.drawing import Rendering
 
 
 class CaptionShape(Shape):

@@ -10,9 +10,9 @@ from ..errors import QrError
 from ..options.export import Caption
 from ..picture import Pixels
 from ..picture.files import require_size
+from ..picture.masks import resized_mask
 from ..picture.placement import Placement
-from ..picture.resize import resize
-from ..render.drawing import Contour
+from ..render.outlines import Contour, rectangle
 from ..scanner.decode.camera import to_grey
 from ..symbol.code import Code
 from ..symbol.frame import Box, Colour, region
@@ -20,7 +20,7 @@ from .artwork import CaptionShape
 from .svg import paint
 
 if TYPE_CHECKING:
-    from ..render.driver import Rendering
+    from ..render.drawing import Rendering
 
 MOST_CHARACTERS = 200
 
@@ -35,8 +35,6 @@ _LEAST_CONTRAST = 90  # levels of grey between the letters and the band, below w
 @lru_cache(maxsize=4)
 def caption_outlines(caption: Caption) -> tuple[Contour, ...]:
     """The caption's outlines in ems, or none if it is blank. Call it before slow work, to refuse a bad one early."""
-    if not isinstance(caption.caption, str | None):
-        raise QrError(f"The caption is a {type(caption.caption).__name__}. Give a text.")
     text = " ".join((caption.caption or "").split())
     if not text:
         return ()
@@ -83,9 +81,8 @@ def caption_band(code: Code) -> Box:
     (width, height), (left, _, right, top) = code.frame.size, code.reach
     tall = round(_BAND * code.frame.side)
     band = (left, top, right, top + tall)
-    if top + tall <= height and not (code.keep is not None and _kept(code)[region(band)].any()):
-        return band
-    return 0, height, width, height + tall
+    is_kept = code.keep is not None and resized_mask(code.keep, code.frame.size)[region(band)].any()
+    return (0, height, width, height + tall) if is_kept or top + tall > height else band
 
 
 def with_band(pixels: Pixels, painted: Pixels, band: Box) -> Pixels:
@@ -123,10 +120,7 @@ def _placed(letters: tuple[Contour, ...], band: Box, code: Code) -> tuple[Contou
 
 
 def _rectangle(box: Box, code: Code) -> Contour:
-    left, top, right, bottom = box
-    starts = (np.array([(left, top), (right, top), (right, bottom), (left, bottom)]) - code.frame.box[:2]) / code.pitch
-    ends = np.roll(starts, -1, axis=0)
-    return np.stack([starts, starts, ends, ends], axis=1)
+    return rectangle(*(np.subtract(box, code.frame.box[:2] * 2) / code.pitch))
 
 
 def _colours(pixels: Pixels, code: Code) -> tuple[Colour, Colour]:
@@ -145,13 +139,9 @@ def _grown(array: np.ndarray, rows: int) -> np.ndarray:
     return np.pad(array, ((0, rows), (0, 0), (0, 0)), mode="edge")
 
 
-def _kept(code: Code) -> np.ndarray:
-    return resize(np.asarray(code.keep, np.uint8) * np.uint8(255), code.frame.size) > 127
-
-
 def _taller(code: Code, rows: int) -> Code:
     if not rows:
         return code
-    keep = None if code.keep is None else np.pad(_kept(code), ((0, rows), (0, 0)))
+    keep = None if code.keep is None else np.pad(resized_mask(code.keep, code.frame.size), ((0, rows), (0, 0)))
     frame = replace(code.frame, size=(code.frame.size[0], code.frame.size[1] + rows))
     return replace(code, frame=frame, keep=keep, fallback=None)

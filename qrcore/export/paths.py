@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..picture.raster import Raster, strips
-from ..render.drawing import Shape
+from ..picture.raster import Raster
+from ..render.outlines import Shape
 from ..symbol.code import Code
 from .artwork import in_pixels
 
+_MOST_AREAS = 12
 _DECIMALS = 2  # of a pixel
 _STRAIGHT = 0.005  # pixels. A curve whose control points are this near its chord is written as a line.
 
@@ -37,11 +38,22 @@ def path_data(shape: Shape, code: Code, syntax: PathSyntax) -> str:
     return "".join(commands)
 
 
-def is_flat(raster: Raster) -> bool:
-    """Whether a raster is one opaque colour."""
+def flat_areas(raster: Raster) -> list[tuple[int, int, np.ndarray]] | None:
+    """An opaque raster of a few flat rectangles, such as one colour and its border, or None for any other raster.
+
+    Each is its left, its top and its colour. Filled in order, each to the raster's far corner, they leave no seams.
+    """
+    values = raster.values
     if raster.alpha is not None and raster.alpha.min() < np.iinfo(raster.alpha.dtype).max:
-        return False
-    return all((raster.values[rows] == raster.values[0, 0]).all() for rows in strips(*raster.values.shape[:2]))
+        return None
+    changes = (row for row in range(len(values)) if row == 0 or not np.array_equal(values[row], values[row - 1]))
+    areas: list[tuple[int, int, np.ndarray]] = []
+    for top in changes:
+        lefts = np.flatnonzero(np.r_[True, (values[top, 1:] != values[top, :-1]).any(-1)])
+        if len(areas) + len(lefts) > _MOST_AREAS:
+            return None
+        areas += [(left, top, values[top, left]) for left in lefts.tolist()]
+    return areas
 
 
 def _numbers(values: list[float]) -> str:

@@ -14,7 +14,7 @@ from PIL import ImageColor
 from ..picture import Pixels
 from ..picture.raster import Background, ColourSpace, Raster, strips
 from .artwork import Artwork, CaptionShape
-from .paths import PathSyntax, is_flat, path_data
+from .paths import PathSyntax, flat_areas, path_data
 from .printing import MM_PER_INCH
 
 USUAL_DPI = 300  # for a picture that has no DPI and is given no width
@@ -45,8 +45,9 @@ def pdf_bytes(artwork: Artwork, underlay: Raster, crop_marks: bool = False) -> b
         f"{across:.8f} 0 0 {-down:.8f} 0 {height:f} cm",  # From here on, the unit is the pixel and y runs down.
         "0 0 {} {} re W n /Own cs".format(*artwork.size),
     ]
-    if is_flat(underlay):
-        content.append("{} 0 0 {} {} re f".format(_fill(underlay.values[0, 0]), *artwork.size))
+    if areas := flat_areas(underlay):
+        right, bottom = artwork.size
+        content += [f"{_fill(colour)} {x} {y} {right - x} {bottom - y} re f" for x, y, colour in areas]
     else:
         resources["XObject"] = pydyf.Dictionary({"Picture": _image(pdf, underlay.values, space, underlay.alpha)})
         content.append("q {0} 0 0 -{1} 0 {1} cm /Picture Do Q".format(*artwork.size))

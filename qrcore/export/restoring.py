@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from ..picture import Pixels
-from ..picture.raster import ColourSpace, Raster, strips
+from ..picture.raster import ColourSpace, Raster, largest_difference, strips
 from ..picture.resize import resize
 from ..symbol.frame import Frame, region
 from .artwork import Artwork
@@ -52,7 +52,7 @@ def restore(artwork: Artwork, pixels: Pixels, source: Raster | None, shown: Pixe
         return replace(source, values=pixels)
     frame = replace(artwork.code.frame, size=artwork.size)
     before, values = _on_canvas(shown, frame), np.atleast_3d(_on_canvas(source.values, frame))
-    changed = _largest_channel(cv2.absdiff(pixels, before)) > 0
+    changed = largest_difference(pixels, before) > 0
     alpha, flattened = None, np.zeros_like(changed)
     if source.alpha is not None:
         alpha, opaque = _on_canvas(source.alpha, frame), np.iinfo(source.alpha.dtype).max
@@ -76,7 +76,7 @@ def _converted(
     """A list of sRGB colours in `space`. `own` are the values that were shown as `before`."""
     top = np.iinfo(own.dtype).max
     new, old = (space.from_srgb(colours[None])[0] * np.float32(top / 255) for colours in (after, before))
-    change = _largest_channel(cv2.absdiff(after, before))
+    change = largest_difference(after, before)
     kept = (1 - change / np.float32(_SMALL_CHANGE)).clip(0) * ~flattened
     new += kept[:, None] * (own - old)
     return new.clip(0, top).round().astype(own.dtype)
@@ -87,10 +87,6 @@ def _on_canvas(array: np.ndarray, frame: Frame) -> np.ndarray:
     left, top, right, bottom = frame.picture
     borders = (top, frame.size[1] - bottom, left, frame.size[0] - right)
     return cv2.copyMakeBorder(resize(array, (right - left, bottom - top)), *borders, cv2.BORDER_REPLICATE)
-
-
-def _largest_channel(rgb: np.ndarray) -> np.ndarray:
-    return np.maximum(np.maximum(rgb[..., 0], rgb[..., 1]), rgb[..., 2])  # ten times as fast as max(axis=-1)
 
 
 def _has_colour(pixels: Pixels) -> bool:

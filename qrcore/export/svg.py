@@ -9,11 +9,11 @@ from ..picture.encoding import encode
 from ..picture.files import open_picture
 from ..picture.raster import Background, Raster
 from ..picture.svg import rasterise
-from ..render.drawing import Shape
+from ..render.outlines import Shape
 from ..symbol.code import Code
 from ..symbol.frame import Box
 from .artwork import Artwork, CaptionShape
-from .paths import PathSyntax, is_flat, path_data
+from .paths import PathSyntax, flat_areas, path_data
 from .printing import MM_PER_INCH
 
 _SYNTAX = PathSyntax("M{}", "L{}", "C{}", "Z")
@@ -22,8 +22,10 @@ _SYNTAX = PathSyntax("M{}", "L{}", "C{}", "Z")
 def svg_markup(artwork: Artwork, underlay: Raster) -> str:
     """The artwork's shapes over `underlay`, which is in sRGB. Its DPI, if any, gives the size in millimetres."""
     width, height = artwork.size
-    if is_flat(underlay):
-        ground = f'<rect width="{width}" height="{height}" fill="{_hex(underlay.values[0, 0])}"/>'
+    if areas := flat_areas(underlay):
+        ground = "\n".join(
+            f'<path fill="{_hex(colour)}" d="M{x} {y}H{width}V{height}H{x}Z"/>' for x, y, colour in areas
+        )
     else:
         encode(Raster(underlay.values, alpha=underlay.alpha), png := io.BytesIO(), "PNG")
         link = f"data:image/png;base64,{base64.b64encode(png.getbuffer()).decode()}"

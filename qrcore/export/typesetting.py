@@ -9,7 +9,7 @@ import uharfbuzz as hb
 from bidi import algorithm as bidi
 
 from ..errors import QrError
-from ..render.drawing import Contour
+from ..render.outlines import Contour
 from .fonts import family_of, fonts_covering
 
 Point = tuple[float, float]
@@ -74,7 +74,13 @@ def _levels(text: str) -> list[int]:
     bidi.explicit_embed_and_overrides(storage)
     for resolve in (bidi.resolve_weak_types, bidi.resolve_neutral_types, bidi.resolve_implicit_levels):
         resolve(storage, False)
-    return [character["level"] for character in storage["chars"]]
+    levels, opening = [character["level"] for character in storage["chars"]], []
+    for index, one in enumerate(text):  # The library predates rule N0, which gives a pair of brackets one direction.
+        if unicodedata.category(one) == "Ps":
+            opening.append(levels[index])
+        elif unicodedata.category(one) == "Pe" and opening:
+            levels[index] = opening.pop()
+    return levels
 
 
 def _script(character: str) -> str | None:

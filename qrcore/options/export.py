@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 
+from ..errors import QrError
 from .declare import Options, option
 
 
@@ -17,3 +18,9 @@ class Caption(Options):
         "The default, DejaVu Sans, covers Latin, Greek, Cyrillic, Arabic and Hebrew.",
         metavar="FONT",
     )
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.caption, str | None):
+            raise QrError(f"caption cannot be {self.caption!r}. Give a text.")
+        if not isinstance(self.font, str | os.PathLike | None):
+            raise QrError(f"font cannot be {self.font!r}. Give a font's name or its file.")

@@ -7,10 +7,11 @@ import numpy as np
 from PIL import Image
 
 from ..errors import QrError
+from ..options.making import DEFAULT_COLOURS, Colours
 from . import Pixels
 from .files import PictureSource, decode, opened
 from .original import Original, path_of
-from .raster import Background, Raster
+from .raster import Raster
 
 MOST_FRAMES = 1000
 MOST_FRAME_PIXELS = 250_000_000  # in all frames together
@@ -38,8 +39,8 @@ def require_frames(count: int, width: int, height: int) -> None:
         )
 
 
-def open_animation(source: PictureSource, background: Background = "white") -> tuple[Animation, Original]:
-    """The animation as a viewer shows it on `background`, and its first frame as the file stores it."""
+def open_animation(source: PictureSource, colours: Colours = DEFAULT_COLOURS) -> tuple[Animation, Original]:
+    """The animation as a viewer shows it on the code's paper, and its first frame as the file stores it."""
     rasters, durations = [], []
     with opened(source) as (image, name):
         require_frames(getattr(image, "n_frames", 1), *image.size)
@@ -48,9 +49,9 @@ def open_animation(source: PictureSource, background: Background = "white") -> t
             is_opaque = raster.alpha is None or raster.alpha.min() == np.iinfo(raster.alpha.dtype).max
             rasters.append(replace(raster, alpha=None) if is_opaque else raster)
             durations.append(duration)
-    frames = [raster.shown(background) for raster in rasters]
+    first = Original(rasters[0].shown(), rasters[0], path=path).on_paper(colours)
     transparent = rasters if any(raster.alpha is not None for raster in rasters) else ()
-    return Animation(frames, durations, plays, transparent), Original(frames[0], rasters[0], background, path)
+    return Animation([raster.shown(first.background) for raster in rasters], durations, plays, transparent), first
 
 
 def frames_of(image: Image.Image, name: str = "The picture") -> Iterator[tuple[Raster, float]]:

@@ -211,16 +211,6 @@ def save_picture(image: Image.Image, path: Path, dpi: float | None = None) -> No
         encode(Raster(to_array(image.convert("RGB")), dpi=(dpi, dpi) if dpi else None), file, kind)
 
 
-def as_saved(pixels: Pixels, path: Path) -> Pixels:
-    """What `save_picture` would leave of the picture: the same array, unless the format is lossy."""
-    import io
-
-    if picture_format(path) != "JPEG":
-        return pixels
-    encode(Raster(pixels), file := io.BytesIO(), "JPEG")
-    return np.array(Image.open(file))
-
-
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A temporary path to write to. It replaces `path` (following a link) only if the block ends without an error."""

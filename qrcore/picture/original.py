@@ -9,13 +9,17 @@ import numpy as np
 from PIL import Image
 from PIL.ExifTags import Base
 
+from ..options.making import Colours
 from . import Pixels
 from .files import PictureSource, decode, opened
+from .palette import luma_of, named_colours
 from .raster import Background, Raster, eight_bit
 
 _NATIVE_ORDER = "L" if sys.byteorder == "little" else "B"
 _SEPARATE_PLANES = 2  # TIFF's PlanarConfiguration
 _WHITE_ARTWORK = 225  # Artwork on a transparent ground with a mean level above this would vanish on white.
+_LIGHT_INK = 0.65  # An ink with more luma than this has too little contrast with white.
+_DARK_GROUND = (20, 20, 20)
 _SAMPLE_SIDE = 256
 
 
@@ -44,9 +48,15 @@ class Original:
 
     def on(self, background: Background) -> "Original":
         """The same picture with another colour behind its transparency."""
-        if self.raster.alpha is None or background == self.background:
-            return self
-        return replace(self, pixels=self.raster.shown(background), background=background)
+        is_same = self.raster.alpha is None or background == self.background
+        return replace(self, pixels=self.pixels if is_same else self.raster.shown(background), background=background)
+
+    def on_paper(self, colours: Colours) -> "Original":
+        """With the code's paper behind its transparency. If none is named, that is white unless white would hide it."""
+        ink, paper = named_colours(colours)
+        needs_dark = self.is_white_artwork if ink is None else luma_of(ink) > _LIGHT_INK
+        background: Background = paper or (_DARK_GROUND if needs_dark else "white")
+        return self.on(background)
 
 
 def open_original(source: PictureSource, background: Background = "white") -> Original:

@@ -39,6 +39,12 @@ def eight_bit(values: np.ndarray) -> np.ndarray:
     return values if values.dtype == np.uint8 else (values >> 8).astype(np.uint8)
 
 
+def largest_difference(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """For each pixel of two uint8 RGB arrays, the largest difference in any channel."""
+    difference = np.maximum(one, other) - np.minimum(one, other)
+    return np.maximum(np.maximum(difference[..., 0], difference[..., 1]), difference[..., 2])  # `max` is far slower.
+
+
 @dataclass(frozen=True)
 class ColourSpace:
     """What a file's values mean. Conversions take and give 8-bit arrays of [height, width, channels]."""

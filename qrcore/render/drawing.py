@@ -10,8 +10,7 @@ from ..picture import Pixels
 from ..picture.masks import resized_mask
 from ..symbol.code import Code
 from ..symbol.frame import region
-from .outlines import Contour as Contour
-from .outlines import Shape as Shape
+from .outlines import Shape
 from .raster import View, coverage, fill
 from .repaint import Painter, repaint
 

@@ -1,0 +1,127 @@
+"""Animated pictures: one symbol on every frame, with the source's timing and no flicker."""
+
+from functools import cache
+from io import BytesIO
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageSequence
+
+import qrcore
+from host.samples import photo
+from qrcore import Placement, QrError
+from qrcore.picture.animation import MOST_FRAMES, Animation
+from qrcore.picture.files import is_animated
+from qrcore.symbol.frame import region
+
+LINK = "https://example.com"
+DURATIONS = [40, 80, 120, 60, 200]
+SIDE = 320
+
+
+def rolling_ball(ground):
+    for step in range(len(DURATIONS)):
+        frame, left = ground.copy(), 20 + 55 * step
+        ImageDraw.Draw(frame).ellipse((left, 135, left + 50, 185), (240, 120, 30))
+        yield frame
+
+
+def animated(frames, kind="PNG", **options):
+    first, *rest = frames
+    first.save(file := BytesIO(), kind, save_all=True, append_images=rest, **{"duration": DURATIONS, **options})
+    return Image.open(file)
+
+
+def scenery():
+    return Image.fromarray(photo(size=(SIDE, SIDE)))
+
+
+@cache
+def ball():
+    return qrcore.make(animated(rolling_ball(scenery()), loop=3), LINK, caption="Hello")
+
+
+def read(path, mode="RGB"):
+    with Image.open(path) as image:
+        frames = [(np.array(frame.convert(mode)), frame.info["duration"]) for frame in ImageSequence.Iterator(image)]
+        return np.array([frame for frame, _ in frames]), [duration for _, duration in frames], image.info.get("loop")
+
+
+@pytest.mark.parametrize("name", ["a.gif", "a.webp", "a.png"])
+def test_every_frame_scans_with_its_timing_and_what_is_still_does_not_flicker(tmp_path, name):
+    frames, durations, loop = read(ball().save(tmp_path / name).path)
+    assert (durations, loop) == (DURATIONS, 3)
+    assert all(qrcore.check(Image.fromarray(frame), LINK).ok for frame in frames)
+    source = np.array([np.array(frame) for frame in rolling_ball(scenery())])
+    is_still = (source == np.roll(source, 1, 0)).all(-1)  # The last frame leads back to the first.
+    pictures = frames[(slice(None), *region(ball().code.frame.picture))].astype(int)
+    change = np.abs(pictures - np.roll(pictures, 1, 0))
+    assert change[is_still].mean() < 0.05
+    assert change[~is_still].mean() > 20
+    assert (frames[:, -30:] == frames[0, -30:]).all()  # the caption
+
+
+@pytest.mark.parametrize(("kind", "options"), [("GIF", {}), ("WEBP", {"loop": 0})])
+def test_gif_and_webp_are_read_with_their_timing(tmp_path, kind, options):
+    result = qrcore.make(animated(rolling_ball(scenery()), kind, **options), LINK)
+    assert read(result.save(tmp_path / "a.gif").path)[1:] == (DURATIONS, options.get("loop"))
+
+
+def test_frames_that_have_nothing_in_common_all_scan():
+    names = ("cat.jpg", "coffee.jpg", "deep-field.jpg")
+    cuts = [*(Image.fromarray(photo(name, (SIDE, SIDE))) for name in names), Image.new("RGB", (SIDE, SIDE), "white")]
+    result = qrcore.make(animated([*cuts, Image.new("RGB", (SIDE, SIDE))]), LINK)
+    assert all(qrcore.check(Image.fromarray(frame), LINK).ok for frame in result.animation.frames)
+
+
+def test_a_kept_area_follows_even_a_faint_change():
+    frames = [Image.fromarray(np.array(scenery()) // 2 + 60 + step) for step in range(5)]
+    keep = Image.new("L", (SIDE, SIDE))
+    keep.paste(255, (130, 130, 190, 190))
+    result = qrcore.make(animated(frames), LINK, keep=keep)
+    for frame, drawn in zip(frames, result.animation.frames, strict=True):
+        assert np.array_equal(
+            drawn[region(result.code.frame.picture)][130:190, 130:190], np.array(frame)[130:190, 130:190]
+        )
+
+
+@pytest.mark.parametrize("name", ["a.gif", "a.webp", "a.png"])
+def test_transparency_moves_with_the_frames_and_exact_colours_stay_exact(tmp_path, name):
+    source = animated(rolling_ball(Image.new("RGBA", (640, SIDE))))
+    result = qrcore.make(source, LINK, placement=Placement(size=0.8, x=1), ink="#14284b", paper="#fff8e7")
+    frames = read(result.save(tmp_path / name).path, "RGBA")[0]
+    assert frames[:2, 160, [45, 100], 3].tolist() == [[255, 0], [0, 255]]
+    colours = {tuple(colour) for colour in np.unique(frames[-1][region(result.box)].reshape(-1, 4), axis=0).tolist()}
+    assert {(0x14, 0x28, 0x4B, 255), (0xFF, 0xF8, 0xE7, 255)} <= colours
+
+
+def test_a_gif_keeps_a_videos_frame_rate_on_average(tmp_path):
+    frames = ball().animation.frames[:4]
+    result = qrcore.Result(frames[0], ball().code, animation=Animation(frames, [62.5] * 4))
+    assert sum(read(result.save(tmp_path / "a.gif").path)[1]) == 250
+
+
+@pytest.mark.parametrize("name", ["a.gif", "a.webp", "a.png"])
+def test_one_bad_frame_stops_the_file(tmp_path, name):
+    frames = [*ball().animation.frames[:2], np.full_like(ball().pixels, 200)]
+    with pytest.raises(QrError, match="Frame 3"):
+        qrcore.Result(frames[0], ball().code, animation=Animation(frames, [50] * 3)).save(tmp_path / name)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_still_format_takes_the_first_frame_and_says_so(tmp_path):
+    saved = ball().save(tmp_path / "a.tif")
+    assert "only the first frame" in saved.notes[0]
+    assert np.array_equal(saved.pixels, ball().animation.frames[0])
+
+
+def test_the_further_pictures_of_a_tiff_or_a_phones_jpeg_are_no_animation():
+    assert [is_animated(animated(rolling_ball(scenery()), kind)) for kind in ("TIFF", "MPO")] == [False, False]
+
+
+def test_too_many_frames_and_style_transfer_are_refused():
+    frames = [Image.new("L", (8, 8), 255 * (index % 2)) for index in range(MOST_FRAMES + 1)]
+    with pytest.raises(QrError, match="1001 frames"):
+        qrcore.make(animated(frames, duration=20), LINK)
+    with pytest.raises(QrError, match="single frame"):
+        qrcore.make(animated(frames[:5]), LINK, method="wu")
