@@ -1,15 +1,17 @@
-"""What SVG and PDF share: shapes as path data, and the test for an underlay that needs no embedded picture."""
+"""What SVG and PDF share: shapes as seamless path data, and a flat underlay as rectangles."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..picture.raster import Raster
 from ..render.outlines import Shape
 from ..symbol.code import Code
-from .artwork import in_pixels
+from .artwork import CaptionShape, in_pixels
 
-_MOST_AREAS = 12
+_MOST_AREAS = 12  # An underlay of more flat rectangles than this is embedded as a picture.
+_TOUCHING = 1e-4  # modules
 _DECIMALS = 2  # of a pixel
 _STRAIGHT = 0.005  # pixels. A curve whose control points are this near its chord is written as a line.
 
@@ -36,6 +38,28 @@ def path_data(shape: Shape, code: Code, syntax: PathSyntax) -> str:
             commands.append(command.format(_numbers(used)))
         commands.append(syntax.close)
     return "".join(commands)
+
+
+def without_seams(shapes: Sequence[Shape]) -> list[Shape]:
+    """Where two opaque shapes of one colour touch, the earlier one takes in the later one's contours.
+
+    Filled apart, each would cover only part of the pixels along the joint, and the ground would show as a hairline.
+    """
+    joined = []
+    for index, shape in enumerate(shapes):
+        touching = (later for later in shapes[index + 1 :] if _touches(shape, later))
+        joined.append(replace(shape, contours=sum((later.contours for later in touching), shape.contours)))
+    return joined
+
+
+def _touches(shape: Shape, later: Shape) -> bool:
+    """Whether they are of one opaque colour, and a point of `shape` is on the bounding box of a contour of `later`."""
+    is_caption = isinstance(shape, CaptionShape) or isinstance(later, CaptionShape)
+    if is_caption or shape.colour != later.colour or min(shape.opacity, later.opacity) < 1:
+        return False
+    points = np.concatenate(shape.contours)[:, 0]
+    boxes = ((contour.min((0, 1)), contour.max((0, 1))) for contour in later.contours)
+    return any((np.abs(np.maximum(low - points, points - high).max(1)) < _TOUCHING).any() for low, high in boxes)
 
 
 def flat_areas(raster: Raster) -> list[tuple[int, int, np.ndarray]] | None:

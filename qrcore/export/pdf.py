@@ -14,7 +14,7 @@ from PIL import ImageColor
 from ..picture import Pixels
 from ..picture.raster import Background, ColourSpace, Raster, strips
 from .artwork import Artwork, CaptionShape
-from .paths import PathSyntax, flat_areas, path_data
+from .paths import PathSyntax, flat_areas, path_data, without_seams
 from .printing import MM_PER_INCH
 
 USUAL_DPI = 300  # for a picture that has no DPI and is given no width
@@ -52,7 +52,7 @@ def pdf_bytes(artwork: Artwork, underlay: Raster, crop_marks: bool = False) -> b
         resources["XObject"] = pydyf.Dictionary({"Picture": _image(pdf, underlay.values, space, underlay.alpha)})
         content.append("q {0} 0 0 -{1} 0 {1} cm /Picture Do Q".format(*artwork.size))
     opacities = resources["ExtGState"] = pydyf.Dictionary()
-    for index, shape in enumerate(artwork.shapes):
+    for index, shape in enumerate(without_seams(artwork.shapes)):
         content.append("q")
         if shape.opacity < 1:
             opacities[f"Opacity{index}"] = pydyf.Dictionary({"ca": float(shape.opacity)})

@@ -13,7 +13,7 @@ from ..render.outlines import Shape
 from ..symbol.code import Code
 from ..symbol.frame import Box
 from .artwork import Artwork, CaptionShape
-from .paths import PathSyntax, flat_areas, path_data
+from .paths import PathSyntax, flat_areas, path_data, without_seams
 from .printing import MM_PER_INCH
 
 _SYNTAX = PathSyntax("M{}", "L{}", "C{}", "Z")
@@ -34,7 +34,8 @@ def svg_markup(artwork: Artwork, underlay: Raster) -> str:
     if underlay.dpi:
         across, down = (round(side * MM_PER_INCH / underlay.dpi[0], 4) for side in artwork.size)
         size = f'width="{across:.10g}mm" height="{down:.10g}mm"'
-    return _document(size, (0, 0, width, height), [ground, *(_path(shape, artwork.code) for shape in artwork.shapes)])
+    paths = (_path(shape, artwork.code) for shape in without_seams(artwork.shapes))
+    return _document(size, (0, 0, width, height), [ground, *paths])
 
 
 def rasterise_svg(markup: str, size: tuple[int, int], background: Background) -> Pixels:
