@@ -189,6 +189,13 @@ def test_any_canvas_keeps_its_grid_and_all_that_is_out_of_reach(size, placement,
     assert np.array_equal(painted, canvas)
 
 
+def test_the_added_border_keeps_its_one_colour():
+    canvas, code = solved()
+    painted = paint(canvas, code, linear_codec(), resisting(4)).pixels
+    painted[region(code.frame.picture)] = code.frame.fill
+    assert (painted == code.frame.fill).all()
+
+
 def test_each_latent_of_a_batch_gets_its_own_code():
     codec, pairs = linear_codec(), [solved(text=text) for text in ("one", "two")]
     start = torch.stack([codec.encode(to_tensor(canvas)) for canvas, _ in pairs])

@@ -53,14 +53,16 @@ class Window:
     def paste(self, painted: Pixels, canvas: Pixels) -> Pixels:
         """The canvas with the model's painting in the symbol and its quiet zone. Protected areas do not change."""
         left, top, right, bottom = self.area
-        whole = canvas.copy()
-        whole[region(self.area)] = resize(painted[: self.scaled[1], : self.scaled[0]], (right - left, bottom - top))
-        reach = self.code.reach
-        opacity = fade(self.code, *pixel_centres(self.code, reach)).numpy()
-        to_protected = cv2.distanceTransform(_paintable(self.code)[region(reach)], cv2.DIST_L2, 3)
+        painted = resize(painted[: self.scaled[1], : self.scaled[0]], (right - left, bottom - top))
+        # A border that was added for the quiet zone lies outside the picture, and keeps its one even colour.
+        reach, picture = self.code.reach, self.code.frame.picture
+        box = (*np.maximum(reach[:2], picture[:2]).tolist(), *np.minimum(reach[2:], picture[2:]).tolist())
+        painted = painted[box[1] - top : box[3] - top, box[0] - left : box[2] - left]
+        to_protected = cv2.distanceTransform(_paintable(self.code)[region(box)], cv2.DIST_L2, 3)
+        opacity = fade(self.code, *pixel_centres(self.code, box)).numpy()
         opacity *= (to_protected / (_FEATHER * self.code.pitch)).clip(0, 1)
         result = canvas.copy()
-        result[region(reach)] = cv2.blendLinear(whole[region(reach)], canvas[region(reach)], opacity, 1 - opacity)
+        result[region(box)] = cv2.blendLinear(painted, canvas[region(box)], opacity, 1 - opacity)
         return result
 
 
