@@ -2,25 +2,28 @@
 
     python -m benchmarks.diffusion [RUN ...]
 
-Each run is kept in benchmarks/out/diffusion, so the benchmark can be stopped and resumed; delete them to measure anew.
-With names, it only paints those runs. Scans come from the product's simulator. The depth maps are drawn, not estimated.
+Each run is saved in benchmarks/out/diffusion, so the benchmark can be stopped and resumed. Delete those files to measure
+again. Given names, it only paints those runs. Scans come from the product's simulator, and the depth maps are drawn.
 """
 
 import pickle
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
 import numpy as np
 import torch
 
-from qrcore.diffusion.codec import Codec
+from qrcore.diffusion import CodeRequest, NoiseLevel, OnePassGuide
+from qrcore.diffusion.codec import Codec, as_pixels
 from qrcore.diffusion.painting import Painting, finish, grey_change, paint
 from qrcore.diffusion.pipeline import vae_codec
 from qrcore.options.diffusion import Guidance
 from qrcore.options.making import Choices
 from qrcore.picture import Mask, Pixels
-from qrcore.picture.colour import default_device
+from qrcore.picture.canvas import fit
+from qrcore.picture.colour import default_device, to_tensor
 from qrcore.render.driver import render
 from qrcore.solving import solve
 from qrcore.symbol.code import Code
@@ -30,7 +33,7 @@ from .scoring import IMAGES, OUT, contact_sheet, fidelity, pictures, scan
 from .stand_in import resisting
 
 TEXT = "https://example.com/atelier"
-SIDE, STEPS = 256, 8  # 296 pixels with the quiet zone
+SIDE, CANVAS, STEPS = 256, 296, 8  # The canvas is the picture with its quiet zone.
 
 # Each subject as an ellipse: its centre and its radii, as shares of the picture's side.
 SUBJECTS = {
@@ -46,7 +49,8 @@ class Run:
     picture: str = "astronaut"
     guidance: Guidance = field(default_factory=Guidance)
     choices: Choices = field(default_factory=lambda: Choices(3, "L"))
-    depth: str = "drawn"  # or "flat", "inverted"
+    depth: str = "drawn"  # The other values are "flat" and "inverted".
+    one_pass: bool = False
 
 
 _PAPER = Run(guidance=Guidance("paper"), choices=Choices(3, "L", target="threshold"))
@@ -56,11 +60,13 @@ RUNS = {
     "fast-coffee": Run("coffee"),
     "paper-coffee": replace(_PAPER, picture="coffee"),
     "fast-on-papers-symbol": Run(choices=_PAPER.choices),
+    "one-pass": Run(one_pass=True),
+    "one-pass-coffee": Run("coffee", one_pass=True),
     "plain-symbol": Run(choices=Choices(3, "L", mask=2, rotation=0, free_space="none")),
     "no-depth": Run(depth="flat"),
     "inverted-depth": Run(depth="inverted"),
     "no-guidance": Run(guidance=Guidance(strength=0)),
-    # At the paper's rate eight steps move too little for delta to show.
+    # At the paper's rate, eight steps change too little to show the effect of delta.
     **{f"paper-x10-delta-{d}": replace(_PAPER, guidance=Guidance("paper", delta=d, rate=0.05)) for d in (30, 50, 70)},
 }
 
@@ -86,20 +92,38 @@ def solved(run: Run, side: int) -> tuple[Code, Pixels]:
     return solve([pictures(side=side)[run.picture]], TEXT, priorities=[priority], choices=run.choices)[0]
 
 
+def in_one_pass(run: Run) -> Painting:
+    """From full noise, on a picture as large as the other runs' canvas."""
+    codec, request, guides = real_codec(), CodeRequest(TEXT, choices=run.choices), []
+
+    def guide_for(levels: Sequence[NoiseLevel]) -> OnePassGuide:
+        guides.append(OnePassGuide(levels, codec, request))
+        return guides[0]
+
+    start = codec.encode(to_tensor(pictures(side=CANVAS)[run.picture]))[None]
+    [latent] = resisting(STEPS, denoise=1)(start, None, guide_for)
+    return Painting(as_pixels(codec.decode(latent)), guides[0].codes[0], latent)
+
+
 def painted(name: str) -> Painting:
     path, run = OUT / "diffusion" / f"{name}.pickle", RUNS[name]
     if not path.exists():
-        code, canvas = solved(run, SIDE)
-        painting = paint(canvas, code, real_codec(), resisting(STEPS), run.guidance)
+        if run.one_pass:
+            painting = in_one_pass(run)
+        else:
+            code, canvas = solved(run, SIDE)
+            painting = paint(canvas, code, real_codec(), resisting(STEPS), run.guidance)
+        painting = replace(painting, code=replace(painting.code, fallback=None))  # A closure cannot be pickled.
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(pickle.dumps(painting))
     return pickle.loads(path.read_bytes())
 
 
 def foreground_error(pixels: Pixels, code: Code, picture: str) -> float:
-    side = code.frame.side
-    errors = (pixels[region(code.frame.box)].astype(np.float32) - pictures(side=side)[picture]) ** 2
-    return float(errors[drawn_depth(picture, side) > 0.5].mean())
+    """The mean squared error inside the subject's ellipse."""
+    shown = pixels[region(code.frame.picture)].astype(np.float32)
+    errors = (shown - pictures(side=len(shown))[picture]) ** 2
+    return float(errors[drawn_depth(picture, len(shown)) > 0.5].mean())
 
 
 def guidance_table() -> None:
@@ -108,18 +132,18 @@ def guidance_table() -> None:
     for name, run in RUNS.items():
         painting = painted(name)
         before, code, after = painting.pixels, painting.code, finish(painting).pixels
-        reference = pictures(side=SIDE)[run.picture]
+        reference = fit(pictures(side=code.frame.source[0])[run.picture], code.frame)[region(code.frame.box)]
         scans = [scan(pixels, TEXT) for pixels in (before, after)]
         lpips = [fidelity(pixels[region(code.frame.box)], reference)["lpips"] for pixels in (before, after)]
         error, repair = foreground_error(before, code, run.picture), grey_change(before, after, code).mean()
         figures = f"{scans[0]:.2f} | {lpips[0]:.2f} | {error:.0f} | {repair:.1f} | {scans[1]:.2f} | {lpips[1]:.2f}"
         print(f"| {name} | {figures} |")
         sheet[f"{name}: scan {scans[0]:.2f}"] = before
-    contact_sheet(list(sheet.values()), IMAGES / "gladcoder-ablations.jpg", list(sheet), side=296)
+    contact_sheet(list(sheet.values()), IMAGES / "gladcoder-ablations.jpg", list(sheet), side=CANVAS)
 
 
 def priority_table() -> None:
-    """The solver and the default renderer alone, at the paper's size and version, which needs no VAE."""
+    """The effect of priority on the solver and the default renderer alone, at the paper's size and version."""
     print("\n| picture | solver's target | foreground error | with the map inverted | ratio |\n" + "|---" * 5 + "|")
     for target in ("scanner", "threshold"):
         for picture in SUBJECTS:

@@ -7,6 +7,7 @@ through the host only when memory is short, and reloads the sampler's models onl
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
@@ -63,8 +64,7 @@ class HostVae:
 
     def to_samples(self, latents: Tensor) -> Tensor:
         """A batch of qrcore's latents as the samples of a LATENT."""
-        has_frames = self._format.latent_dimensions == 3
-        return self._model.model.process_latent_out(latents[:, :, None] if has_frames else latents)
+        return self._model.model.process_latent_out(self._with_frames(latents))
 
     def from_samples(self, samples: Tensor) -> Tensor:
         return still(self._model.model.process_latent_in(samples.float()))
@@ -81,6 +81,9 @@ class HostVae:
             had_copy, self._run = self._run.network is not None, None
             if had_copy:
                 model_management.soft_empty_cache()
+
+    def _with_frames(self, latents: Tensor) -> Tensor:
+        return latents[:, :, None] if self._format.latent_dimensions == 3 else latents
 
     def _encode(self, rgb: Tensor) -> Tensor:
         vae = self._vae
@@ -119,7 +122,8 @@ class HostVae:
     def _differentiable_decode(self, latent: Tensor) -> Tensor:
         model_management.throw_exception_if_processing_interrupted()
         assert self._run is not None, "Gradients are taken only while sampling."
-        vae, samples = self._vae, self.to_samples(latent[None])
+        # Some formats hold tensors that were made in inference mode. Autograd accepts only a copy of those.
+        vae, samples = self._vae, deepcopy(self._format).process_out(self._with_frames(latent[None]))
         dtype = torch.float32 if vae.vae_dtype == torch.float16 else vae.vae_dtype  # Gradients overflow in float16.
         if self._run.network is None:
             # The host's weights were made in inference mode, so a backward pass needs a copy. It must be built from

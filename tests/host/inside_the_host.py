@@ -20,6 +20,8 @@ import folder_paths
 import torch
 import torch.nn.functional as F
 from comfy import model_management
+from comfy.latent_formats import Wan21
+from comfy.ldm.wan.vae import WanVAE
 from comfy_extras.nodes_model_advanced import ModelSamplingDiscrete
 from comfy_extras.nodes_model_patch import DiffSynthCnetPatch, ZImageControlPatch
 from safetensors.torch import save_file
@@ -29,8 +31,10 @@ import nodes as host_nodes
 
 from .samples import URL, photo, texts
 from .server import REPO
+from .tiny_models import random_weights
 
 SIDE, STEPS = 216, 8  # With fewer steps, fast guidance would make fewer than its four plans.
+WAN_VAE = {"dim": 8, "z_dim": 16, "temperal_downsample": [False, True, True]}
 READS = {"item", "tolist", "numpy", "cpu", "nonzero", "__bool__", "__float__", "__int__", "__index__"}
 
 sys.modules["pack"] = ModuleType("pack")
@@ -190,6 +194,24 @@ def paper_mode(scene):
     return events
 
 
+def video_vae(scene):
+    """On a random VAE of Qwen-Image's kind, whose latents have a time axis: how far our passes are from the host's."""
+    vae, latent_format = comfy.sd.VAE(sd=random_weights(WanVAE(**WAN_VAE), scale=0.1)), Wan21()
+    model = scene.model.clone()
+    model.add_object_patch("latent_format", latent_format)
+    host_vae, rgb = pack("nodes.host_vae").HostVae(model, vae), torch.rand(3, 16, 24)
+    codec = host_vae.codec()
+    with patch.object(model.model, "latent_format", latent_format):
+        latent = codec.encode(rgb)
+        image = codec.decode(latent)
+        with host_vae.sampling((1, *latent.shape)), patch.multiple(vae, encode=None, decode=None):
+            pairs = [(codec.encode(rgb), latent), (codec.decode(latent), image)]
+            with torch.inference_mode(False), torch.enable_grad():
+                pairs.append((codec.differentiable_decode(latent.clone().requires_grad_()), image))
+                pairs[-1][0].sum().backward()
+    return [float((ours - hosts).abs().max() / hosts.std()) for ours, hosts in pairs]
+
+
 def errors_in_the_window(scene):
     """Every input shows the code's square in white. After cropping, it must be where the model sees the code."""
     placement = pack("qrcore.picture.placement").Placement(0.4, 0.9, 0.2)
@@ -241,6 +263,7 @@ def main():
         "evicted once": short_of_memory(scene, evict=True),
         "decodes": decodes(scene),
         "paper mode": paper_mode(scene),
+        "errors with a video VAE": video_vae(scene),
         "errors in the window": errors_in_the_window(scene),
     }
     print(json.dumps(observed))

@@ -267,6 +267,10 @@ def test_paper_mode_makes_its_own_vae_after_asking_for_memory_and_frees_it(insid
     assert inside["paper mode"] == ["asks for memory", "builds a VAE", "empties the cache with the copy freed"]
 
 
+def test_a_video_vae_gives_the_same_results_when_it_is_called_directly(inside):
+    assert inside["errors with a video VAE"] == pytest.approx([0, 0, 0], abs=0.05)
+
+
 def test_every_kind_of_hint_and_mask_is_cropped_to_a_posters_window(inside):
     errors = inside["errors in the window"]
     assert len(errors) == 8
