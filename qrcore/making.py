@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from typing import Any
 
 from .export.caption import caption_band, caption_outlines, placement_above_caption
 from .options.export import Caption
@@ -79,31 +79,30 @@ def make(
     protect = estimate_priority(pixels, estimator, mask=painted, depth_model=depth_model)
 
     def solve_at(where: Placement, extend: bool) -> tuple[Code, Pixels]:
+        shared: dict[str, Any] = {"colours": colours, "extend": extend}
         if animation is None:
-            solve_one = partial(solve, [pixels], text, robustness, [protect], choices, keeps=[kept], colours=colours)
-            return solve_one([where], extend=extend)[0]
-        solve_all = partial(
-            solve_frames, animation.frames, text, robustness, protect, choices, keep=kept, colours=colours
-        )
-        code = solve_all(where, extend=extend)
+            return solve([pixels], text, robustness, [protect], choices, [where], keeps=[kept], **shared)[0]
+        code = solve_frames(animation.frames, text, robustness, protect, choices, where, keep=kept, **shared)
         return code, fit(pixels, code.frame)
 
     code, canvas = _solved_to_fit(solve_at, placement, extend, has_caption)
     is_styled = METHODS[method].styled or style is not None
     solved, styled = (0.03, 0.9) if is_styled else (0.2, 0.2)  # when each stage ends, as a share of the time
     progress(solved)
-    if animation:
-        frames, code = render_frames(animation.frames, code, look, progress=part(progress, solved, 1))
-        result = Result(frames[0], code, code.notes, None, original, replace(animation, frames=frames))
-        return result.with_caption(label, extend)
     stylized = None
     if is_styled:
         from .render.wu.style import Styling, stylize
 
         stylized = stylize(canvas, code, style_pixels, Styling(vgg=vgg), progress=part(progress, solved, styled))
         canvas = canvas if style is None else stylized
-    rendering = render(canvas, code, look, stylized, progress=part(progress, styled, 1))
-    return Result.of(rendering, original).with_caption(label, extend)
+
+    def draw(code: Code, progress: Progress) -> Result:
+        if animation is None:
+            return Result.of(render(canvas, code, look, stylized, progress=progress), original)
+        frames, code = render_frames(animation.frames, code, look, progress=progress)
+        return Result(frames[0], code, code.notes, None, original, replace(animation, frames=frames))
+
+    return Result.drawn(draw, code, part(progress, styled, 1)).with_caption(label, extend)
 
 
 def _solved_to_fit(

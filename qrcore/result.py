@@ -1,10 +1,11 @@
 """The result of `make`, `repair` and `dream`."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import cast
 
 from PIL import Image
 
@@ -17,6 +18,7 @@ from .picture.original import Original
 from .progress import Progress, silent
 from .render.drawing import Rendering
 from .scanner.report.report import Report, examine
+from .symbol.code import Code
 from .symbol.frame import Box, region
 
 
@@ -28,6 +30,13 @@ class Result(Artwork):
         """`original` is the picture that was drawn on. `save` keeps its mode, profile, depth, DPI and transparency."""
         notes = (*(original.notes if original else ()), *rendering.code.notes, *rendering.notes)
         return cls(rendering.pixels, rendering.code, notes, rendering, original)
+
+    @classmethod
+    def drawn(cls, draw: Callable[[Code, Progress], "Result"], code: Code, progress: Progress = silent) -> "Result":
+        """The result of `draw`, which `save` calls again with more robustness if a format spoils the code."""
+        result = draw(code, progress)
+        final = replace(result.code, frame=code.frame, keep=code.keep, fallback=None)
+        return replace(result, redraw=lambda extra: draw(replace(final, robustness=code.robustness + extra), silent))
 
     @cached_property
     def image(self) -> Image.Image:
@@ -68,4 +77,7 @@ class Result(Artwork):
             band = caption_band(self.code)
             frames = [with_band(frame, captioned.pixels[region(band)], band) for frame in animation.frames]
             animation = replace(animation, frames=frames)
-        return replace(self, pixels=captioned.pixels, code=captioned.code, rendering=captioned, animation=animation)
+        result = replace(self, pixels=captioned.pixels, code=captioned.code, rendering=captioned, animation=animation)
+        if (redraw := self.redraw) is None:
+            return result
+        return replace(result, redraw=lambda extra: cast(Result, redraw(extra)).with_caption(caption, extend))

@@ -16,6 +16,7 @@ from PIL import Image, ImageCms
 import qrcore
 from host.samples import photo
 from qrcore import Placement, QrError
+from qrcore.options.export import Caption
 from qrcore.picture.files import open_picture
 from qrcore.symbol.frame import region
 
@@ -100,6 +101,14 @@ def test_a_picture_that_does_not_scan_is_not_saved(tmp_path, name):
     with pytest.raises(QrError, match="nothing was saved"):
         qrcore.Result(cv2.blur(plain().pixels, (25, 25)), plain().code).save(tmp_path / name)
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
+
+
+def test_a_code_that_its_format_spoils_is_drawn_more_strongly(tmp_path):
+    result = plain().with_caption(Caption("Table 7"))
+    saved = replace(result, pixels=cv2.blur(result.pixels, (25, 25))).save(tmp_path / "a.jpg")
+    assert "more strongly" in saved.notes[-1]
+    assert saved.pixels.shape == result.pixels.shape
+    assert qrcore.check(saved.path, LINK).ok
 
 
 def test_a_full_disk_leaves_the_old_file(tmp_path, monkeypatch):

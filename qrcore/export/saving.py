@@ -1,8 +1,10 @@
 """Saving a result. A file takes its name only after it has passed the verdict as it was written."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from PIL import Image
@@ -12,7 +14,7 @@ from ..picture import Pixels
 from ..picture.animation import Animation, frames_of
 from ..picture.encoding import JPEG_QUALITY, encode, require_sides
 from ..picture.files import open_picture, replacing, require_size
-from ..picture.raster import Raster
+from ..picture.raster import Dpi, Raster
 from ..progress import Progress, silent
 from ..scanner.decode.verdict import verdict
 from .artwork import Artwork
@@ -25,7 +27,10 @@ from .svg import rasterise_svg, svg_markup
 # The share of its robustness that a file must keep. A code is drawn to only just meet all of it, so any compression,
 # palette or other rasteriser could tip it under. Even at 0 the verdict is the one that `check` gives.
 _KEPT_ROBUSTNESS = 0.6
+_EXTRA_ROBUSTNESS = (0.15, 0.4)  # A code that its format spoils is drawn again with this much more.
 _SCREEN_DPI = 96.5  # A source with no more than this was not made for print, and its SVG is sized in pixels.
+
+Written = TypeVar("Written")
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,28 +59,42 @@ def save(
     dpi = _dpi(artwork, width, target)
     is_animated = artwork.animation is not None and target.animation
     source, notes = storable_source(artwork, replace(target, modes=(), sixteen_bits=False) if is_animated else target)
-    with replacing(path) as temporary:
+
+    def write(drawn: Artwork) -> Pixels:
         if is_animated or target.name == "GIF":
-            shown = _save_frames(artwork, source, dpi, temporary, target, metadata, progress)
-        elif target.name == "SVG":
-            markup = svg_markup(artwork, _stored(artwork, artwork.underlay, source, dpi, target))
-            shown = _verified(artwork, rasterise_svg(markup, artwork.size, artwork.background), target)
-            temporary.write_bytes(markup.encode())
-        elif target.name == "PDF":
-            data, shown = _pdf(artwork, source, dpi)
-            temporary.write_bytes(data)
-        else:
-            shown = _save_raster(
-                artwork, _stored(artwork, artwork.pixels, source, dpi, target), temporary, target, metadata
-            )
+            return _save_frames(drawn, source, dpi, temporary, target, metadata, progress)
+        if target.name not in ("SVG", "PDF"):
+            return _save_raster(drawn, _stored(drawn, drawn.pixels, source, dpi, target), temporary, target, metadata)
+        data, shown = (_svg if target.name == "SVG" else _pdf)(drawn, source, dpi)
+        temporary.write_bytes(data)
+        return shown
+
+    with replacing(path) as temporary:
+        shown, was_redrawn = _until_it_scans(artwork, write)
         progress(1)
     notes += _losses(artwork, source, dpi, target)
+    if was_redrawn:
+        notes.append(f"The code was drawn a little more strongly, so that it scans as {target.name}.")
     return Saved(path, shown, dpi[0] if dpi and target.dpi else None, tuple(notes))
 
 
 def verified_pdf(artwork: Artwork, width: Length | None, *, crop_marks: bool) -> bytes:
-    target = FORMATS["PDF"]
-    return _pdf(artwork, storable_source(artwork, target)[0], _dpi(artwork, width, target), crop_marks)[0]
+    source, dpi = storable_source(artwork, FORMATS["PDF"])[0], _dpi(artwork, width, FORMATS["PDF"])
+    return _until_it_scans(artwork, lambda drawn: _pdf(drawn, source, dpi, crop_marks)[0])[0]
+
+
+def _until_it_scans(artwork: Artwork, write: Callable[[Artwork], Written]) -> tuple[Written, bool]:
+    """What `write` gives for the artwork, or else for a stronger drawing of it, and whether that was needed."""
+    try:
+        return write(artwork), False
+    except _DoesNotScan:
+        if artwork.redraw is None:
+            raise
+        for extra in _EXTRA_ROBUSTNESS:
+            with suppress(_DoesNotScan):
+                stronger = artwork.redraw(extra)
+                return write(replace(stronger, code=replace(stronger.code, robustness=artwork.code.robustness))), True
+        raise
 
 
 def _require_writable(artwork: Artwork, path: Path, target: Format) -> None:
@@ -86,7 +105,7 @@ def _require_writable(artwork: Artwork, path: Path, target: Format) -> None:
         raise QrError(f"{str(path)!r} is the picture that this code was made from. Save it under another name.")
 
 
-def _dpi(artwork: Artwork, width: Length | None, target: Format) -> tuple[float, float] | None:
+def _dpi(artwork: Artwork, width: Length | None, target: Format) -> Dpi:
     if width is not None:
         dpi = artwork.size[0] * MM_PER_INCH / print_width(width)
         return dpi, dpi
@@ -94,9 +113,7 @@ def _dpi(artwork: Artwork, width: Length | None, target: Format) -> tuple[float,
     return None if own and target.name == "SVG" and own[0] <= _SCREEN_DPI else own
 
 
-def _stored(
-    artwork: Artwork, pixels: Pixels, source: Raster | None, dpi: tuple[float, float] | None, target: Format
-) -> Raster:
+def _stored(artwork: Artwork, pixels: Pixels, source: Raster | None, dpi: Dpi, target: Format) -> Raster:
     before = artwork.original.pixels if artwork.original else pixels
     return replace(restore(artwork, pixels, source, before, target.alpha), dpi=dpi)
 
@@ -119,9 +136,13 @@ def _save_raster(
     return attempt(100)
 
 
-def _pdf(
-    artwork: Artwork, source: Raster | None, dpi: tuple[float, float] | None, crop_marks: bool = False
-) -> tuple[bytes, Pixels]:
+def _svg(artwork: Artwork, source: Raster | None, dpi: Dpi) -> tuple[bytes, Pixels]:
+    target = FORMATS["SVG"]
+    markup = svg_markup(artwork, _stored(artwork, artwork.underlay, source, dpi, target))
+    return markup.encode(), _verified(artwork, rasterise_svg(markup, artwork.size, artwork.background), target)
+
+
+def _pdf(artwork: Artwork, source: Raster | None, dpi: Dpi, crop_marks: bool = False) -> tuple[bytes, Pixels]:
     from .pdf import pdf_bytes, rasterise_pdf
 
     target = FORMATS["PDF"]
@@ -132,7 +153,7 @@ def _pdf(
 def _save_frames(
     artwork: Artwork,
     source: Raster | None,
-    dpi: tuple[float, float] | None,
+    dpi: Dpi,
     path: Path,
     target: Format,
     metadata: Mapping[str, str] | None,
@@ -191,7 +212,7 @@ def _verified(artwork: Artwork, shown: Pixels, target: Format, what: str = "The 
     raise _DoesNotScan(f"{what} would not scan well as {form}, so nothing was saved. {found.reason} {remedy}")
 
 
-def _losses(artwork: Artwork, source: Raster | None, dpi: tuple[float, float] | None, target: Format) -> list[str]:
+def _losses(artwork: Artwork, source: Raster | None, dpi: Dpi, target: Format) -> list[str]:
     """What the format loses, apart from the colour space and the bit depth."""
     notes = []
     alpha = None if source is None else source.alpha

@@ -12,7 +12,7 @@ from PIL.ExifTags import Base
 from PIL.PngImagePlugin import PngInfo
 
 from ..errors import QrError
-from .raster import Raster
+from .raster import Dpi, Raster
 
 JPEG_QUALITY = 95
 WEBP_OPTIONS = {"lossless": True, "exact": True, "method": 1, "quality": 20}  # 4 times as fast as the default effort
@@ -46,7 +46,7 @@ def encode(
     raster.image().save(file, kind, **options)
 
 
-def exif_resolution(dpi: tuple[float, float] | None) -> dict[str, Any]:
+def exif_resolution(dpi: Dpi) -> dict[str, Any]:
     """Pillow's options for the DPI of a WebP, which has no field of its own for it."""
     if dpi is None:
         return {}
@@ -62,7 +62,7 @@ def png_text(metadata: Mapping[str, str] | None) -> PngInfo:
     return info
 
 
-def _jpeg_resolution(dpi: tuple[float, float] | None) -> dict[str, Any]:
+def _jpeg_resolution(dpi: Dpi) -> dict[str, Any]:
     for value in dpi or ():
         if abs(round(value) - value) > 0.01 * value or value >= 1 << 16:
             raise QrError(

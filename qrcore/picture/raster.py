@@ -13,6 +13,9 @@ from . import Pixels
 Background = str | tuple[int, int, int]
 """A CSS colour, or its red, green and blue."""
 
+Dpi = tuple[float, float] | None
+"""Dots per inch across and down, or None if the picture has no print size."""
+
 _STRIP_PIXELS = 1 << 19  # Large pictures are converted in strips of this many pixels, to bound the temporary arrays.
 _SAME_AS_SRGB = 1  # A profile that moves no colour by more than this many levels is treated as sRGB.
 
@@ -113,7 +116,7 @@ class Raster:
     values: np.ndarray  # uint8 or uint16, [height, width, channels]
     space: ColourSpace = ColourSpace()
     alpha: np.ndarray | None = None  # [height, width], of the same type as `values`
-    dpi: tuple[float, float] | None = None
+    dpi: Dpi = None
 
     @property
     def is_deep(self) -> bool:
