@@ -162,6 +162,22 @@ def test_without_extending_every_quiet_zone_lies_inside_the_picture():
         assert box[2] - box[0] >= min(size) * modules / (modules + 2 * QUIET_ZONE) * 0.93 - 3
 
 
+@pytest.mark.parametrize("size", [(900, 600), (600, 900), (500, 500)])
+@pytest.mark.parametrize("where", [{}, {"size": 0.4, "y": 1}, {"size": 0.7, "auto": True}, {"mask": np.ones((9, 9))}])
+def test_the_room_for_a_caption_lies_inside_the_picture(where, size):
+    low_is_free = np.linspace(1, 0, 8, dtype=np.float32)[:, None].repeat(8, 1)
+    box = place(speckle(*size), low_is_free, Placement(**where, room_below=0.14), MODULES, extend=False)
+    side = box[2] - box[0]
+    assert box[1] >= QUIET_ZONE * side / MODULES
+    assert box[3] + (QUIET_ZONE / MODULES + 0.14) * side <= size[1]
+
+
+def test_a_caption_moves_the_code_only_if_it_must():
+    pixels = speckle(900, 600)
+    for where in ({}, {"size": 0.4, "y": 0.6}):
+        assert placed(pixels, **where, room_below=0.14) == placed(pixels, **where)
+
+
 def test_a_mask_of_any_size_holds_the_code_and_its_quiet_zone():
     mask = np.zeros((200, 300), np.float32)
     mask[100:190, 150:290] = mask[:10, :10] = 1

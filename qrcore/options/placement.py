@@ -29,6 +29,7 @@ class Placement(Options):
     y: float = option(0.5, "The code's position, from 0 at the top to 1 at the bottom.", limits=(0.0, 1.0), step=0.01)
     auto: bool = False
     mask: "np.ndarray | Image.Image | str | os.PathLike[str] | None" = None
+    room_below: float = 0.0  # `make` sets this to a caption's height, as a share of the symbol's side.
 
     @property
     def covers(self) -> bool:

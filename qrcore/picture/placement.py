@@ -69,28 +69,13 @@ def place(
 ) -> Box:
     """Return the box, in the picture, of a symbol that is at least `modules` across.
 
-    The quiet zone stays inside the picture where there is room. Without `extend`, the symbol shrinks to make room.
+    The quiet zone and the room below it stay inside the picture where they fit. Without `extend`, the symbol shrinks
+    until they do.
     """
-    size, obstacles = np.array(pixels.shape[1::-1]), obstacles or Obstacles()
     if placement.mask is not None:
-        centre, outer = _largest_square(placement.mask, pixels)
-        side = _side_within(int(outer), modules)
-        zone = _quiet_zone(side, modules)
-        corner = np.floor(centre - side / 2).clip(zone, size - side - zone).clip(0)
+        left, top, side = _inside_mask(pixels, placement.mask, modules, placement.room_below)
     else:
-        side = max(round(placement.size * size.min()), 1)
-        if not extend:
-            side = min(side, _side_within(int(size.min()), modules))
-        outer = side + 2 * _quiet_zone(side, modules)
-        travel = (size - outer).clip(0)
-        if placement.auto:
-            offset = _best_offset(pixels, priority, obstacles, outer)
-        elif placement.covers and obstacles.heads is not None and travel.any():
-            offset = _offset_off_heads(size, obstacles.heads, obstacles.codes, side, modules)
-        else:
-            offset = np.array([placement.x, placement.y]) * travel
-        corner = (size - travel - side) // 2 + np.floor(offset).clip(0, travel)
-    left, top = corner.astype(int).tolist()
+        left, top, side = _by_size(pixels, priority, placement, modules, obstacles or Obstacles(), extend)
     return left, top, left + side, top + side
 
 
@@ -119,9 +104,41 @@ def _quiet_zone(side: int, modules: int) -> int:
     return math.ceil(QUIET_ZONE * side / modules)
 
 
-def _side_within(outer: int, modules: int) -> int:
-    """Return the side of a symbol that fills `outer` pixels together with its quiet zone."""
-    return max(outer - 2 * _quiet_zone(outer, modules + 2 * QUIET_ZONE), 1)
+def _side_within(length: int, modules: int, room_below: float = 0) -> int:
+    """Return the side of a symbol that fills `length` pixels together with its quiet zone and the room below."""
+    side = length / (1 + 2 * QUIET_ZONE / modules + room_below)
+    return max(length - 2 * math.ceil(QUIET_ZONE * side / modules) - math.ceil(room_below * side), 1)
+
+
+def _by_size(
+    pixels: Pixels, priority: Mask, placement: Placement, modules: int, obstacles: Obstacles, extend: bool
+) -> tuple[int, int, int]:
+    """Return the left, the top and the side of a symbol whose placement gives a size."""
+    height, width = pixels.shape[:2]
+    size, side = np.array([width, height]), max(round(placement.size * min(width, height)), 1)
+    if not extend:
+        side = min(side, _side_within(width, modules), _side_within(height, modules, placement.room_below))
+    outer, below = side + 2 * _quiet_zone(side, modules), math.ceil(placement.room_below * side)
+    if outer + below > height:  # The canvas will be extended for the caption.
+        below = 0
+    travel = (size - outer).clip(0)
+    if placement.auto:
+        offset = _best_offset(pixels, priority, obstacles, (outer, outer + below))
+    elif placement.covers and obstacles.heads is not None and travel.any():
+        offset = _offset_off_heads(size, obstacles.heads, obstacles.codes, side, modules)
+    else:
+        offset = np.array([placement.x, placement.y]) * travel
+    left, top = (size - travel - side) // 2 + np.floor(offset).clip(0, travel - (0, below))
+    return int(left), int(top), side
+
+
+def _inside_mask(pixels: Pixels, mask: Mask | PictureSource, modules: int, room_below: float) -> tuple[int, int, int]:
+    """Return the left, the top and the side of the largest symbol that fits inside a mask's white."""
+    centre, length = _largest_square(mask, pixels)
+    side = _side_within(int(length), modules, room_below)
+    zone, extent = _quiet_zone(side, modules), np.array([side, side + math.ceil(room_below * side)])
+    left, top = np.floor(centre - extent / 2).clip(zone, pixels.shape[1::-1] - extent - zone).clip(0)
+    return int(left), int(top), side
 
 
 def _largest_square(given: Mask | PictureSource, pixels: Pixels) -> tuple[np.ndarray, float]:
@@ -142,16 +159,16 @@ def _largest_square(given: Mask | PictureSource, pixels: Pixels) -> tuple[np.nda
     return (middle[::-1] + 0.5) * scale, float((2 * room.max() - 1) * scale.min())
 
 
-def _best_offset(pixels: Pixels, priority: Mask, obstacles: Obstacles, outer: int) -> np.ndarray:
-    """Return the top left corner of the cheapest square of `outer` pixels that keeps the margin from the trim."""
+def _best_offset(pixels: Pixels, priority: Mask, obstacles: Obstacles, extent: tuple[int, int]) -> np.ndarray:
+    """Return the top left corner of the cheapest area of `extent` (width, height) that keeps the trim margin."""
     size = np.array(pixels.shape[1::-1])
     cost = _cost_map(within(pixels, SEARCH_SIDE), priority, obstacles)
-    travel = (size - outer).clip(0)
+    travel = (size - extent).clip(0)
     margin = np.minimum(math.ceil(_TRIM_MARGIN * size.min()), travel // 2)
     across, down = (
         np.linspace(margin[axis], travel[axis] - margin[axis], cost.shape[1 - axis]).round() for axis in (0, 1)
     )
-    totals = _AreaSums(cost, size).of(across[None], down[:, None], outer, outer)
+    totals = _AreaSums(cost, size).of(across[None], down[:, None], *extent)
     row, column = np.unravel_index(totals.argmin(), totals.shape)
     return np.array([across[column], down[row]])
 
