@@ -1,6 +1,7 @@
 """Many pictures in one run: nothing is lost, and nothing overwritten."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from host.samples import URL, photo, texts
 from qrcore import QrError
 from qrcore.batch import Job, read_jobs, run, sizing
 from qrcore.batch.outputs import Outputs
+from qrcore.picture.animation import Animation
 
 
 @pytest.fixture(scope="module")
@@ -176,6 +178,13 @@ def test_an_animation_keeps_its_format_unless_another_is_asked_for(here):
     jobs = [Job(Path("moving.gif")), Job(Path("still.gif"))]
     for format, names in ((None, ["moving-qr.gif", "still-qr.png"]), ("webp", ["moving-qr.webp", "still-qr.webp"])):
         assert [outcome.job.output.name for outcome in run(jobs, lambda *_: 1 / 0, format=format)] == names
+
+
+def test_the_reply_counts_the_frames_that_were_saved(here, result):
+    moving = replace(result, animation=Animation([result.pixels, result.pixels // 8 * 8], [100, 100], 0))
+    outcomes = run([Job(here, URL, Path(name)) for name in ("a.webp", "a.jpg")], lambda *_: moving)
+    assert [outcome.facts["frames"] for outcome in outcomes] == [2, 1]
+    assert any("first frame" in note for note in outcomes[1].facts["notes"])
 
 
 def test_repair_writes_a_comparison_beside_each_result_and_over_no_input(here, result):

@@ -17,6 +17,7 @@ from PIL import Image
 import qrcore
 from host.samples import URL, photo, plain_code, texts
 from qrcore.cli import options, terminal
+from qrcore.cli.commands import dream as dream_command
 from qrcore.cli.commands import make as make_command
 from qrcore.cli.commands import repair as repair_command
 
@@ -54,6 +55,7 @@ def every_flag(command):
     command.add_arguments(parser)
     words, names = [], set()
     for action in parser._actions:
+        action.required = False
         if action.dest.startswith("keyword:"):
             value = (action.metavar or "").split("|")[-1].split("..")[-1].replace("FILE", "plain.png")
             words += [action.option_strings[-1], value] if action.nargs != 0 else action.option_strings
@@ -63,7 +65,11 @@ def every_flag(command):
 
 @pytest.mark.parametrize(
     ("command", "call", "without_flag"),
-    [(make_command, "make", {"placement"}), (repair_command, "repair", {"code", "device"})],
+    [
+        (make_command, "make", {"placement"}),
+        (repair_command, "repair", {"code", "device"}),
+        (dream_command, "dream", {"prompt", "model", "placement"}),
+    ],
 )
 def test_flags_and_keywords_correspond(command, call, without_flag):
     args, names = every_flag(command)

@@ -5,6 +5,7 @@ from typing import Any
 from PIL import Image
 
 from ..comparing import before_and_after
+from ..export.formats import FORMATS, output_format
 from ..export.printing import Length, print_advice
 from ..picture.files import save_picture
 from ..progress import Progress, part
@@ -41,9 +42,15 @@ def save(result: Result, job: Job, width: Length | None, distance: Length | None
         "rotation": 90 * symbol.turns,
         "robustness": result.code.robustness,
         "size": result.size,
-        "frames": len(result.animation.frames) if result.animation else 1,
+        "frames": _frames_saved(result, job),
         "box": result.box,
         "notes": notes,
         "report": report.as_dict(),
         "print": advice.as_dict() if advice else None,
     }
+
+
+def _frames_saved(result: Result, job: Job) -> int:
+    if result.animation and job.output and FORMATS[output_format(job.output)].animation:
+        return len(result.animation.frames)
+    return 1
