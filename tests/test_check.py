@@ -126,7 +126,7 @@ def test_the_report_does_not_take_the_verdicts_photographs_again(monkeypatch):
     monkeypatch.setattr(photographs, "photograph", lambda *given: taken.append(given[2]) or photograph(*given))
     verdict_at(pixels, "photographed once", outline(pixels), 0.5)
     check(pixels)
-    assert len(taken) == len(SCREEN_SHOTS + PAPER_SHOTS)
+    assert len(taken) == len({*SCREEN_SHOTS, *PAPER_SHOTS, *VERDICT_SHOTS})
 
 
 def test_low_contrast_scans_better_on_a_screen_than_on_paper():

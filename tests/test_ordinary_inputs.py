@@ -20,13 +20,13 @@ CARD = qrcore.payload("vcard", first_name="Ada", last_name="King, Jr.", phone="+
 def made(tmp_path):
     """Make a code through the API, after the command line, which must give the same picture from the same inputs."""
 
-    def make(picture, text=URL, **options):
+    def make(picture, text=URL, tolerance=0, **options):
         path = saved(picture, tmp_path / "in.png") if isinstance(picture, np.ndarray | Image.Image) else picture
         flags = [f"--{name}={value}" for name, value in options.items()]
         status, reply = cli_json("make", path, text, "-o", tmp_path / "out.png", *flags)
         assert status == 0, reply
         result = qrcore.make(path, text, **options)
-        assert np.array_equal(open_picture(tmp_path / "out.png"), result.pixels)
+        assert np.abs(open_picture(tmp_path / "out.png").astype(int) - result.pixels).mean() <= tolerance
         return result, reply["report"]
 
     return make
@@ -115,7 +115,8 @@ def test_a_file_is_made_as_a_viewer_shows_it(made, tmp_path, kind):
         "p3.png": (Image.new("RGB", shown.size, (234, 51, 35)), {"icc_profile": display_p3()}, red),
         "lossy.webp": (shown, {}, shown),
     }[kind]
-    result, _ = made(saved(stored, tmp_path / kind, **options))
+    # The saved file keeps a P3 profile, and the way there and back rounds.
+    result, _ = made(saved(stored, tmp_path / kind, **options), tolerance=int(kind == "p3.png"))
     above_the_code = result.image.crop(result.code.frame.picture).resize(shown.size).crop((0, 0, 200, 60))
     assert np.abs(np.array(above_the_code, int) - np.array(shown)[:60]).mean() < 5
 
@@ -153,12 +154,23 @@ def test_24_megapixels_keep_their_detail(tmp_path):
     assert np.median(np.abs(np.diff(middle, axis=1))) >= 8
 
 
-@pytest.mark.parametrize("where", [(0, 0), (250, 40)], ids=["beside", "under"])
-def test_a_code_already_in_the_picture_is_gone(made, where):
+def with_an_old_code(where):
     picture = Image.fromarray(photo(size=(660, 300)))
     picture.paste(Image.fromarray(plain_code("the old text", 145)), where)
     assert texts(picture) == ["the old text"]
-    assert texts(made(picture)[0].image) == [URL]
+    return picture
+
+
+def test_a_code_under_the_new_one_is_gone(made):
+    assert texts(made(with_an_old_code((250, 40)))[0].image) == [URL]
+
+
+def test_a_code_elsewhere_is_untouched_and_mentioned(made):
+    picture = with_an_old_code((0, 0))
+    result, report = made(picture)
+    assert np.array_equal(result.pixels[region(result.code.frame.picture)][:145, :145], np.array(picture)[:145, :145])
+    assert "the old text" in " ".join(result.notes)
+    assert [(code["text"], code["ok"]) for code in report["codes"]] == [(URL, True), ("the old text", True)]
 
 
 @pytest.mark.parametrize("tone", [0, 255], ids=["empty", "white"])

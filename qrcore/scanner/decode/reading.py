@@ -74,12 +74,3 @@ def blur_finders(pixels: Pixels, read: Read) -> Pixels:
         outline = cv2.perspectiveTransform((corner * (read.modules - 7) + 9 * UNIT_SQUARE - 1)[None], to_picture)
         cv2.fillConvexPoly(inside, outline.round().astype(np.int32), 1)
     return np.where(inside[..., None], resize(coarse, pixels.shape[1::-1]), pixels)
-
-
-def without_other_codes(pixels: Pixels, text: str) -> tuple[Pixels, list[str]]:
-    """The picture with the finders of every code of another text blurred, and the text of each code in it."""
-    reads = codes_in(pixels)
-    for read in reads:
-        if read.text != text:
-            pixels = blur_finders(pixels, read)
-    return pixels, [read.text for read in reads]
