@@ -234,6 +234,21 @@ def test_white_on_a_transparent_ground_is_checked_on_black():
     assert "dark page" in describe(report)
 
 
+def test_every_frame_of_an_animation_is_checked(tmp_path):
+    good, dimmer, bad = (Image.fromarray(with_contrast(plain_code(), levels)) for levels in (255, 200, 0))
+    for name, frames in (("good.gif", [dimmer, good]), ("bad.gif", [dimmer, bad, good])):
+        good.save(tmp_path / name, save_all=True, append_images=frames)
+    report = qrcore.check(tmp_path / "bad.gif")
+    assert (report.ok, report.problem) == (False, "1 of its 4 frames do not scan. The first is frame 3.")
+    assert qrcore.check(tmp_path / "good.gif").ok
+
+
+def test_a_large_file_is_not_given_to_opencv_and_the_report_says_so():
+    report = check(plain_code(side=2640))
+    assert (report.ok, report.read_by) == (True, ("zxing", "zbar"))
+    assert "OpenCV was not given the file" in describe(report)
+
+
 def test_a_wrong_text_scores_nothing_and_keeps_the_facts():
     report = check(plain_code(), OTHER)
     assert report.codes[0].text == report.text == URL

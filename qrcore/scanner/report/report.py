@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 
 PASS_SCORE = 0.4
 
+_OPENCV_PIXELS = 6_000_000  # on a larger file, OpenCV would take longer than all the rest of the report
+_TOO_LARGE_FOR_OPENCV = f"OpenCV was not given the file itself, since it is over {_OPENCV_PIXELS // 10**6} megapixels."
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Report(Findings):
@@ -45,8 +48,9 @@ class Report(Findings):
 def examine(pixels: Pixels, text: str | None = None, code: Code | None = None, progress: Progress = silent) -> Report:
     """Report on a picture that should read as `text`, or hold `code`, or read as anything if neither is given."""
     expected, grey = code.text if code else text, to_grey(pixels)
+    asked = {name: decoder for name, decoder in available().items() if name != "opencv" or grey.size <= _OPENCV_PIXELS}
     with ThreadPoolExecutor(cores()) as pool:
-        in_file = dict(zip(available(), pool.map(as_it_is, available().values(), repeat(grey)), strict=True))
+        in_file = dict(zip(asked, pool.map(as_it_is, asked.values(), repeat(grey)), strict=True))
     candidates = list_codes(grey, expected, in_file, thorough=code is None)
     codes = [
         findings_on(grey, candidate, in_file, part(progress, index / len(candidates), (index + 1) / len(candidates)))
@@ -54,8 +58,8 @@ def examine(pixels: Pixels, text: str | None = None, code: Code | None = None, p
     ]
     codes.sort(key=lambda one: (_mismatch(one, expected), not one.ok, -one.score, one.text is None))
     main = _main_findings(codes, expected)
-    if "zbar" not in in_file:
-        main = replace(main, notes=(*main.notes, missing_zbar()))
+    left_out = {"zbar": missing_zbar(), "opencv": _TOO_LARGE_FOR_OPENCV}
+    main = replace(main, notes=(*main.notes, *(note for name, note in left_out.items() if name not in asked)))
     progress(1)
     return Report(**main.as_dict(), codes=tuple(codes), _subject=(pixels, expected or main.text, code))
 
