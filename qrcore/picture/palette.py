@@ -17,8 +17,8 @@ LEAST_CONTRAST = 0.35
 """The difference in luma between ink and paper, below which a print no longer scans reliably."""
 
 _GOOD_CONTRAST = 0.5  # A colour that we choose differs from the other by at least this much luma.
-_PAPER_LUMA = (0.25, 0.6), (0.78, 0.93)  # From the luma at a photograph's edge to its paper's.
-_PAPER_CHROMA, _INK_CHROMA = 0.13, 0.16  # The most that the tinted paper and ink may span across their channels.
+_PAPER_LUMA = (0.25, 0.6), (0.82, 0.94)  # From the luma at a photograph's edge to its paper's.
+_PAPER_CHROMA, _INK_CHROMA = 0.1, 0.16  # The most that the tinted paper and ink may span across their channels.
 _INK_LUMA = 0.06
 _LIGHT_GROUND = 0.5  # A flat ground with more luma than this serves as the paper, and a darker one as the ink.
 _SAMPLE_SIDE, _RIM = 48, 10  # A photograph's tint is taken from the rim of a copy of this size.
@@ -29,13 +29,13 @@ def luma_of(colours: np.ndarray | Colour) -> np.ndarray:
     return np.asarray(colours) @ np.array(LUMA) / 255
 
 
-def shade(colours: np.ndarray | Colour, luma: np.ndarray | float, most_chroma: float = 1) -> np.ndarray:
-    """Colours [..., 3] in 0..255 with another luma. Hue is kept, and chroma as far as it fits."""
+def shade(colours: np.ndarray | Colour, luma: np.ndarray | float, most_chroma: np.ndarray | float = 1, boost: float = 1) -> np.ndarray:
+    """Colours [..., 3] in 0..255 with another luma. Hue is kept, and chroma times `boost` as far as it fits."""
     target = np.clip(luma, 0, 1)[..., None]
     chroma = np.asarray(colours) / 255 - luma_of(colours)[..., None]
     above, below = (1e-6 + (sign * chroma).max(-1, keepdims=True).clip(0) for sign in (1, -1))
     scale = np.minimum(np.minimum((1 - target) / above, target / below), most_chroma / (above + below))
-    return 255 * (target + scale.clip(max=1) * chroma)
+    return 255 * (target + scale.clip(max=boost) * chroma)
 
 
 def as_colour(values: np.ndarray) -> Colour:

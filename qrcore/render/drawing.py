@@ -10,6 +10,7 @@ from ..picture import Pixels
 from ..picture.masks import resized_mask
 from ..symbol.code import Code
 from ..symbol.frame import region
+from .marks import Marks
 from .outlines import Shape
 from .raster import View, coverage, fill
 from .repaint import Painter, repaint
@@ -44,11 +45,11 @@ class Drawing:
     device: torch.device
     retouches: tuple[Painter, ...] = ()  # changes to the picture itself, such as the Weaver's
     patterns: tuple[Shape, ...] = ()  # the finders, the alignment patterns and the border
-    marks: tuple[Shape, ...] = ()
+    marks: Marks | None = None
 
     def on(self, pixels: Pixels) -> Rendering:
         """Apply the drawing to the code's canvas. No decoder has read the result."""
-        code, shapes = self.code, (*self.marks, *self.patterns)
+        code, shapes = self.code, (*(self.marks.shapes if self.marks else ()), *self.patterns)
         underlay = repaint(pixels, code, self.retouches, self.device)
         if code.keep is None:
             return Rendering(fill(shapes, underlay, code), code, underlay, shapes)

@@ -14,7 +14,7 @@ from .raster import View, coverage
 JOINED = ("liquid", "lines")
 """The styles in which neighbouring marks become one shape."""
 
-_SQUARE, _ROUND, _LINE = 0.42, 0.48, 0.39  # Half of each mark's width, in modules.
+_SQUARE, _ROUND, _LINE = 0.44, 0.49, 0.41  # Half of each mark's width, in modules.
 _LIQUID_OUTER, _LIQUID_INNER = 0.5, 0.3  # Corner radii.
 _STAR_REACH, _STAR_WAIST = 0.58, 0.78
 _RINGS = ((0.5, 0.35), (0.38, 0.7), (0.25, 1.0))  # A Gaussian spot in three steps: each one's radius and opacity.

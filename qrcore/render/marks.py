@@ -1,143 +1,187 @@
 """Marks with clean outlines: which modules need one, and how strong it must be."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 import torch
 from torch import Tensor
 
-from ..picture import Pixels
 from ..picture.palette import as_colour, luma_of, shade
 from ..picture.resize import resize
-from ..scanner.model.grid import CELLS, with_quiet_zone
+from ..scanner.model.grid import CELLS, centres, gaussian_rows, with_quiet_zone
 from ..scanner.model.loss import ScanLoss
 from ..symbol.code import Code
-from ..symbol.frame import QUIET_ZONE
+from ..symbol.frame import QUIET_ZONE, Colour
+from .ground import Ground
 from .mark_styles import JOINED, footprint, mark_shapes
 from .outlines import Shape
-from .weaver import PITCH
 
-_STEPS, _RATE = 10, 0.09  # Adam's steps, and the luma that its first may move a module by.
+# A mark's depth is the luma by which it moves its module. Its costs are weighed against the scanner loss.
+_COST, _SQUARED_COST = 0.25, 0.7  # The first keeps marks few, and the second keeps them faint.
+_PRIORITY_COST = 1.0  # A mark costs this much more where the priority is white.
+_AGAINST_GROUND = 8.0  # A light mark on a light ground, or a dark one on a dark ground, costs this many times more.
+_MIDDLE = 0.48  # A ground with more luma than this is light.
+_FAINTEST = 0.06  # A mark with less depth than this is left out.
+_FAINTEST_AGAINST = 0.1
+_DEEPEST = 0.22
+_WOVEN_COST = 3.0
+_MOST_CHROMA = 0.3
+_EVENNESS = 2.0  # Marks take the depth of their neighbours within about this many modules.
+
+# A broad shift of tone, which nobody notices, does the work of many marks.
+_TONE_SPACING = 4.0  # Modules between the points that set it.
+_TONE_COST, _MOST_TONE = 3.0, 0.18
+_TONE_FLOOR = 0.15  # The shift grows with the picture's luma plus this, so that black stays nearly black.
+
+_STEPS = 10
+_DEPTH_RATE, _TONE_RATE = 0.14, 0.04  # The luma by which Adam's first step may move each.
 _DECAYS = 0.5, 0.9  # Of Adam's mean gradient and mean square.
-# The cost of a mark, against the scanner loss. The first term keeps marks few, and the second keeps them faint.
-_COST, _SQUARED_COST = 0.5, 3.0
-_PRIORITY_COST = 3.0  # A mark costs this much more where the priority is white.
-_AGAINST_GROUND = 2.0  # A light mark on a light ground, or a dark one on a dark ground, costs this many times more.
 
-_PAINT_DEPTH = 0.6  # A tone-on-tone mark's paint is this much luma darker or lighter than its ground.
-_FAINTEST = 0.035  # A mark that would move its module by less luma than this is left out.
-_EVENNESS = 2.0  # Marks take the strength of their neighbours within about this many modules.
-_OPACITIES = np.array([0.14, 0.2, 0.28, 0.38, 0.5, 0.65, 0.82, 1.0])  # Few, so that a vector file has few paths.
-_SIZES = (0.2, 0.45, 0.7), (0.62, 0.8, 1.0)  # An opaque mark is smaller where a translucent one would be fainter.
-_COLOUR_STEP = 24  # Marks whose paints round to the same multiples of this share one colour.
+_EXTREMES = 0.02, 0.98  # The luma of the darkest and the lightest tone-on-tone mark.
+_OPAQUE_DEPTH = 0.4  # A mark of this depth is opaque. Fainter ones let the picture through.
+_CHROMA = 2.0  # A mark's paint is this much more colourful than its ground, or it would look grey.
+_OPACITY_STEP, _COLOUR_STEP = 0.2, 20  # Marks that are this alike share one shape, so that a vector file has few paths.
+_SIZES = (0.15, 0.35, 0.55), (0.64, 0.82, 1.0)  # In exact colours, these depths are drawn as marks of these sizes.
+
+_SYMBOL = np.s_[QUIET_ZONE:-QUIET_ZONE, QUIET_ZONE:-QUIET_ZONE]
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    shapes: tuple[Shape, ...]
+    modules: np.ndarray  # [m, m] bool: the modules that have a mark
+    tone: Tensor  # the broad shift of tone, as a gain and an offset on the working grid
 
 
 def plan_marks(
     code: Code,
     style: str,
-    working: Pixels,
+    ground: Ground,
     grid: Tensor,
     loss: ScanLoss,
-    allowed: np.ndarray,
-    woven: np.ndarray,
-    priority: np.ndarray,
-) -> list[Shape]:
-    """The fewest and faintest marks that bring the scanner loss of `grid` down.
+    free: Tensor,
+    area: np.ndarray,
+    hidden: np.ndarray,
+) -> Marks:
+    """The fewest and faintest marks within `area` that bring the scanner loss of `grid` down.
 
-    The last three arguments are [m, m]. Marks go only in `allowed` modules, and the Weaver will see to `woven` ones.
+    A module gets no mark if it needs less than its depth in `hidden`, since the Weaver will see to that.
+    `free` is on the working grid, and is 1 where the tone may shift.
     """
-    m = len(allowed)
-    ground = resize(working, (m, m))
-    tones, sign = luma_of(ground), loss.sign.cpu().numpy()
-    if code.palette.exact:
-        paints = np.where(with_quiet_zone(code.symbol.modules, False)[..., None], code.palette.ink, code.palette.paper)
-    else:
-        paints = shade(ground, (tones + sign * _PAINT_DEPTH).clip(0.02, 0.98))
-    paint_tones = luma_of(paints)
-    covers = np.where(allowed[:, None, :, None], footprint(style)[:, None], 1) * (allowed | woven)[:, None, :, None]
-    costs = (1 + _PRIORITY_COST * priority) * np.where(allowed & (sign * (tones - 0.5) > 0.1), _AGAINST_GROUND, 1)
-    spans = np.abs(paint_tones - tones).clip(0.15)
-    opacities = _fitted_opacities(grid, loss, covers, paint_tones, spans, costs)
-    drawn = allowed & (opacities * spans > _FAINTEST)
-    inside = np.s_[QUIET_ZONE:-QUIET_ZONE, QUIET_ZONE:-QUIET_ZONE]
+    calm = area & (hidden < _DEEPEST)
+    if not calm.any():
+        return Marks((), calm, grid.new_zeros(2, *grid.shape))
+    sign, tones = loss.sign.cpu().numpy(), luma_of(ground.colours)
+    exact = np.where(with_quiet_zone(code.symbol.modules, False)[..., None], code.palette.ink, code.palette.paper)
+    paints = np.where(calm & code.palette.exact, luma_of(exact), np.where(sign < 0, *_EXTREMES))
+    against = np.interp(sign * (cv2.GaussianBlur(tones, (0, 0), _EVENNESS) - _MIDDLE), (-0.03, 0.03), (0, 1))
+    costs = (1 + _PRIORITY_COST * ground.priority) * np.where(calm, 1 + _AGAINST_GROUND * against, _WOVEN_COST)
+    covers = np.where(calm[:, None, :, None], footprint(style)[:, None], area[:, None, :, None])
+    depths, tone = _fit(grid, loss, covers, paints, np.abs(paints - tones).clip(0.05), costs, free)
+    drawn = calm & (depths > np.maximum(_FAINTEST, hidden + _FAINTEST_AGAINST * against * (hidden > 0)))
+    shifted = tones + resize((tone[0] * grid + tone[1]).cpu().numpy(), tones.shape)
     shapes = []
     for side in (-1, 1):
-        if (chosen := drawn & (sign == side)).any():
-            shapes += _shapes(code, style, chosen[inside], _evened(opacities, chosen)[inside], paints[inside])
-    return shapes
+        if not (chosen := drawn & (sign == side)).any():
+            continue
+        evened = _evened(depths, chosen, style in JOINED)
+        if code.palette.exact:
+            full_size = code.palette.flat and ground.is_bare(area)
+            shapes += _opaque(style, chosen, evened, as_colour(exact[chosen][0]), full_size)
+        else:
+            shapes += _tone_on_tone(style, chosen, side * evened, shifted, ground.colours)
+    return Marks(tuple(shapes), drawn, tone)
 
 
-def calmness(working: Pixels) -> np.ndarray:
-    """[m, m]: the amplitude in luma of the texture around each module. A lone edge counts for little."""
-    grey = cv2.cvtColor(working, cv2.COLOR_RGB2GRAY).astype(np.float32) / 255
-    detail = np.sqrt(np.abs(grey - cv2.GaussianBlur(grey, (0, 0), 0.3 * PITCH)))
-    return cv2.GaussianBlur(resize(detail, (len(grey) // PITCH,) * 2), (0, 0), 0.9) ** 2
-
-
-def _fitted_opacities(
-    grid: Tensor, loss: ScanLoss, covers: np.ndarray, paints: np.ndarray, spans: np.ndarray, costs: np.ndarray
-) -> np.ndarray:
-    """[m, m]: each module's opacity. `spans` is the luma between its ground and its paint."""
+def _fit(
+    grid: Tensor,
+    loss: ScanLoss,
+    covers: np.ndarray,
+    paints: np.ndarray,
+    spans: np.ndarray,
+    costs: np.ndarray,
+    free: Tensor,
+) -> tuple[np.ndarray, Tensor]:
+    """Each module's depth, and the shift of tone. A module's span is the luma between its ground and its paint."""
     m = len(spans)
-    cover, paint, span, cost = (grid.new_tensor(field) for field in (covers, paints, spans, costs))
-    reach = cover * (paint[:, None, :, None] - grid.view(m, CELLS, m, CELLS)) / span[:, None, :, None]
+    cover, paint, span, cost = map(grid.new_tensor, (covers, paints, spans, costs))
+    opacity_per_depth, paint = cover / span[:, None, :, None], paint[:, None, :, None]
+    knots = grid.new_tensor(np.linspace(-QUIET_ZONE, m - QUIET_ZONE, round(m / _TONE_SPACING) + 1))
+    smooth = gaussian_rows(centres(m - 2 * QUIET_ZONE, CELLS, grid.device), knots, 0.6 * _TONE_SPACING)
+    gain_per_tone, lifted = free / (0.5 + _TONE_FLOOR), grid + _TONE_FLOOR
 
-    def total(depth: Tensor) -> Tensor:
-        marked = grid + (depth[:, None, :, None] * reach).view_as(grid)
-        return loss(marked) + (cost * depth * (_COST + _SQUARED_COST * depth)).sum()
+    def total(depth: Tensor, tone: Tensor) -> Tensor:
+        toned = torch.addcmul(grid, gain_per_tone * (smooth @ tone @ smooth.T), lifted).view(m, CELLS, m, CELLS)
+        marked = torch.lerp(toned, paint, depth[:, None, :, None] * opacity_per_depth).view_as(grid)
+        harm = (
+            cost * depth * (_COST + _SQUARED_COST * depth)
+        ).sum() + _TONE_COST * _TONE_SPACING**2 * tone.square().sum()
+        return loss(marked) + harm
 
-    return (_minimise(total, span) / span).cpu().numpy()
+    most = grid.new_full((len(knots),) * 2, _MOST_TONE)
+    depth, tone = _minimise(total, [(torch.zeros_like(span), span), (-most, most)], (_DEPTH_RATE, _TONE_RATE))
+    gain = gain_per_tone * (smooth @ tone @ smooth.T)
+    return depth.cpu().numpy(), torch.stack([gain, _TONE_FLOOR * gain])
 
 
-def _minimise(loss: Callable[[Tensor], Tensor], most: Tensor) -> Tensor:
-    """Adam from zero, within 0..`most`, with a rate that falls to nothing. torch.optim takes seconds to import."""
-    value, mean, squares = (torch.zeros_like(most) for _ in range(3))
+def _minimise(
+    loss: Callable[..., Tensor], limits: Sequence[tuple[Tensor, Tensor]], rates: Sequence[float]
+) -> list[Tensor]:
+    """Adam from zero, within each value's limits, with rates that fall to nothing. torch.optim is slow to import."""
+    values, means, squares = ([torch.zeros_like(low) for low, _ in limits] for _ in range(3))
     for step in range(1, _STEPS + 1):
-        [gradient] = torch.autograd.grad(loss(value.requires_grad_()), value)
-        mean.lerp_(gradient, 1 - _DECAYS[0])
-        squares.lerp_(gradient.square(), 1 - _DECAYS[1])
-        rate = _RATE * (1 - (step - 1) / _STEPS) / (1 - _DECAYS[0] ** step)
-        spread = (squares / (1 - _DECAYS[1] ** step)).sqrt_().add_(1e-3)
-        value = (value.detach() - rate * mean / spread).clamp_(min=0).minimum(most)
-    return value
+        gradients = torch.autograd.grad(loss(*(value.requires_grad_() for value in values)), values)
+        share = (1 - (step - 1) / _STEPS) / (1 - _DECAYS[0] ** step)
+        for index, (gradient, mean, square) in enumerate(zip(gradients, means, squares, strict=True)):
+            mean.lerp_(gradient, 1 - _DECAYS[0])
+            square.lerp_(gradient.square(), 1 - _DECAYS[1])
+            spread = (square / (1 - _DECAYS[1] ** step)).sqrt_().add_(1e-3)
+            values[index] = (values[index].detach() - share * rates[index] * mean / spread).clamp_(*limits[index])
+    return values
 
 
-def _evened(opacities: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-    """Neighbouring marks look meant when they are equally strong. None becomes much fainter than it must be."""
+def _evened(depths: np.ndarray, chosen: np.ndarray, joined: bool) -> np.ndarray:
+    """Neighbouring marks look meant when they are equally strong. Marks that run together get one depth."""
     weight = cv2.GaussianBlur(chosen.astype(np.float32), (0, 0), _EVENNESS) + 1e-6
-    usual = np.sqrt(cv2.GaussianBlur(chosen * opacities**2, (0, 0), _EVENNESS) / weight)
-    return np.maximum(usual, 0.9 * opacities)
+    evened = np.maximum(cv2.GaussianBlur(chosen * depths, (0, 0), _EVENNESS) / weight, depths)
+    return _mean_of_joined(evened**6, chosen) ** (1 / 6) if joined else evened
 
 
-def _shapes(code: Code, style: str, chosen: np.ndarray, opacities: np.ndarray, paints: np.ndarray) -> list[Shape]:
-    """The marks of one polarity, gathered into as few shapes as their colours and strengths allow."""
-    if code.palette.exact:
-        is_one_size = style in JOINED or (code.palette.flat and code.lock is not None)
-        sizes = np.ones_like(opacities) if is_one_size else _nearest(opacities, *_SIZES)
-        colour = as_colour(paints[chosen][0])
-        return [
-            shape
-            for size in np.unique(sizes[chosen])
-            for shape in mark_shapes(style, chosen & (sizes == size), colour, 1, float(size))
-        ]
-    if style in JOINED:  # Marks that run together share one colour and one opacity.
-        _, labels = cv2.connectedComponents(chosen.astype(np.uint8), connectivity=4)
-        counts = np.bincount(labels.ravel()).clip(1)
-        opacities = (np.bincount(labels.ravel(), opacities.ravel() ** 4) / counts)[labels] ** 0.25
-        paints = np.stack([np.bincount(labels.ravel(), paints[..., c].ravel()) / counts for c in range(3)], 1)[labels]
-    opacities = _nearest(opacities, _OPACITIES, _OPACITIES)
-    keys = np.dstack([opacities, np.rint(paints / _COLOUR_STEP)])
+def _mean_of_joined(values: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """`values` [m, m], averaged over each group of `chosen` modules that touch."""
+    labels = cv2.connectedComponents(chosen.astype(np.uint8), connectivity=4)[1].astype(int)
+    return (np.bincount(labels.ravel(), values.ravel()) / np.bincount(labels.ravel()).clip(1))[labels]
+
+
+def _opaque(style: str, chosen: np.ndarray, depths: np.ndarray, colour: Colour, full_size: bool) -> list[Shape]:
+    """Marks in one exact colour. Those that stand alone are no larger than they must be."""
+    steps, sizes = map(np.array, _SIZES)
+    sizes = np.where(full_size or style in JOINED, 1, sizes[np.searchsorted(steps[:-1], depths)])
+    groups = {float(size): (chosen & (sizes == size))[_SYMBOL] for size in np.unique(sizes[chosen])}
+    return [shape for size, members in groups.items() for shape in mark_shapes(style, members, colour, 1, size)]
+
+
+def _tone_on_tone(
+    style: str, chosen: np.ndarray, moves: np.ndarray, tones: np.ndarray, colours: np.ndarray
+) -> list[Shape]:
+    """Marks in shades of the `colours` under them, which move the luma `tones` by `moves`."""
+    if style in JOINED:
+        tones = _mean_of_joined(tones, chosen)
+        colours = np.dstack([_mean_of_joined(channel, chosen) for channel in colours.transpose(2, 0, 1)])
+    room = np.where(moves > 0, _EXTREMES[1] - tones, tones - _EXTREMES[0]).clip(0.05, _OPAQUE_DEPTH)
+    opacities = (np.ceil(np.abs(moves) / room / _OPACITY_STEP) * _OPACITY_STEP).clip(_OPACITY_STEP, 1)
+    paints = shade(
+        colours,
+        (tones + moves / opacities).clip(*_EXTREMES),
+        np.ptp(colours, axis=2, keepdims=True).clip(255 * _MOST_CHROMA) / 255,
+        _CHROMA,
+    )
     groups = np.full(chosen.shape, -1)
-    groups[chosen] = np.unique(keys[chosen], axis=0, return_inverse=True)[1].ravel()
+    keys = np.dstack([opacities, np.rint(paints / _COLOUR_STEP)])[chosen]
+    groups[chosen] = np.unique(keys, axis=0, return_inverse=True)[1].ravel()
     shapes = []
     for members in (groups == group for group in range(groups.max() + 1)):
-        shapes += mark_shapes(style, members, as_colour(paints[members].mean(0)), float(opacities[members][0]))
+        shapes += mark_shapes(style, members[_SYMBOL], as_colour(paints[members].mean(0)), float(opacities[members][0]))
     return shapes
-
-
-def _nearest(
-    values: np.ndarray, steps: np.ndarray | tuple[float, ...], results: np.ndarray | tuple[float, ...]
-) -> np.ndarray:
-    """For each value, the result that goes with the nearest step."""
-    return np.asarray(results)[np.abs(values[..., None] - np.asarray(steps)).argmin(-1)]

@@ -40,17 +40,16 @@ _STYLES = {"square": Corners(0, 0, 0), "rounded": Corners(0.8, 0.4, 0.35), "roun
 _GROWTH = 0.06  # A lens spreads light into dark, so dark is drawn this many modules wider.
 _UNDER_BORDER = 0.5  # A finder's light ground runs this far under the border, so that no hairline shows between them.
 
-_FINDER_CONTRAST, _ALIGNMENT_CONTRAST = 0.3, 0.22  # The luma between a pattern's dark and light, at no effort.
+_FINDER_CONTRAST, _ALIGNMENT_CONTRAST = 0.48, 0.27  # The luma between a pattern's dark and light, at no effort.
 _CONTRAST_PER_EFFORT = 0.26
 _SURROUNDINGS = 4.0  # A pattern's tones lie on either side of the picture's mean over this many modules.
-_MIDDLE_RANGE = 0.33, 0.68  # That mean is kept within this range of luma.
-_LEAST_OPACITY = 0.12  # Every pattern has at least this much of the ink and the paper, so that all look related.
-_LIGHT_PAINT = 0.97  # Translucent paper is this light, so that less of it is needed.
+_MIDDLE_SHIFT, _DARKEST, _LIGHTEST = -0.03, 0.04, 0.96
+_DARK_OPACITY, _LIGHT_OPACITY, _OWN_TINT, _TINT_CHROMA = 0.1, 0.8, 0.3, 1.4
 
 _GRAIN = 0.5  # Detail smaller than this many modules is texture.
-_TEXTURE = 0.07  # The most luma that texture keeps under a pattern. ZBar takes a steeper slope for an edge.
-_CROSS = 0.3  # Texture fades out within this many modules of the lines that detectors scan through a pattern.
-_CHROMA = 0.85  # The share of the picture's chroma that is kept under a pattern.
+_TEXTURE = 0.075  # The most luma that texture keeps under a pattern. ZBar takes a steeper slope for an edge.
+_CROSS = 0.6  # Texture fades out within this many modules of the lines that detectors scan through a pattern.
+_CHROMA = 0.4  # The share of the picture's chroma that is kept under a pattern.
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,34 +108,34 @@ def translucent(
     """The patterns as tinted glass, and the painter that levels the picture under them."""
     grey = cv2.cvtColor(working, cv2.COLOR_RGB2GRAY).astype(np.float32) / 255
     m = len(grey) // PITCH
-    tones = resize(grey, (m, m))
+    tones, colours = resize(grey, (m, m)), resize(working, (m, m))
     inside = with_quiet_zone(np.ones(code.symbol.modules.shape, bool), False)
     around = cv2.GaussianBlur(np.where(inside, tones, luma_of(code.palette.paper)), (0, 0), _SURROUNDINGS)
     shapes, levels = [], []
     for one in patterns:
         column, row = (int(at) + QUIET_ZONE for at in one.centre)
         reach = int(one.half)
-        level = float(tones[row - reach : row + reach + 1, column - reach : column + reach + 1].mean())
+        under = np.s_[row - reach : row + reach + 1, column - reach : column + reach + 1]
         contrast = _FINDER_CONTRAST if one.is_finder else _ALIGNMENT_CONTRAST
-        contrast += _CONTRAST_PER_EFFORT * effort(strength, code.symbol)
-        shapes += _glass(one, code, level, float(np.clip(around[row, column], *_MIDDLE_RANGE)), contrast)
+        contrast = min(contrast + _CONTRAST_PER_EFFORT * effort(strength, code.symbol), 0.9)
+        middle = np.clip(around[row, column] + _MIDDLE_SHIFT, contrast / 2 + _DARKEST, _LIGHTEST - contrast / 2)
+        level = min(float(tones[under].mean()), middle - contrast / 2)
+        light = max(middle + contrast / 2, min(float(tones[under].mean()), _LIGHTEST))
+        shapes += _glass(one, code, colours[under].mean((0, 1)), level, light)
         levels.append(level)
     ground = cv2.GaussianBlur(resize(grey, (m * CELLS,) * 2), (0, 0), _GRAIN * CELLS)
     return shapes, _levelling(patterns, levels, torch.tensor(ground, device=device))
 
 
-def _glass(pattern: Pattern, code: Code, level: float, middle: float, contrast: float) -> list[Shape]:
-    """Ink and paper that take a ground of luma `level` to tones on either side of `middle`."""
+def _glass(pattern: Pattern, code: Code, ground: np.ndarray, dark: float, light: float) -> list[Shape]:
+    """Ink and paper over a picture of the colour `ground`, once that has been levelled to the luma `dark`."""
     deep, pale = sorted((code.palette.ink, code.palette.paper), key=lambda colour: float(luma_of(colour)))
-    pale = as_colour(shade(pale, _LIGHT_PAINT))
-    paints = []
-    for colour, target in ((deep, middle - contrast / 2), (pale, middle + contrast / 2)):
-        is_past_target = (level > target) == (target > middle)
-        needed = 0 if is_past_target else abs(target - level) / max(abs(float(luma_of(colour)) - level), 1e-3)
-        paints.append((colour, float(np.clip(needed, _LEAST_OPACITY, 1))))
+    paint = min(dark + (light - dark) / _LIGHT_OPACITY, 1)
+    tint = shade(_OWN_TINT * ground + (1 - _OWN_TINT) * np.array(pale), paint, boost=_TINT_CHROMA)
+    paints = (as_colour(shade(deep, dark)), _DARK_OPACITY), (as_colour(tint), (light - dark) / (paint - dark))
     ink, paper = paints[::-1] if code.inverted else paints
-    light = (pattern.plate, *pattern.ink) if pattern.is_finder else pattern.ink[1:]
-    return [Shape(light, *paper), Shape(pattern.ink, *ink)]
+    gaps = (pattern.plate, *pattern.ink) if pattern.is_finder else pattern.ink[1:]
+    return [Shape(gaps, *paper), Shape(pattern.ink, *ink)]
 
 
 def _levelling(patterns: list[Pattern], levels: list[float], ground: Tensor) -> Painter:
@@ -159,7 +158,9 @@ def _levelling(patterns: list[Pattern], levels: list[float], ground: Tensor) -> 
             smooth = enlarging(rows[down], len(ground)) @ ground @ enlarging(columns[across], len(ground)).T
             off_cross = torch.outer(_off_the_line(rows[down] - y), _off_the_line(columns[across] - x))
             texture = _TEXTURE * torch.tanh((grey - smooth) / _TEXTURE) * off_cross
-            levelled = (_CHROMA * (part - grey) + level + texture).clamp_(0, 1)
+            levelled = (
+                (part - grey) * ((level + 0.1) / (smooth + 0.1)).clamp_(max=1) ** _CHROMA + level + texture
+            ).clamp_(0, 1)
             part.lerp_(levelled, torch.tensor(covered, device=rgb.device).float() / 255)
         return result
 
@@ -167,7 +168,7 @@ def _levelling(patterns: list[Pattern], levels: list[float], ground: Tensor) -> 
 
 
 def _off_the_line(distance: Tensor) -> Tensor:
-    return (distance.abs() / _CROSS - 1).clamp_(0, 1)
+    return 1 - torch.exp(-((distance / _CROSS) ** 2))
 
 
 def _finder_plate(x: float, y: float, corners: Corners) -> Contour:

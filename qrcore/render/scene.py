@@ -1,5 +1,6 @@
 """The picture under a code at the size that the renderer plans on, and what must be spared in it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -15,7 +16,8 @@ from ..picture.resize import resize
 from ..scanner.model.grid import CELLS
 from ..symbol.code import Code
 from ..symbol.frame import QUIET_ZONE, Box, region
-from .raster import View
+from .outlines import Shape
+from .raster import View, overlay
 from .weaver import PITCH
 
 _CLEARANCE = 0.2  # No mark comes nearer to a locked area than this many modules.
@@ -68,9 +70,11 @@ def working_tensor(rgb: Tensor, code: Code) -> Tensor:
     return F.interpolate(whole, working_view(code).size, mode="bilinear", antialias=True)[0]
 
 
-def with_overlay(rgb: Tensor, overlay: np.ndarray) -> Tensor:
-    """Composite premultiplied RGBA over a picture."""
-    layer = to_tensor(overlay, rgb.device)
+def with_shapes(rgb: Tensor, shapes: Sequence[Shape], code: Code) -> Tensor:
+    """A picture at the Weaver's pitch, with shapes filled over it."""
+    if not shapes:
+        return rgb
+    layer = to_tensor(overlay(shapes, working_view(code)), rgb.device)
     return torch.addcmul(layer[:3], rgb, 1 - layer[3])
 
 

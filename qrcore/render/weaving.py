@@ -10,63 +10,52 @@ from torch import Tensor
 
 from ..picture import Pixels
 from ..picture.colour import own_torch_modes, to_tensor
-from ..picture.resize import resize
 from ..scanner.model.grid import CELLS, centres, per_cell, pixel_centres, with_quiet_zone
 from ..scanner.model.loss import ScanLoss, Strength
 from ..symbol.code import Code
 from ..symbol.frame import region
 from . import patterns
 from .drawing import Drawing, Job
-from .marks import calmness, plan_marks
+from .ground import Ground
+from .marks import Marks, plan_marks
 from .outlines import Shape
-from .raster import overlay
 from .repaint import Painter, fade
-from .scene import Protection, with_overlay, working_pixels, working_tensor, working_view
-from .weaver import PITCH, enlarging, trained_weaver, with_fields, working_grid
+from .scene import Protection, with_shapes, working_pixels, working_tensor
+from .weaver import PER_CELL, PITCH, enlarging, trained_weaver, with_fields, working_grid
 from .woven import WovenPatterns
 
-_CALM = 0.008  # Ground with less texture than this, in luma, has nowhere to hide a module.
-_SUBJECT = 0.6  # Marks stay off ground whose priority is higher than this.
-_SMALLEST_CALM = 6  # A calm patch of fewer modules is left to the Weaver, since a lone mark looks like a flaw.
-_ON_CALM = 0.1  # The share of the Weaver's change that is still made on calm ground.
-_PHOTO_MARKS, _ARTWORK_MARKS = "round", "liquid"  # What dots="auto" draws.
+_WOVEN_HIDING = 4.0  # Artwork with woven patterns gets marks only where it is this much calmer than a photograph.
+_FULL_DEPTH = 0.16  # The Weaver works at full strength where texture hides a change of this much luma.
+_ON_CALM = 0.2  # Among marks, the Weaver makes this share of its usual change, which is too faint to see.
+_FEATHER = 0.2  # In modules.
+_PHOTO_MARKS = "round"
 
 
 def draw(job: Job, strength: Strength, previous: Drawing | None = None) -> Drawing:
-    """With the `previous` frame's drawing, its patterns and marks are kept."""
+    """Given the `previous` frame's drawing, its patterns and marks are kept and only the Weaver runs again."""
     code, look, device = job.code, job.look, job.device
-    is_woven, is_flat = look.finders == "woven", code.palette.flat
     working, protection = working_pixels(job.pixels, code), Protection.of(code)
-    at = centres(code.symbol.size, PITCH, device)
-    loss, rgb = ScanLoss(code, strength, device, is_woven), to_tensor(working, device)
+    loss = ScanLoss(code, strength, device, woven=look.finders == "woven")
     shapes, retouches, covered = draw_patterns(job, strength, working, protection)
-    if previous is not None:
-        shapes = list(previous.patterns)
+    shapes = list(previous.patterns) if previous else shapes
+    at, cells = (centres(code.symbol.size, count, device) for count in (PITCH, CELLS))
+    rgb = to_tensor(working, device)
     for retouch in retouches:
         rgb = retouch(rgb, at, at)
-    rgb = with_overlay(rgb, overlay(shapes, working_view(code))) if shapes else rgb.clamp(0, 1)
+    rgb = with_shapes(rgb.clamp(0, 1), shapes, code)
+    free = rgb.new_tensor(protection.free * per_cell(~covered)) * fade(code, cells, cells)
 
-    m = len(covered)
-    open_modules = ~covered & ~protection.locked & with_quiet_zone(np.ones_like(code.symbol.modules), False)
-    priority = resize(protection.priority, (m, m))
-    is_hidden = look.dots == "auto" and not is_flat
-    marked = _calm_ground(working, priority) & ~with_quiet_zone(code.symbol.solid, True) if is_hidden else ~covered
-    if previous is not None:
-        marks = list(previous.marks)
-    elif (marked & open_modules).any():
-        by_weaver = (~marked & ~covered & ~protection.locked) & is_hidden
-        style = look.dots if look.dots != "auto" else _ARTWORK_MARKS if is_flat and code.lock else _PHOTO_MARKS
-        marks = plan_marks(code, style, working, working_grid(rgb), loss, marked & open_modules, by_weaver, priority)
-    else:
-        marks = []
-
-    if is_hidden or is_woven:
-        rgb = with_overlay(rgb, overlay(marks, working_view(code))) if marks else rgb
-        textured = 1 - (1 - _ON_CALM) * cv2.GaussianBlur(per_cell(marked), (0, 0), 0.3 * CELLS)
-        cells = centres(code.symbol.size, CELLS, device)
-        free = rgb.new_tensor(protection.free * textured * per_cell(~covered)) * fade(code, cells, cells)
-        retouches.insert(is_woven, _woven_in(rgb, free, rgb.new_tensor(protection.priority), loss))
-    return Drawing(code, device, tuple(retouches), tuple(shapes), tuple(marks))
+    ground = Ground.of(working, protection.priority)
+    marks = (previous and previous.marks) or _marks(job, ground, working_grid(rgb), loss, protection, free)
+    fields = marks.tone
+    if _hides(job) or look.finders == "woven":
+        rgb = with_shapes(_field_painter(fields)(rgb, at, at).clamp(0, 1), marks.shapes, code)
+        share = _weaver_share(job, ground, marks)
+        woven = _weaver_fields(rgb, free * rgb.new_tensor(share), rgb.new_tensor(protection.priority), loss)
+        fields = woven + fields * (1 + woven[0])
+    if not code.palette.flat or look.finders == "woven":
+        retouches.insert(look.finders == "woven", _field_painter(fields))
+    return Drawing(code, device, tuple(retouches), tuple(shapes), marks)
 
 
 def weave(rgb: Tensor, code: Code, strength: float) -> Tensor:
@@ -78,7 +67,7 @@ def weave(rgb: Tensor, code: Code, strength: float) -> Tensor:
         plan, result = _guidance(code, strength, rgb.device), rgb.float().clone()
         working, at = working_tensor(result, code), centres(code.symbol.size, PITCH, rgb.device)
         press = _field_painter(plan.patterns.fields(working))
-        hide = _woven_in(press(working, at, at).clamp(0, 1), plan.free, plan.priority, plan.loss)
+        hide = _field_painter(_weaver_fields(press(working, at, at).clamp(0, 1), plan.free, plan.priority, plan.loss))
         inside = result[(slice(None), *region(code.reach))]
         rows, columns = pixel_centres(code, code.reach, rgb.device)
         inside.copy_(hide(press(inside, rows, columns), rows, columns).clamp(0, 1))
@@ -124,18 +113,37 @@ def draw_patterns(
     return [*shapes, patterns.border(code, style)], [levelling], covered
 
 
-def _calm_ground(working: Pixels, priority: np.ndarray) -> np.ndarray:
-    """[m, m] bool: the wide areas, off the subject, that have too little texture for the Weaver."""
-    calm = (calmness(working) < _CALM) & (priority < _SUBJECT)
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(calm.astype(np.uint8), connectivity=4)
-    return calm & (stats[labels, cv2.CC_STAT_AREA] >= _SMALLEST_CALM)
+def _hides(job: Job) -> bool:
+    """Whether the Weaver hides the data modules wherever there is texture."""
+    return job.look.dots == "auto" and not job.code.palette.flat
 
 
-def _woven_in(rgb: Tensor, free: Tensor, priority: Tensor, loss: ScanLoss) -> Painter:
+def _marks(job: Job, ground: Ground, grid: Tensor, loss: ScanLoss, protection: Protection, free: Tensor) -> Marks:
+    code, style = job.code, job.look.dots
+    area = with_quiet_zone(~code.symbol.solid, False) & ~protection.locked
+    hidden = np.zeros(area.shape)
+    if _hides(job):
+        hidden = np.where(
+            ground.off_subject, ground.hidden_depth * (_WOVEN_HIDING if job.look.finders == "woven" else 1), 1
+        )
+    if style == "auto":  # Flat artwork gets joined marks on its bare ground, and dots if they must lie on the drawing.
+        style = "liquid" if code.palette.flat and ground.is_bare(area) else _PHOTO_MARKS
+    return plan_marks(code, style, ground, grid, loss, free * (not code.palette.flat), area, hidden)
+
+
+def _weaver_share(job: Job, ground: Ground, marks: Marks) -> np.ndarray:
+    """On the working grid: how much of its usual change the Weaver may make. On calm ground that is too little to see."""
+    hidden = ground.hidden_depth * (_WOVEN_HIDING if job.look.finders == "woven" else 1)
+    share = np.where(ground.off_subject, hidden / _FULL_DEPTH, 1) * ~marks.modules * _hides(job)
+    share = np.where(with_quiet_zone(job.code.symbol.solid, True), 1, share.clip(_ON_CALM, 1))
+    return cv2.GaussianBlur(per_cell(share), (0, 0), _FEATHER * CELLS)
+
+
+def _weaver_fields(rgb: Tensor, free: Tensor, priority: Tensor, loss: ScanLoss) -> Tensor:
     """Run the Weaver on a picture at its pitch. `free` is on the working grid, and scales what the Weaver does."""
-    fine = free.repeat_interleave(PITCH // CELLS, 0).repeat_interleave(PITCH // CELLS, 1)
+    fine = free.repeat_interleave(PER_CELL, 0).repeat_interleave(PER_CELL, 1)
     with torch.no_grad():
-        return _field_painter(free * trained_weaver(rgb.device)(rgb, fine, loss.sign, priority, loss))
+        return free * trained_weaver(rgb.device)(rgb, fine, loss.sign, priority, loss)
 
 
 def _field_painter(fields: Tensor) -> Painter:

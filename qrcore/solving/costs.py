@@ -22,9 +22,9 @@ _MASKING = 30.0  # A change shows less by this factor for each unit of luma of t
 _GRAIN, _MASKING_REACH = 0.2, 2.0  # In modules: the finest detail that is not texture, and how far texture hides.
 
 _WINDOW = 2.0  # In modules: a Gaussian as wide as ZBar's narrowest window.
-_OWN_LEAD = 0.02  # A module this much darker than that window's mean reads dark as it is.
-_CROWDED = 0.55  # Where more than this share of modules should be dark and do not read so, some must turn light.
-_MOST_RELEASED = 0.42  # At most this share of them is released.
+_OWN_LEAD = 0.05  # A module this much darker than that window's mean reads dark as it is.
+_CROWDED = 0.42  # Where more than this share of modules should be dark and do not read so, some must turn light.
+_MOST_RELEASED = 0.5  # At most this share of them is released.
 
 
 def preference(square: Pixels, priority: Mask, modules: int) -> np.ndarray:

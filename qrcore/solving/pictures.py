@@ -1,6 +1,6 @@
 """From pictures and a text to a `Code` for each, and the canvas that it sits on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -8,11 +8,12 @@ import numpy as np
 
 from ..errors import QrError
 from ..options.making import DEFAULT_CHOICES, DEFAULT_COLOURS, ROBUSTNESS, Choices, Colours
+from ..options.placement import Placement
 from ..picture import Mask, Pixels
 from ..picture.canvas import GOOD_PITCH, fit, fit_mask, frames
 from ..picture.masks import resized_mask
 from ..picture.palette import is_inverted, named_colours
-from ..picture.placement import Placement, place
+from ..picture.placement import crowding_notes, place
 from ..picture.resize import resize
 from ..progress import Progress, silent
 from ..scanner.decode.camera import to_grey
@@ -20,6 +21,7 @@ from ..scanner.decode.decoders import UNIT_SQUARE, Read
 from ..scanner.decode.reading import blur_finders, codes_in
 from ..scanner.report.wording import visible
 from ..subject.faces import find_faces
+from ..subject.obstacles import find_obstacles
 from ..subject.priority import estimate_priority
 from ..symbol.code import Code, Lock
 from ..symbol.frame import QUIET_ZONE, Box, Frame, region
@@ -34,7 +36,8 @@ from .search import Plan, Search
 
 # Lower versions have larger finders, which cover more of the picture. Version 1 also has no alignment pattern, so it
 # fails when tilted, and is used only if the user asks for it.
-_USUAL_VERSION, _LEAST_VERSION = 3, 2
+_USUAL_VERSION, _LEAST_VERSION = 4, 2
+_PRINT_VERSION, _FOR_PRINT = 3, 0.7  # From this robustness up, the search starts at a version with larger modules.
 _SAMPLED_FRAMES = 8  # An animation's symbol is solved for this many of its frames, evenly spaced.
 
 
@@ -148,10 +151,16 @@ def _solve(
     is_ours = choices.target == "scanner"
     faces = [face for view in views for face in find_faces(view)] if is_ours else []
     priority = estimate_priority(pixels, mask=priority)
+    placement = placement or Placement()
+    obstacles = find_obstacles(pixels, placement, faces, [read.corners for read in others], keep)
     box, versions = _placed(
-        pixels, priority, placement or Placement(), versions_of(text, levels_of(choices)[0], choices), extend
+        lambda version: place(pixels, priority, placement, modules_across(version), obstacles, extend=extend),
+        versions_of(text, levels_of(choices)[0], choices),
+        robustness,
+        extend,
     )
     pixels, notes = _without_codes_under(pixels, others, box, modules_across(versions[0]), text, kept)
+    notes += tuple(crowding_notes(size, box, placement, obstacles))
     squares = [view[region(box)] for view in (pixels, *views[1:])]
     subject = subject_under(squares[0], box, size, _within_box(priority, box, size), faces, kept, colours, is_ours)
 
@@ -201,11 +210,12 @@ def _painted(keep: Mask | None) -> np.ndarray | None:
     return None if keep is None or not (painted := keep >= 0.5).any() else painted
 
 
-def _placed(pixels: Pixels, priority: Mask, placement: Placement, versions: range, extend: bool) -> tuple[Box, range]:
+def _placed(box_for: Callable[[int], Box], versions: range, robustness: float, extend: bool) -> tuple[Box, range]:
     """The symbol's box, and the versions to try in it. They start lower where that spares enlarging the picture."""
-    usual, least = (min(max(versions[0], version), versions[-1]) for version in (_USUAL_VERSION, _LEAST_VERSION))
+    wanted = _PRINT_VERSION if robustness >= _FOR_PRINT else _USUAL_VERSION
+    usual, least = (min(max(versions[0], version), versions[-1]) for version in (wanted, _LEAST_VERSION))
     for first in (*range(usual, least - 1, -1), usual if extend else least):
-        box = place(pixels, priority, placement, modules_across(first))
+        box = box_for(first)
         if box[2] - box[0] >= GOOD_PITCH * modules_across(first):
             break
     return box, range(first, versions.stop)

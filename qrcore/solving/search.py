@@ -21,7 +21,7 @@ from .threshold import threshold_symbol
 
 # A larger version gives the picture more bits, and gives a camera fewer pixels for each. So a symbol's cost is
 # multiplied by a power of its width. These are robustness values, and the power at each.
-_WIDTH_POWER = (0, 0.2, 1), (2.0, 2.1, 7.5)
+_WIDTH_POWER = (0, 0.2, 0.5, 1), (2.0, 2.5, 6.0, 10.0)
 _LOCKED_COST = 1e3  # Against the mean cost of a module. The solver follows a locked area before all else.
 _MORE_VERSIONS = 5  # For a locked area, this many versions are tried above the first.
 _SAFER = 0.7  # A fallback with the same lock uses at most this share of the error correction that the first used.

@@ -36,7 +36,7 @@ class Requirement(NamedTuple):
     weight: float
 
 
-_DATA = Requirement(0.047, 0.055, 1, 1)
+_DATA = Requirement(0.035, 0.075, 1, 1)
 _TIMING = Requirement(0.08, 0.028, 1, 1.2)  # OpenCV counts its transitions, and nothing corrects a wrong one.
 _FINDER = Requirement(0.1, 0.13, 0, 1.5)
 _ALIGNMENT = Requirement(0.053, 0.074, 0, 1.1)
@@ -45,14 +45,14 @@ _BESIDE_A_FINDER = Requirement(0.08, 0, 0.4, 1.1)
 _CORNER_MARGIN = 0.074  # Extra luma for a finder's corners. Blur wears them away, and quirc takes its grid from them.
 
 # How much each threshold counts, for a photograph taken from far away and for one taken close up.
-_FAR_WEIGHTS = Thresholds(light_page=0.08, dark_page=0.14, local=0.8, overall=0, edges=0, classic=0)
-_NEAR_WEIGHTS = Thresholds(light_page=0.14, dark_page=0.26, local=1.4, overall=0.03, edges=0.8, classic=0.5)
+_FAR_WEIGHTS = Thresholds(light_page=0.08, dark_page=0.14, local=1.5, overall=0, edges=0, classic=0)
+_NEAR_WEIGHTS = Thresholds(light_page=0.14, dark_page=0.26, local=0.8, overall=0.03, edges=0.8, classic=0.5)
 _NOISE = 0.018  # The luma over which a shortfall sets in.
 _SQUARED_FROM = 0.02  # A larger shortfall counts as its square, so that no costly module is abandoned.
 _LOCKED_WEIGHT = 0.1  # A locked module can be helped only by changing its surroundings, which draws a halo.
 
 # The dial: robustness, and the effort that it stands for. Effort adds to each margin and multiplies each weight.
-_DIAL = (0, 0.2, 0.5, 0.9, 3), (-0.3, -0.15, 0.3, 0.95, 7)
+_DIAL = (0, 0.2, 0.5, 0.9, 3), (-0.4, -0.2, 0.28, 0.9, 7)
 _EFFORT_FOR_SIZE = (37, 61), (0, 0.25)  # A camera has fewer pixels for each module of a symbol that is wider.
 _DATA_MARGIN_PER_EFFORT, _PATTERN_MARGIN_PER_EFFORT = 0.07, 0.15
 _LOG_WEIGHT_PER_EFFORT = 1.5

@@ -11,9 +11,9 @@ from ..decode.camera import DARK_PAGE, LIGHT_PAGE
 from .grid import CELLS, centres, gaussian_rows
 
 # Standard deviations, in modules.
-_FAR_BLUR = 0.23  # From far away, the lens blurs each sample.
+_FAR_BLUR = 0.27  # From far away, the lens blurs each sample.
 _NEAR_BLUR = 0.17  # Close up, the decoder's grid wanders about the module's centre.
-_LOCAL_WINDOW = 2.8
+_LOCAL_WINDOW = 2.3
 _BLOCK_WINDOW = 1.5
 
 _CAMERA_NOISE = 0.01  # In luma.

@@ -1,0 +1,48 @@
+"""What the picture is like under each module, and where it is too calm to hide a code."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ..picture import Pixels
+from ..picture.resize import resize
+from .weaver import PITCH
+
+_DETAIL = 0.4  # Texture is the detail that is finer than this many modules.
+_HIDING = 10.0  # Texture hides a change of this many times its own amplitude.
+_SUBJECT = 0.55  # Ground whose priority is higher than this is the subject, and gets no marks.
+_SAME_COLOUR, _BARE_SHARE = 12, 0.95  # An area is bare if this share of it is within so many levels of one colour.
+
+
+@dataclass(frozen=True, eq=False)
+class Ground:
+    """Each field has a value for every module of the symbol and its quiet zone."""
+
+    colours: np.ndarray  # [m, m, 3] in 0..255
+    texture: np.ndarray  # its amplitude in luma
+    priority: np.ndarray
+
+    @classmethod
+    def of(cls, working: Pixels, priority: np.ndarray) -> "Ground":
+        """`working` is the picture at the Weaver's pitch."""
+        size = (len(working) // PITCH,) * 2
+        grey = cv2.cvtColor(working, cv2.COLOR_RGB2GRAY).astype(np.float32) / 255
+        detail = cv2.blur(np.abs(grey - cv2.GaussianBlur(grey, (0, 0), _DETAIL * PITCH)), (PITCH // 2,) * 2)
+        # In a geometric mean, a lone edge on flat ground counts for little.
+        texture = np.exp(cv2.GaussianBlur(resize(np.log(detail + 0.001), size), (0, 0), 2 * _DETAIL))
+        return cls(resize(working, size), texture, resize(priority, size))
+
+    @property
+    def hidden_depth(self) -> np.ndarray:
+        """The change of luma that each module's texture can hide."""
+        return _HIDING * self.texture
+
+    @property
+    def off_subject(self) -> np.ndarray:
+        return self.priority < _SUBJECT
+
+    def is_bare(self, area: np.ndarray) -> bool:
+        """Whether nearly every module of `area` has one and the same colour."""
+        colours = self.colours[area].astype(int)
+        return not len(colours) or np.mean(np.abs(colours - np.median(colours, 0)).max(1) < _SAME_COLOUR) > _BARE_SHARE
