@@ -2,7 +2,7 @@
 
     python -m benchmarks.diffusion [RUN ...]
 
-Each run is saved in benchmarks/out/diffusion, so the benchmark can be stopped and resumed. Delete those files to measure
+Each run is saved in benchmarks/out/diffusion, so the benchmark can be stopped and resumed. Delete them to measure
 again. Given names, it only paints those runs. Scans come from the product's simulator, and the depth maps are drawn.
 """
 
