@@ -15,10 +15,12 @@ from .options.making import ROBUSTNESS, Choices, Colours
 from .picture.files import PictureSource, open_mask
 from .picture.placement import Placement, placement_or_usual
 from .progress import Progress, part, silent
+from .render.driver import render
 from .result import Result
 from .solving import protect, solve
 from .subject.depth import depth_network
 from .subject.priority import ESTIMATORS, estimate_priority, needs_depth_model
+from .symbol.code import Code
 
 _REFERENCE_DONE, _SAMPLING_DONE = 0.4, 0.95  # Shares of the progress bar.
 
@@ -91,9 +93,15 @@ def dream(
         )
         sampler = loaded.sampler(prompt, sampling, part(progress, _REFERENCE_DONE, _SAMPLING_DONE))
         painting = paint(canvas, code, loaded.codec, sampler, guidance)
-    rendering = finish(painting, look, progress=part(progress, _SAMPLING_DONE, 1))
-    loaded.require_safe(rendering.pixels)
-    return Result(rendering.pixels, rendering.code, (*rendering.code.notes, *rendering.notes))
+
+    def draw(code: Code, step: Progress) -> Result:
+        if code is painting.code:
+            return Result.of(finish(painting, look, progress=step))
+        return Result.of(render(painting.pixels, code, look, progress=step))  # `save` asks for more robustness.
+
+    result = Result.drawn(draw, painting.code, part(progress, _SAMPLING_DONE, 1))
+    loaded.require_safe(result.pixels)
+    return result
 
 
 def _estimator(asked: str | None, one_pass: bool) -> str:

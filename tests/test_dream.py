@@ -58,13 +58,15 @@ def test_sdxl_in_the_papers_mode(tmp_path):
     assert texts(dream("a fox", URL, tmp_path, mode="paper", **QUICK).pixels) == [URL]
 
 
-def test_one_pass_samples_once_with_no_depth_model_and_keeps_the_size(models):
+def test_one_pass_samples_once_with_no_depth_model_and_keeps_the_size(models, tmp_path):
     calls = []
     with load_model(models / "sd")._pipeline.unet.register_forward_hook(lambda *_: calls.append(1)):
         result = dream("a fox", URL, models / "sd", one_pass=True, steps=4, width=320, height=256)
     assert len(calls) == 4
     assert result.image.size == (320, 256)
     assert check(result.image, URL).ok
+    result.save(tmp_path / "out.jpg")
+    assert check(tmp_path / "out.jpg", URL).ok
 
 
 def test_a_look_and_exact_colours_are_drawn(models):

@@ -36,7 +36,7 @@ _SCHEDULE_MARKERS: dict[str, dict[str, Any]] = {
 def load_model(source: ModelSource, config: ModelSource | None = None) -> Model:
     """Load a model, and keep the last one in memory. A checkpoint file's settings come from `config` or the hub."""
     if find_spec("diffusers") is None:
-        raise QrError("Dreaming needs diffusers. Install it with: pip install 'comfyui-qr-atelier[dream]'")
+        raise QrError("Dreaming needs diffusers. Install it with: pip install diffusers accelerate")
     if not isinstance(source, str | os.PathLike):
         raise QrError(f"The model is a {type(source).__name__}. {_USABLE}")
     name, path = os.fspath(source), Path(source).expanduser()
