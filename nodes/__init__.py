@@ -1,6 +1,7 @@
-"""The ComfyUI nodes. A node is added by adding its file to this folder, and its help page to web/docs."""
+"""The ComfyUI nodes. To add one, put its file in this folder and its help page in web/docs."""
 
 import pkgutil
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -8,13 +9,22 @@ from aiohttp import web
 from comfy_api.latest import ComfyExtension, io
 from server import PromptServer
 
+from .mask_editor import serve_editor_copy
+from .prompts import prepare_request
+
 
 class QrAtelier(ComfyExtension):
     async def on_load(self) -> None:
-        # The host lists the templates in workflows/, but would look for their files in examples/, which it tries first.
-        if server := getattr(PromptServer, "instance", None):  # a script that embeds the host has none
-            pack = Path(__file__).parents[1]
-            server.app.add_routes([web.static(f"/api/workflow_templates/{pack.name}", pack / "workflows")])
+        server = getattr(PromptServer, "instance", None)
+        if server is None:  # A script that embeds the host has no server.
+            return
+        # The host lists the templates in workflows/, but it would look for their files in examples/.
+        pack = Path(__file__).parents[1]
+        server.app.add_routes([web.static(f"/api/workflow_templates/{pack.name}", pack / "workflows")])
+        server.routes.post("/qr_atelier/editor_copy")(serve_editor_copy)
+        server.add_on_prompt_handler(
+            partial(prepare_request, [node.define_schema() for node in await self.get_node_list()])
+        )
 
     async def get_node_list(self) -> list[type[io.ComfyNode]]:
         modules = [import_module(f".{found.name}", __name__) for found in pkgutil.iter_modules(__path__)]

@@ -1,35 +1,33 @@
 """The DecodeCheck node."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import groupby
+from typing import Any
 
+import numpy as np
 from comfy_api.latest import io
-from comfy_execution.graph_utils import ExecutionBlocker
-from torch import Tensor
+from PIL import Image
 
-from ..qrcore.errors import QrError
-from ..qrcore.picture import Pixels
-from ..qrcore.picture.canvas import align
-from ..qrcore.progress import Progress
-from ..qrcore.scanner.report.report import PASS_SCORE, examine
-from ..qrcore.scanner.report.wording import describe
-from ..qrcore.symbol.code import Code
-from ..qrcore.symbol.stream import clean_text
-from .host import from_image, matched, status, to_image, with_progress
-from .inputs import CATEGORY, code_input, unless_wired
+from ..qrcore import Code, QrError, check
+from ..qrcore.stages import Pixels, Progress, align, describe, examine
+from .host import batch_report, expected_text, status, with_progress
+from .inputs import CATEGORY, code_input, transparency_input, unless_wired
+from .prompts import PROMPT_ACCESS, is_used, on_demand
+from .tensors import channels_of, from_mask, list_items, matched, to_image_list, with_alpha
+
+_OVERLAY_OUTPUT = 4
 
 
 @dataclass(frozen=True, eq=False)
 class _Checked:
-    number: int  # among all the pictures, from 1
-    batch: int  # which item of the host's list it came in
-    pixels: Pixels
+    number: int  # counted from 1, across the whole list
+    batch: int  # the item of the host's list that it came in
+    pixels: Pixels  # with alpha, if it came with transparency
     overlay: Pixels
     ok: bool
     score: float
-    words: str
+    report: str
 
 
 class DecodeCheck(io.ComfyNode):
@@ -44,88 +42,94 @@ class DecodeCheck(io.ComfyNode):
                 io.Image.Input("image", tooltip="Any picture QR code, from this pack or another tool."),
                 io.Float.Input(
                     "min_score",
-                    default=PASS_SCORE,
-                    min=PASS_SCORE,
+                    default=0,
+                    min=0,
                     max=1,
                     step=0.05,
-                    round=0.01,
-                    tooltip="The least score that passes. At 1 a picture must scan as well as a plain code.",
+                    tooltip="Also fails a picture that scans but scores less than this. A plain code scores 1.",
                 ),
-                io.Boolean.Input("best_first", default=False, tooltip="Order every output by score, best first."),
-                code_input("The code that the picture should hold. It takes the place of text.", optional=True),
+                io.Boolean.Input("best_first", default=False, tooltip="Orders every output by score, best first."),
+                code_input("The code that the picture should hold. It replaces `text`.", optional=True),
                 unless_wired(
                     "code",
                     io.String.Input(
                         "text",
                         default="",
                         optional=True,
-                        tooltip="What the picture should read as, when no code is wired. Left empty, any text passes.",
+                        tooltip="What the picture should read as. With no text and no code, any text passes.",
                     ),
                 ),
+                transparency_input(),
             ],
             outputs=[
                 io.Image.Output(
                     "passed", is_output_list=True, tooltip="The pictures that scan. With none, later nodes are skipped."
                 ),
                 io.Image.Output("failed", is_output_list=True, tooltip="The rest. With none, later nodes are skipped."),
-                io.Float.Output(
-                    "score", is_output_list=True, tooltip="For each picture, 0..1: reads as a share of a plain code's."
+                io.Float.Output("score", is_output_list=True, tooltip="For each picture, from 0 to a plain code's 1."),
+                io.String.Output("report", tooltip="The verdict, the text and the decoders, for each code."),
+                on_demand(
+                    io.Image.Output(
+                        "overlay", is_output_list=True, tooltip="Each picture, with its wrong and weak modules marked."
+                    )
                 ),
-                io.String.Output("report", tooltip="The verdict, the text and the decoders, for each picture."),
-                io.Image.Output("overlay", is_output_list=True, tooltip="Each picture, wrong and weak modules marked."),
             ],
-            # The whole list at once, so that it is ranked as one and an empty side is known to be empty.
+            hidden=[*PROMPT_ACCESS],
+            # It takes the whole list at once, in order to rank it as one and to know when an output is empty.
             is_input_list=True,
             is_output_node=True,
         )
 
     @classmethod
-    def execute(
-        cls,
-        image: list[Tensor],
-        min_score: list[float],
-        best_first: list[bool],
-        code: Sequence[Sequence[Code | None]] = ([None],),
-        text: Sequence[str] = ("",),
-    ) -> io.NodeOutput:
+    def execute(cls, **inputs: list[Any]) -> io.NodeOutput:
         rows = [
-            (batch, pixels, one, typed, least)
-            for batch, (pictures, codes, typed, least) in enumerate(
-                matched(image=image, code=code, text=text, min_score=min_score)
+            (batch, with_alpha(channels, clear), code, expected_text(item.get("text", ""), code), item["min_score"])
+            for batch, item in enumerate(list_items(inputs))
+            for channels, clear, code in matched(
+                image=channels_of(item["image"]),
+                transparency=from_mask(item.get("transparency"), "transparency"),
+                code=item.get("code", [None]),
             )
-            for pixels, one in matched(image=from_image(pictures), code=codes)
         ]
-        checked = [_check(number, *row) for number, row in enumerate(with_progress(rows), 1)]
-        if best_first[0]:
+        wants_overlay = is_used(cls, _OVERLAY_OUTPUT)
+        checked = [_check(number, wants_overlay, *row) for number, row in enumerate(with_progress(rows), 1)]
+        if inputs["best_first"][0]:
             checked.sort(key=lambda one: (not one.ok, -one.score))
-        passed, failed = ([one for one in checked if one.ok == side] for side in (True, False))
-        report = checked[0].words
-        if len(checked) > 1:
-            each = (f"Picture {one.number}: {one.words}" for one in checked)
-            report = "\n\n".join([f"{len(passed)} of {len(checked)} pass.", *each])
+        report = batch_report("pass", [(one.number, one.ok, one.report) for one in checked])
         return io.NodeOutput(
-            _batches(passed, lambda one: one.pixels),
-            _batches(failed, lambda one: one.pixels),
+            _output([one for one in checked if one.ok], lambda one: one.pixels),
+            _output([one for one in checked if not one.ok], lambda one: one.pixels),
             [one.score for one in checked],
             report,
-            _batches(checked, lambda one: one.overlay),
+            _output(checked if wants_overlay else [], lambda one: one.overlay),
             ui=status(report),
         )
 
 
 def _check(
-    number: int, batch: int, pixels: Pixels, code: Code | None, text: str, min_score: float, progress: Progress
+    number: int,
+    wants_overlay: bool,
+    batch: int,
+    picture: Image.Image,
+    code: Code | None,
+    text: str | None,
+    min_score: float,
+    progress: Progress,
 ) -> _Checked:
-    expected = code.text if code else clean_text(text) if text else None
-    report = examine(pixels, expected, code and _on_this_canvas(pixels, code), progress)
-    overlay, why = (report.diagnosis.overlay, [report.diagnosis.summary]) if report.diagnosis else (pixels, [])
+    pixels = np.asarray(picture)
+    if picture.has_transparency_data:
+        report = check(picture, text, progress=progress)
+    else:
+        report = examine(pixels, text, code and _on_this_canvas(pixels, code), progress)
     if report.ok and report.score < min_score:
         report = replace(report, ok=False, problem=f"It scans, but min_score is {min_score:g}.")
-    return _Checked(number, batch, pixels, overlay, report.ok, report.score, "\n".join([describe(report), *why]))
+    diagnosis = report.diagnosis if wants_overlay or not report.ok else None
+    overlay, details = (diagnosis.overlay, [diagnosis.summary]) if diagnosis else (pixels, [])
+    return _Checked(number, batch, pixels, overlay, report.ok, report.score, "\n".join([describe(report), *details]))
 
 
 def _on_this_canvas(pixels: Pixels, code: Code) -> Code | None:
-    """None for a picture that was cropped or pasted into another since: of its code, only the text still holds."""
+    """The code, scaled to the picture. None if the picture has since been cropped or pasted into another."""
     with suppress(QrError):
         canvas, placed = align(pixels, code)
         if canvas.shape == pixels.shape:
@@ -133,7 +137,5 @@ def _on_this_canvas(pixels: Pixels, code: Code) -> Code | None:
     return None
 
 
-def _batches(checked: list[_Checked], picture: Callable[[_Checked], Pixels]) -> list[Tensor | ExecutionBlocker]:
-    """Neighbours that came in one batch leave in one. An empty batch or list would crash the nodes after it."""
-    runs = groupby(checked, lambda one: one.batch)
-    return [to_image([picture(one) for one in run]) for _, run in runs] or [ExecutionBlocker(None)]
+def _output(checked: list[_Checked], picture: Callable[[_Checked], Pixels]) -> list[Any]:
+    return to_image_list([picture(one) for one in checked], [one.batch for one in checked])

@@ -21,8 +21,9 @@ from ..qrcore.stages import (
     needs_depth_model,
     require_depth_model,
 )
-from .host import from_image, from_mask, host_device, matched, model_folder, to_mask, with_progress
+from .host import host_device, model_folder, with_progress
 from .inputs import CATEGORY, only_for
+from .tensors import from_image, from_mask, matched, to_mask
 
 _WORKING_MEMORY = 512 << 20  # The bytes that the network needs in addition to its weights.
 

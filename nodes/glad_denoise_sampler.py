@@ -16,14 +16,15 @@ from comfy.sd import VAE
 from comfy_api.latest import io
 from torch import Tensor
 
+from ..qrcore import Code
 from ..qrcore.diffusion import GuideFactory, Window, finish, paint
 from ..qrcore.options.declare import options_of
 from ..qrcore.options.diffusion import MOST_SEED, PAINTED_LOOK, PAINTED_LOOK_OPTIONS, Guidance, Sampling
-from ..qrcore.stages import Code
 from .guided import model_input, vae_input, with_guide
-from .host import from_image, host_device, matched, status, to_image, with_progress
+from .host import host_device, status, with_progress
 from .host_vae import HostVae
 from .inputs import CATEGORY, advanced, code_input, named_as_input, only_for
+from .tensors import from_image, matched, to_image
 from .widgets import from_widgets, widget, widgets
 from .windowed import WindowCropper
 

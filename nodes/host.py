@@ -1,80 +1,21 @@
-"""Between the host and qrcore: tensors and batches, the device, progress and the status line."""
+"""Access to the host: its device, folders and progress bar, and the status box on a node."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import comfy.model_management
 import comfy.utils
 import folder_paths
-import numpy as np
 import torch
-from torch import Tensor
+from comfy_api.latest import io, ui
 
-from ..qrcore.errors import QrError
-from ..qrcore.picture import Mask, Pixels
-from ..qrcore.picture.files import quantise, require_size
-from ..qrcore.picture.resize import resize
-from ..qrcore.progress import Progress, part
+from ..qrcore import Code, QrError
+from ..qrcore.stages import Progress, clean_text, is_blank, part, visible
 
-MOST_PICTURES = 1000
-
-_UNPAINTED = (64, 64)  # LoadImage's mask for a file with no transparency, whatever its size
 _PROGRESS_STEPS = 1000
 
-
-def from_image(image: Tensor, name: str = "image") -> list[Pixels]:
-    """An IMAGE's pictures. Other packs send grey, and alpha as a last channel, which is composited on white."""
-    if image.ndim != 4 or not 1 <= image.shape[3] <= 4:
-        raise QrError(f"`{name}` has the shape {list(image.shape)}. Give an IMAGE: [batch, height, width, channels].")
-    pictures = []
-    for channels in _levels(image, name):
-        colours = channels[..., : 3 if channels.shape[2] > 2 else 1]
-        pixels = np.ascontiguousarray(np.broadcast_to(colours, (*colours.shape[:2], 3)))
-        pictures.append(on_white(pixels, 1 - _shares(channels[..., -1])) if channels.shape[2] in (2, 4) else pixels)
-    return pictures
-
-
-def from_mask(mask: Tensor | None, name: str = "mask") -> list[Mask | None]:
-    """A MASK's masks, each at its own size. None stands for an input that is not wired, or for LoadImage's blank."""
-    if mask is None:
-        return [None]
-    if mask.ndim == 4 and mask.shape[3] == 1:
-        mask = mask[..., 0]
-    masks = _levels(mask.reshape(-1, *mask.shape[-2:]), name)
-    return [None if one.shape == _UNPAINTED and not one.any() else _shares(one) for one in masks]
-
-
-def to_image(pictures: Sequence[Pixels]) -> Tensor:
-    """An IMAGE of pictures that share one size."""
-    if len({pixels.shape for pixels in pictures}) > 1:
-        raise QrError("The results differ in size, so they cannot be one batch. Send the pictures as a list.")
-    return torch.from_numpy(np.stack(pictures)).float().div_(255)
-
-
-def to_mask(masks: Sequence[Mask], size: tuple[int, int]) -> Tensor:
-    """A MASK of (width, height)."""
-    return torch.from_numpy(np.stack([resize(mask, size) for mask in masks]))
-
-
-def on_white(pixels: Pixels, transparency: Mask | None) -> Pixels:
-    """`transparency` is 1 - alpha, at any size."""
-    if transparency is None:
-        return pixels
-    lifted = (255 - pixels) * resize(transparency, (pixels.shape[1], pixels.shape[0]))[..., None]
-    return pixels + lifted.round(out=lifted).astype(np.uint8)
-
-
-def matched(**batches: Sequence[Any]) -> list[tuple[Any, ...]]:
-    """One row per picture from batches named as the node's inputs. A batch of one serves every row."""
-    longest, count = max(((name, len(batch)) for name, batch in batches.items()), key=lambda entry: entry[1])
-    for name, batch in batches.items():
-        if len(batch) not in (1, count):
-            raise QrError(
-                f"`{longest}` is a batch of {count} and `{name}` a batch of {len(batch)}. "
-                "Give one for each picture, or one for all."
-            )
-    return [tuple(batch[row % len(batch)] for batch in batches.values()) for row in range(count)]
+_Value = TypeVar("_Value")
 
 
 def host_device() -> torch.device:
@@ -82,8 +23,25 @@ def host_device() -> torch.device:
 
 
 def model_folder(typed: str) -> Path | None:
-    """The folder that a widget names: absolute, or within the host's models folder. None if it names none."""
+    """The folder that a widget names, either absolute or within the host's models folder. None if it is empty."""
     return Path(folder_paths.models_dir, Path(typed.strip()).expanduser()) if typed.strip() else None
+
+
+def input_file(name: str) -> Path:
+    """The file that a widget names. A workflow from someone else must not read outside the host's own folders."""
+    relative, folder = folder_paths.annotated_filepath(name)
+    if Path(relative).anchor or ".." in Path(relative).parts:
+        raise QrError(f"{name!r} is outside ComfyUI's input folder. Put the file there, and give only its name.")
+    return Path(folder or folder_paths.get_input_directory(), relative)
+
+
+def output_file(prefix: str, number: int, size: tuple[int, int], suffix: str) -> tuple[Path, ui.SavedResult]:
+    """An unused path in the output folder, named as Save Image names its files, and the editor's reference to it."""
+    folder, name, counter, subfolder, _ = folder_paths.get_save_image_path(
+        prefix.replace("%batch_num%", str(number)), folder_paths.get_output_directory(), *size
+    )
+    path = Path(folder, f"{name}_{counter:05}_{suffix}")
+    return path, ui.SavedResult(path.name, subfolder, io.FolderType.output)
 
 
 def host_progress() -> Progress:
@@ -91,7 +49,8 @@ def host_progress() -> Progress:
     bar = comfy.utils.ProgressBar(_PROGRESS_STEPS)
 
     def progress(done: float) -> None:
-        comfy.model_management.throw_exception_if_processing_interrupted()  # the bar skips updates that come fast
+        # The bar checks for Cancel too, but it skips updates that come in quick succession.
+        comfy.model_management.throw_exception_if_processing_interrupted()
         bar.update_absolute(round(done * _PROGRESS_STEPS))
 
     return progress
@@ -106,17 +65,49 @@ def with_progress(rows: Sequence[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
     progress(1)
 
 
+def expected_text(text: str, code: Code | None) -> str | None:
+    """The text of a node that takes a `text`, a `code` or neither. It refuses two that disagree."""
+    typed = None if is_blank(text) else clean_text(text)
+    if code and typed not in (None, code.text):
+        raise QrError(
+            f"`text` is “{visible(text)}”, but the wired `code` holds “{visible(code.text)}”. "
+            "Clear `text`, or disconnect `code`."
+        )
+    return code.text if code else typed
+
+
 def status(*lines: str) -> dict[str, list[str]]:
-    """For `NodeOutput(ui=...)`: plain text that web/status.js shows on the node, from the cache too."""
+    """For `NodeOutput(ui=...)`: plain text that web/status.js shows on the node."""
     return {"qr_status": list(lines)}
 
 
-def _levels(batch: Tensor, name: str) -> Iterator[np.ndarray]:
-    if not 1 <= len(batch) <= MOST_PICTURES:
-        raise QrError(f"`{name}` is a batch of {len(batch)}. Give from 1 to {MOST_PICTURES} pictures at a time.")
-    require_size(batch.shape[2], batch.shape[1], f"`{name}`")
-    return (quantise(one.detach().cpu().float().numpy(), f"`{name}`") for one in batch)
+def batch_report(outcome: str, reports: Sequence[tuple[int, bool, str]]) -> str:
+    """One text from each picture's number, success and report. A batch's first line names the pictures that failed."""
+    if len(reports) == 1:
+        return reports[0][2]
+    failed = sorted(number for number, succeeded, _ in reports if not succeeded)
+    headline = f"{len(reports) - len(failed)} of {len(reports)} {outcome}."
+    if failed:
+        headline += f" Failed: picture{'s' * (len(failed) > 1)} {', '.join(map(str, failed))}."
+    return "\n\n".join([headline, *(f"Picture {number}: {report}" for number, _, report in reports)])
 
 
-def _shares(levels: np.ndarray) -> Mask:
-    return levels.astype(np.float32) / 255
+def each_picture(
+    outcome: str, rows: Sequence[tuple[Any, ...]], work: Callable[..., tuple[_Value, str]]
+) -> tuple[list[_Value | None], str]:
+    """Call `work(*row, progress)` for each row, and return its values and a report made of its texts.
+
+    A refused picture gets None and does not stop the others. Only if all are refused does the node fail.
+    """
+    values: list[_Value | None] = []
+    reports = []
+    for number, row in enumerate(with_progress(rows), 1):
+        try:
+            value, text = work(*row)
+        except QrError as refusal:
+            value, text = None, str(refusal)
+        values.append(value)
+        reports.append((number, value is not None, text))
+    if all(value is None for value in values):
+        raise QrError(batch_report(outcome, reports))
+    return values, batch_report(outcome, reports)

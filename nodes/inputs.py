@@ -1,31 +1,42 @@
-"""What the nodes' schemas share."""
+"""Inputs, outputs and display rules that several nodes' schemas share."""
 
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from comfy_api.latest import io
 
+from ..qrcore.options.making import ROBUSTNESS
+from .widgets import widget
+
 CATEGORY = "QR Atelier"
 
 QrCode = io.Custom("QR_CODE")
-"""Its value is a list of `Code`, one per picture."""
+"""Its value is a list with one `Code` for each picture: see codes.py."""
+
+QrSource = io.Custom("QR_SOURCE")
+"""Its value is a `Source`: see qr_load_picture.py."""
 
 _Input = TypeVar("_Input", bound=io.Input)
 
 
-def advanced(widget: _Input) -> _Input:
-    """Mark a rarely used widget. Older hosts refuse `advanced=True`, and pass this on unread."""
-    return _with_options(widget, advanced=True)
+def advanced(field: _Input) -> _Input:
+    """Mark a rarely used widget. Older hosts refuse the keyword `advanced=True`, but they ignore this form."""
+    return _with_options(field, advanced=True)
 
 
-def only_for(choice: str, values: Iterable[str], widget: _Input) -> _Input:
-    """Have web/choices.js show a widget only while the combo named `choice` has one of `values`."""
-    return _with_options(widget, qr_shown={"choice": choice, "values": list(values)})
+def only_for(choice: str, values: Iterable[str], field: _Input) -> _Input:
+    """Show a widget only while the menu named `choice` has one of `values` (web/choices.js)."""
+    return _with_options(field, qr_shown={"choice": choice, "values": list(values)})
 
 
-def unless_wired(socket: str, widget: _Input) -> _Input:
-    """Have web/choices.js hide an empty widget while the input named `socket`, which takes its place, is wired."""
-    return _with_options(widget, qr_shown={"socket": socket})
+def private(field: _Input) -> _Input:
+    """Keep the value of an `only_for` widget out of workflows and pictures while the widget is hidden."""
+    return _with_options(field, qr_private=True)
+
+
+def unless_wired(socket: str, field: _Input) -> _Input:
+    """Hide an empty widget while the input named `socket`, which replaces it, is wired (web/choices.js)."""
+    return _with_options(field, qr_shown={"socket": socket})
 
 
 def code_input(tooltip: str = "The code from QArt Solver.", optional: bool = False) -> io.Input:
@@ -33,20 +44,23 @@ def code_input(tooltip: str = "The code from QArt Solver.", optional: bool = Fal
 
 
 def robustness_input() -> io.Input:
-    return io.Float.Input(
-        "robustness",
-        default=0.5,
-        min=0,
-        max=1,
-        step=0.05,
-        round=0.01,
-        tooltip="Higher scans more easily and shows more of the code: 0.2 for a screen at arm's length, "
-        "0.5 for general use, 0.9 for print and distance.",
+    return widget(ROBUSTNESS)
+
+
+def transparency_input() -> io.Input:
+    return io.Mask.Input("transparency", optional=True, tooltip="The picture's transparency, from its loader.")
+
+
+def keep_input() -> io.Input:
+    return io.Mask.Input(
+        "keep",
+        optional=True,
+        tooltip="A mask, such as QR Load Picture's `painted`. Where it is white, no pixel changes.",
     )
 
 
 def text_input(tooltip: str, placeholder: str, default: str = "", optional: bool = False) -> io.Input:
-    """A text that arrives as typed: dynamic prompts would rewrite `{a|b}` and drop all that follows `//`."""
+    """A text that arrives as typed. Dynamic prompts would rewrite `{a|b}` and drop everything after `//`."""
     return io.String.Input(
         "text",
         default=default,
@@ -58,6 +72,14 @@ def text_input(tooltip: str, placeholder: str, default: str = "", optional: bool
     )
 
 
+def prefix_input(default: str) -> io.Input:
+    return io.String.Input(
+        "filename_prefix",
+        default=default,
+        tooltip="The start of the file's name in the output folder. As in Save Image, it may hold %date:yyyy-MM-dd%.",
+    )
+
+
 def named_as_input(kind: Any, name: str, **details: Any) -> io.Output:
     """An output that is shown under the same name as one of its node's inputs.
 
@@ -66,6 +88,6 @@ def named_as_input(kind: Any, name: str, **details: Any) -> io.Output:
     return kind.Output(f"{name}_out", display_name=name, **details)
 
 
-def _with_options(widget: _Input, **options: object) -> _Input:
-    widget.extra_dict = {**widget.extra_dict, **options}
-    return widget
+def _with_options(field: _Input, **options: object) -> _Input:
+    field.extra_dict = {**field.extra_dict, **options}
+    return field

@@ -1,106 +1,71 @@
 """The LabRenderer node."""
 
+from typing import Any
+
 from comfy_api.latest import io
 from torch import Tensor
 
+from ..qrcore import Code, Result
 from ..qrcore.options.making import Blend, Look
-from ..qrcore.picture.tone import CONTRASTS, Tone
-from ..qrcore.render.driver import render
-from ..qrcore.render.shapes import DOTS, FINDERS
-from ..qrcore.symbol.code import Code
-from .host import from_image, host_device, matched, to_image, with_progress
-from .inputs import CATEGORY, code_input, named_as_input, only_for
+from ..qrcore.stages import render, render_frames
+from .codes import Codes
+from .host import host_device, host_progress, status, with_progress
+from .inputs import CATEGORY, QrCode, code_input, named_as_input, only_for
+from .tensors import from_image, matched, to_image
+from .widgets import from_widgets, widgets
 
 
 class LabRenderer(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> io.Schema:
+        blend = widgets(Blend, "beta", "gamma", "light_threshold", "dark_threshold", optional=True)
         return io.Schema(
             node_id="LabRenderer",
             display_name="QR Lab Renderer",
             category=CATEGORY,
-            description="Works the code into the picture's lightness, and checks the result with real decoders.",
+            description="Draws the code into the picture, and checks the result with real decoders.",
             inputs=[
                 io.Image.Input("image", tooltip="The fitted picture from QArt Solver, as it is, edited or upscaled."),
                 code_input(),
-                io.Combo.Input(
-                    "dots", options=list(DOTS), tooltip="The shape of each module's mark. auto shows the least."
-                ),
-                io.Combo.Input("finders", options=list(FINDERS), tooltip="The shape of the three corner patterns."),
-                io.Combo.Input(
-                    "method",
-                    options=["scanner", "wu"],
-                    optional=True,
-                    tooltip="scanner: photographic, the least change that scans. "
-                    "wu: Wu et al.'s painterly black and white blend, best with `stylized`.",
-                ),
+                *widgets(Look, "dots", "finders"),
+                *widgets(Look, "method", optional=True),
                 io.Image.Input(
                     "stylized",
                     optional=True,
-                    tooltip="From QR Style Transfer. wu takes the modules' shapes from it; "
-                    "scanner renders it in place of `image`.",
+                    tooltip="From QR Style Transfer. It is rendered in place of `image`, except that wu takes only "
+                    "the modules' shapes from one that was made with no style picture.",
                 ),
-                io.Float.Input(
-                    "contrast",
-                    default=Tone.contrast,
-                    min=CONTRASTS[0],
-                    max=CONTRASTS[1],
-                    step=0.05,
-                    optional=True,
-                    tooltip="Scales lightness about its mean, under the code. 1 leaves it alone.",
-                ),
-                io.Boolean.Input(
-                    "equalise",
-                    default=Tone.equalise,
-                    optional=True,
-                    tooltip="Spreads lightness evenly, under the code. For very dark, pale or flat pictures.",
-                ),
-                _for_wu("beta", Blend.beta, 5.0, 0.05, "how much of the stylised symbol is used. 0 leaves dots."),
-                _for_wu("gamma", Blend.gamma, 1, 0.05, "1 uses it off the subject, 0 where the picture disagrees."),
-                _for_wu(
-                    "light_threshold",
-                    Blend.light_threshold,
-                    255,
-                    1,
-                    "what a light centre must pass.",
-                ),
-                _for_wu("dark_threshold", Blend.dark_threshold, 255, 1, "what a dark one must stay under."),
+                *widgets(Look, "contrast", "equalise", optional=True),
+                *(only_for("method", ["wu"], field) for field in blend),
             ],
-            outputs=[named_as_input(io.Image, "image", tooltip="The picture QR code, quiet zone included.")],
+            outputs=[
+                named_as_input(io.Image, "image", tooltip="The picture QR code, quiet zone included."),
+                named_as_input(QrCode, "code", tooltip="The code as it was drawn, with its outlines for QR Save."),
+            ],
         )
 
     @classmethod
-    def execute(
-        cls,
-        image: Tensor,
-        code: list[Code],
-        dots: str,
-        finders: str,
-        method: str = Look.method,
-        stylized: Tensor | None = None,
-        contrast: float = Tone.contrast,
-        equalise: bool = Tone.equalise,
-        beta: float = Blend.beta,
-        gamma: float = Blend.gamma,
-        light_threshold: float = Blend.light_threshold,
-        dark_threshold: float = Blend.dark_threshold,
-    ) -> io.NodeOutput:
-        blend = Blend(beta, gamma, light_threshold, dark_threshold)
-        look = Look(method, dots, finders, contrast, equalise)
+    def execute(cls, image: Tensor, code: list[Code], stylized: Tensor | None = None, **options: Any) -> io.NodeOutput:
+        look, blend, codes = from_widgets(Look, options), from_widgets(Blend, options), Codes.of(code)
+        if stylized is not None and getattr(stylized, "has_style_picture", False):  # StyleTransferQR sets this.
+            image = stylized
         rows = matched(
             image=from_image(image),
-            code=code,
             stylized=[None] if stylized is None else from_image(stylized, "stylized"),
+            code=codes[:1] if codes.is_animation else codes,
         )
-        rendered = [
-            render(pixels, one, look, styled, host_device(), step, blend=blend).pixels
-            for pixels, one, styled, step in with_progress(rows)
+        if codes.is_animation:
+            frames = [pixels if styled is None else styled for pixels, styled, _ in rows]
+            frames, drawn = render_frames(frames, codes[0], look, host_device(), host_progress())
+            result = Result(frames[0], drawn, original=codes.originals[0])
+            return io.NodeOutput(to_image(frames), Codes([drawn], is_animation=True, results=[result]))
+        renderings = [
+            render(pixels, one, look, styled, host_device(), step, blend=blend)
+            for pixels, styled, one, step in with_progress(rows)
         ]
-        return io.NodeOutput(to_image(rendered))
-
-
-def _for_wu(name: str, default: float, most: float, step: float, tooltip: str) -> io.Input:
-    widget = io.Float.Input(
-        name, default=default, min=0, max=most, step=step, optional=True, tooltip=f"For wu: {tooltip}"
-    )
-    return only_for("method", ["wu"], widget)
+        results = [Result.of(*row) for row in matched(rendering=renderings, code=codes.originals)]
+        return io.NodeOutput(
+            to_image([result.pixels for result in results]),
+            Codes((result.code for result in results), results=results),
+            ui=status(*dict.fromkeys(note for rendering in renderings for note in rendering.notes)),
+        )

@@ -1,24 +1,43 @@
 """The QartSolver node."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
+from typing import Any
 
+import numpy as np
 from comfy_api.latest import io
+from comfy_execution.graph_utils import ExecutionBlocker
 from torch import Tensor
 
-from ..qrcore.options.making import ROTATIONS, Choices
-from ..qrcore.picture import Mask
-from ..qrcore.picture.placement import Placement
-from ..qrcore.picture.resize import resize
-from ..qrcore.render.bare import bare_symbol
-from ..qrcore.scanner.report.wording import visible
-from ..qrcore.solving import solve
-from ..qrcore.symbol.code import Code
-from ..qrcore.symbol.layout import LEVELS, MASKS, VERSIONS
-from .host import from_image, from_mask, host_progress, matched, on_white, status, to_image
-from .inputs import CATEGORY, QrCode, advanced, only_for, robustness_input, text_input
+from ..qrcore import Code
+from ..qrcore.options.declare import options_of
+from ..qrcore.options.making import Choices, Colours
+from ..qrcore.options.placement import POSTER_SIZE, Placement
+from ..qrcore.options.sources import EXTEND
+from ..qrcore.stages import Mask, Original, bare_symbol, fit, open_original, resize, solve, solve_frames, visible
+from .codes import Codes
+from .host import host_progress, status
+from .inputs import (
+    CATEGORY,
+    QrCode,
+    advanced,
+    keep_input,
+    only_for,
+    robustness_input,
+    text_input,
+    transparency_input,
+)
+from .mask_editor import is_painted
+from .prompts import PROMPT_ACCESS, is_used, on_demand, wired_from
+from .tensors import channels_of, from_mask, matched, to_image, with_alpha
+from .widgets import from_widgets, widget, widgets
 
-_FREE_SPACES = {"padding": "padding", "digits (changes the text)": "digits", "none": "none"}
+_SYMBOL_OUTPUT = 2
+_SIZE = replace(options_of(Placement)["size"], default=POSTER_SIZE)
+_PAINT_IS_KEPT = (
+    "Load Image's MASK was painted, so it was used as `keep`. To paint on a transparent picture, use QR Load Picture."
+)
 
 
 class QartSolver(io.ComfyNode):
@@ -30,9 +49,9 @@ class QartSolver(io.ComfyNode):
             category=CATEGORY,
             description="Finds the valid QR symbol of a text that looks most like a picture, and places it.",
             inputs=[
-                io.Image.Input("image", tooltip="The picture, of any shape. It is kept whole."),
+                io.Image.Input("image", tooltip="The picture, of any shape. It is never cropped or stretched."),
                 text_input(
-                    "What the code holds, exactly as typed. The shorter it is, the more of the picture shows.",
+                    "What the code holds. The shorter it is, the more of the picture shows.",
                     "The link or text that the code holds",
                     default="https://example.com",
                 ),
@@ -40,50 +59,39 @@ class QartSolver(io.ComfyNode):
                 io.Combo.Input(
                     "placement",
                     options=["cover", "position", "auto"],
-                    tooltip="cover: the largest centred square. position: by size, x and y. "
-                    "auto: by size, off the subject and where it shows least. A placement_mask overrides all three.",
+                    tooltip="cover: the largest square. position: you set size, x and y. auto: you set size, "
+                    "and the code avoids faces, lettering and other codes. A placement_mask overrides all three.",
                 ),
-                _share(
-                    "size", 0.4, 0.05, ["position", "auto"], "The code's side, as a share of the picture's shorter."
-                ),
-                _share("x", 0.5, 0, ["position"], "0 = left, 1 = right."),
-                _share("y", 0.5, 0, ["position"], "0 = top, 1 = bottom."),
-                _or_auto("version", VERSIONS, "The size of the grid: 21 modules across at 1, and 4 more each step."),
-                _or_auto("level", LEVELS, "Error correction, from L to H. More leaves less freedom for the picture."),
-                _or_auto("mask", MASKS, "The QR standard's mask pattern. auto tries all eight."),
-                _or_auto(
-                    "rotation", ROTATIONS, "Turns the symbol anticlockwise, not the picture. auto tries all four."
-                ),
-                advanced(
-                    io.Combo.Input(
-                        "target",
-                        options=["scanner", "threshold"],
-                        tooltip="scanner: the symbol that costs least to render. "
-                        "threshold: the papers' black and white picture, filled in order of priority.",
-                    )
-                ),
-                advanced(
-                    io.Combo.Input(
-                        "free_space",
-                        options=list(_FREE_SPACES),
-                        tooltip="Which bits the picture may use. padding: those after the text, which stays exact. "
-                        "digits: adds # and digits to a URL, for readers that insist on standard padding. "
-                        "none: an ordinary symbol.",
-                    )
-                ),
-                io.Mask.Input("priority", optional=True, tooltip="White = protect. Unwired, the subject is estimated."),
+                only_for("placement", ["position", "auto"], widget(_SIZE)),
+                *(only_for("placement", ["position"], field) for field in widgets(Placement, "x", "y")),
+                *map(advanced, widgets(Choices, "version", "level", "mask", "rotation", "target", "free_space")),
                 io.Mask.Input(
-                    "transparency", optional=True, tooltip="Load Image's MASK. Transparent parts become white."
+                    "priority",
+                    optional=True,
+                    tooltip="The whiter an area is, the less it changes. If it is not wired, the subject is estimated.",
                 ),
+                transparency_input(),
                 io.Mask.Input(
                     "placement_mask", optional=True, tooltip="The code fills the largest square in this mask's white."
                 ),
+                keep_input(),
+                *widgets(Colours, "ink", "paper", optional=True),
+                widget(EXTEND, optional=True),
+                io.Boolean.Input(
+                    "frames",
+                    default=False,
+                    optional=True,
+                    tooltip="Treats the batch as the frames of one animation, which share one code and do not flicker.",
+                ),
             ],
             outputs=[
-                QrCode.Output("code", tooltip="The symbol, its place and its robustness: one per picture."),
-                io.Image.Output("fitted", tooltip="The picture, with room for the quiet zone. Render this one."),
-                io.Image.Output("symbol", tooltip="The bare black and white symbol, on the same canvas."),
+                QrCode.Output("code", tooltip="For each picture: its symbol, place, colours and robustness."),
+                io.Image.Output(
+                    "fitted", tooltip="The picture, with room for the quiet zone. Wire it to the renderer."
+                ),
+                on_demand(io.Image.Output("symbol", tooltip="The plain black and white symbol, on the same canvas.")),
             ],
+            hidden=[*PROMPT_ACCESS],
         )
 
     @classmethod
@@ -96,67 +104,77 @@ class QartSolver(io.ComfyNode):
         size: float,
         x: float,
         y: float,
-        version: str,
-        level: str,
-        mask: str,
-        rotation: str,
-        target: str,
-        free_space: str,
         priority: Tensor | None = None,
         transparency: Tensor | None = None,
         placement_mask: Tensor | None = None,
+        keep: Tensor | None = None,
+        extend: bool = EXTEND.default,
+        frames: bool = False,
+        **options: Any,
     ) -> io.NodeOutput:
-        choices = Choices(
-            version=None if version == "auto" else int(version),
-            level=None if level == "auto" else level,
-            mask=None if mask == "auto" else int(mask),
-            rotation=None if rotation == "auto" else int(rotation),
-            target=target,
-            free_space=_FREE_SPACES[free_space],
-        )
-        where = Placement() if placement == "cover" else Placement(size, x, y, auto=placement == "auto")
+        choices, colours, notes = from_widgets(Choices, options), from_widgets(Colours, options), []
+        if _has_painted_transparency(cls):
+            keep, transparency, notes = transparency if keep is None else keep, None, [_PAINT_IS_KEPT]
         rows = matched(
-            image=from_image(image),
-            priority=from_mask(priority, "priority"),
+            image=channels_of(image),
             transparency=from_mask(transparency, "transparency"),
+            priority=from_mask(priority, "priority"),
+            keep=from_mask(keep, "keep"),
             placement_mask=from_mask(placement_mask, "placement_mask"),
         )
-        solved = solve(
-            [on_white(pixels, clear) for pixels, _, clear, _ in rows],
-            text,
-            robustness,
-            [_where_opaque(protect, clear) for _, protect, clear, _ in rows],
-            choices,
-            [replace(where, mask=area) for *_, area in rows],
-            host_progress(),
-        )
-        codes = [code for code, _ in solved]
+        channels, transparencies, priorities, keeps, areas = zip(*rows, strict=True)
+        originals = [_on_paper(one, clear, colours) for one, clear in zip(channels, transparencies, strict=True)]
+        if frames and (first := next(filter(None, originals), None)):  # A changing background would flicker.
+            originals = [original and original.on(first.background) for original in originals]
+        pictures = [original.pixels if original else one for original, one in zip(originals, channels, strict=True)]
+        visible_priorities = list(map(_where_opaque, priorities, transparencies))
+        where = Placement() if placement == "cover" else Placement(size, x, y, auto=placement == "auto")
+        settings: dict[str, Any] = {"colours": colours, "extend": extend}
+        if frames:
+            where, settings["keep"] = replace(where, mask=areas[0]), _union(keeps)
+            shared = solve_frames(pictures, text, robustness, _union(visible_priorities), choices, where, **settings)
+            solved = [(shared, fit(frame, shared.frame)) for frame in pictures]
+        else:
+            places, settings["keeps"] = [replace(where, mask=area) for area in areas], keeps
+            solved = solve(pictures, text, robustness, visible_priorities, choices, places, host_progress(), **settings)
+        codes = Codes((code for code, _ in solved), is_animation=frames, originals=originals)
         return io.NodeOutput(
             codes,
             to_image([fitted for _, fitted in solved]),
-            to_image([bare_symbol(code) for code in codes]),
-            ui=status(*dict.fromkeys(_summary(code, choices) for code in codes)),
+            to_image([bare_symbol(code) for code in codes]) if is_used(cls, _SYMBOL_OUTPUT) else ExecutionBlocker(None),
+            ui=status(*dict.fromkeys(_summary(code, choices) for code in codes), *notes),
         )
 
 
-def _share(name: str, default: float, least: float, placements: list[str], tooltip: str) -> io.Input:
-    widget = io.Float.Input(name, default=default, min=least, max=1, step=0.01, tooltip=tooltip)
-    return only_for("placement", placements, widget)
+def _has_painted_transparency(node: type[io.ComfyNode]) -> bool:
+    """The host's Load Image sends mask editor strokes on the same output as transparency."""
+    loader = wired_from(node, "transparency")
+    return loader is not None and loader["class_type"] == "LoadImage" and is_painted(loader["inputs"]["image"])
 
 
-def _or_auto(name: str, values: Iterable[object], tooltip: str) -> io.Input:
-    return advanced(io.Combo.Input(name, options=["auto", *map(str, values)], tooltip=tooltip))
+def _on_paper(channels: np.ndarray, transparency: Mask | None, colours: Colours) -> Original | None:
+    """A transparent picture on the background that suits the code's colours. None for an opaque picture."""
+    if channels.shape[2] == 3 and (transparency is None or not transparency.any()):
+        return None
+    return open_original(with_alpha(channels, transparency)).on_paper(colours)
 
 
 def _where_opaque(priority: Mask | None, transparency: Mask | None) -> Mask | None:
-    """A priority made from LoadImage's picture saw the colours hidden under its transparent parts."""
+    """A priority that was estimated from the IMAGE also covers colours that are hidden under transparency."""
     if priority is None or transparency is None:
         return priority
     return priority * (1 - resize(transparency, (priority.shape[1], priority.shape[0])))
 
 
+def _union(masks: Sequence[Mask | None]) -> Mask | None:
+    """One mask for all frames. It covers whatever any of them covers."""
+    given = [mask for mask in masks if mask is not None]
+    return reduce(np.maximum, given) if given else None
+
+
 def _summary(code: Code, choices: Choices) -> str:
     symbol, (width, height) = code.symbol, code.frame.size
-    summary = f"Version {symbol.version}, level {symbol.level}: {symbol.size} modules.\nCanvas: {width} x {height} px."
-    summary = "\n".join([summary, *code.notes])
-    return f"{summary}\nThe text is now: {visible(code.text)}" if choices.free_space == "digits" else summary
+    lines = [f"Version {symbol.version}, level {symbol.level}: {symbol.size} modules, on {width} x {height} px."]
+    if choices.free_space == "digits":
+        lines.append(f"The text is now: {visible(code.text)}")
+    return "\n".join([*lines, *code.notes])

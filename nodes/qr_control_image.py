@@ -2,9 +2,10 @@
 
 from comfy_api.latest import io
 
-from ..qrcore.stages import Code, bare_symbol
-from .host import to_image
+from ..qrcore import Code
+from ..qrcore.stages import bare_symbol
 from .inputs import CATEGORY, code_input
+from .tensors import to_image
 
 _SURROUNDS = {"grey": 128, "white": 255}
 

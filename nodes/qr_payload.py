@@ -2,15 +2,16 @@
 
 from comfy_api.latest import io
 
-from ..qrcore.payloads import FIELDS, SECURITIES, payload
+from ..qrcore import payload
+from ..qrcore.stages import FIELDS, SECURITIES
 from .host import status
-from .inputs import CATEGORY, only_for
+from .inputs import CATEGORY, only_for, private
 
 # Saved workflows hold widget values by position, so a new field goes last.
 _TOOLTIPS = {
     "ssid": "The network's name.",
-    "password": "The network's password. Anyone who sees the code can read it, and it is saved with the workflow.",
-    "security": "WPA covers WPA2 and WPA3.",
+    "password": "The network's password. Anyone who sees the code or this workflow can read it.",
+    "security": "WPA covers WPA2 and mixed networks. Choose WPA3 for a network that allows nothing older.",
     "hidden": "Whether the network hides its name.",
     "first_name": "A contact needs a first name, a last name or an organisation. Every other field may stay empty.",
     "last_name": "The family name.",
@@ -45,9 +46,13 @@ class QrPayload(io.ComfyNode):
             category=CATEGORY,
             description="Writes the text of a code that joins a Wi-Fi network, adds a contact, calls, and so on.",
             inputs=[
-                io.Combo.Input("kind", options=list(FIELDS), tooltip="What a phone should do. Only its fields count."),
+                io.Combo.Input(
+                    "kind",
+                    options=list(FIELDS),
+                    tooltip="What a phone should do. The fields of other kinds are not used or saved.",
+                ),
                 *(
-                    only_for("kind", [kind for kind in FIELDS if name in FIELDS[kind]], _field(name, tooltip))
+                    only_for("kind", [kind for kind in FIELDS if name in FIELDS[kind]], private(_field(name, tooltip)))
                     for name, tooltip in _TOOLTIPS.items()
                 ),
             ],
@@ -62,10 +67,10 @@ class QrPayload(io.ComfyNode):
 
 def _field(name: str, tooltip: str) -> io.Input:
     if name == "security":
-        return io.Combo.Input(name, options=list(SECURITIES), optional=True, tooltip=tooltip)
+        return io.Combo.Input(name, options=list(SECURITIES), default=SECURITIES[0], optional=True, tooltip=tooltip)
     if name == "hidden":
         return io.Boolean.Input(name, default=False, optional=True, tooltip=tooltip)
-    # Degrees are typed too: a number widget would round them, and could not be left empty.
+    # Degrees are text fields too, because a number widget would round them and could not be left empty.
     return io.String.Input(
         name, default="", multiline=name in _MULTILINE, dynamic_prompts=False, optional=True, tooltip=tooltip
     )

@@ -1,17 +1,13 @@
 """The QrPrintSize node."""
 
-from pathlib import Path
-
-import folder_paths
-from comfy_api.latest import io, ui
+from comfy_api.latest import io
 from PIL import Image
 from torch import Tensor
 
-from ..qrcore.export.printing import advice_at, measure, print_lengths
-from ..qrcore.picture import Pixels
-from ..qrcore.picture.files import save_picture
-from .host import from_image, matched, status, with_progress
-from .inputs import CATEGORY
+from ..qrcore.stages import advice_at, measure, print_lengths, save_picture
+from .host import batch_report, output_file, status, with_progress
+from .inputs import CATEGORY, prefix_input
+from .tensors import from_image, matched
 
 
 class QrPrintSize(io.ComfyNode):
@@ -28,16 +24,12 @@ class QrPrintSize(io.ComfyNode):
                     "width",
                     default="",
                     tooltip="The whole picture's printed width, with its unit: 60 mm, 21 cm, 8.5 in. "
-                    "Left empty, the smallest that scans.",
+                    "If it is empty, the smallest width that scans is used.",
                 ),
                 io.String.Input(
                     "distance", default="30 cm", tooltip="How far away the phone is, with its unit: 30 cm, 2 m, 6 ft."
                 ),
-                io.String.Input(
-                    "filename_prefix",
-                    default="qr_print",
-                    tooltip="The start of the PNG's name in the output folder. Only a print that scans is saved.",
-                ),
+                prefix_input("qr_print"),
             ],
             outputs=[io.String.Output("advice", tooltip="The verdict, the range and the smallest width.")],
             is_output_node=True,
@@ -46,25 +38,17 @@ class QrPrintSize(io.ComfyNode):
     @classmethod
     def execute(cls, image: Tensor, width: str, distance: str, filename_prefix: str) -> io.NodeOutput:
         width_mm, distance_mm = print_lengths(width.strip() or None, distance.strip() or None)
-        saved, said = [], []
+        files, reports = [], []
         for index, (pixels, step) in enumerate(with_progress(matched(image=from_image(image)))):
             legibility = measure(pixels, progress=step)
-            printed = width_mm or advice_at(legibility, None, distance_mm).smallest_width_mm
-            advice = advice_at(legibility, printed, distance_mm)
+            printed_mm = width_mm or advice_at(legibility, None, distance_mm).smallest_width_mm
+            advice, outcome = advice_at(legibility, printed_mm, distance_mm), "Not saved."
             if advice.ok:
-                saved.append(_save(pixels, filename_prefix.replace("%batch_num%", str(index)), advice.dpi))
-            outcome = f"Saved as {saved[-1].filename}." if advice.ok else "Not saved."
-            said.append(f"{f'Picture {index + 1}: ' if len(image) > 1 else ''}{outcome}\n{advice.summary}")
-        words = "\n\n".join(said)
-        return io.NodeOutput(words, ui=ui.SavedImages(saved).as_dict() | status(words))
-
-
-def _save(pixels: Pixels, prefix: str, dpi: float | None) -> ui.SavedResult:
-    """Named as SaveImage names its files, which cannot carry a DPI."""
-    image = Image.fromarray(pixels)
-    folder, name, counter, subfolder, _ = folder_paths.get_save_image_path(
-        prefix, folder_paths.get_output_directory(), *image.size
-    )
-    path = Path(folder, f"{name}_{counter:05}_.png")
-    save_picture(image, path, dpi)
-    return ui.SavedResult(path.name, subfolder, io.FolderType.output)
+                picture = Image.fromarray(pixels)
+                path, file = output_file(filename_prefix, index, picture.size, ".png")
+                save_picture(picture, path, advice.dpi)
+                files.append(file)
+                outcome = f"Saved as {path.name}."
+            reports.append((index + 1, advice.ok, f"{outcome}\n{advice.summary}"))
+        report = batch_report("saved", reports)
+        return io.NodeOutput(report, ui={"images": files} | status(report))

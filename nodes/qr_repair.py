@@ -1,19 +1,38 @@
 """The QrRepair node."""
 
-from collections.abc import Sequence
+from dataclasses import asdict, replace
+from inspect import signature
 from itertools import groupby
+from typing import Any
 
+import numpy as np
 from comfy_api.latest import io
 from PIL import Image
-from torch import Tensor
 
-from ..qrcore.errors import QrError
-from ..qrcore.repairing import repair
-from ..qrcore.result import Result
-from ..qrcore.scanner.report.wording import visible
-from ..qrcore.symbol.code import Code
-from .host import from_image, from_mask, host_device, matched, on_white, status, to_image, with_progress
-from .inputs import CATEGORY, code_input, named_as_input, robustness_input, text_input
+from ..qrcore import Code, Result, before_and_after, repair
+from ..qrcore.options.declare import options_of
+from ..qrcore.options.making import Colours, Look
+from ..qrcore.options.sources import EXTEND
+from ..qrcore.stages import Mask, Progress, open_picture, quantise, visible
+from .codes import Codes
+from .host import each_picture, expected_text, host_device, status
+from .inputs import (
+    CATEGORY,
+    QrCode,
+    advanced,
+    code_input,
+    keep_input,
+    named_as_input,
+    robustness_input,
+    text_input,
+    transparency_input,
+)
+from .prompts import PROMPT_ACCESS, is_used, on_demand
+from .tensors import channels_of, from_mask, list_items, matched, to_image, to_image_list, with_alpha
+from .widgets import from_widgets, widget, widgets
+
+_COMPARISON_OUTPUT = 2
+_FINDERS = replace(options_of(Look)["finders"], default=signature(repair).parameters["finders"].default)
 
 
 class QrRepair(io.ComfyNode):
@@ -25,48 +44,73 @@ class QrRepair(io.ComfyNode):
             category=CATEGORY,
             description="Makes a picture QR code from any tool scan, with the least visible change.",
             inputs=[
-                io.Image.Input(
-                    "image", tooltip="A picture QR code that scans badly or not at all. Not a photo of one."
-                ),
+                io.Image.Input("image", tooltip="A picture QR code that scans badly or not at all."),
                 robustness_input(),
                 text_input(
-                    "What the code should read as. Left empty, it is recovered from the picture and shown here.",
+                    "What the code should read as. If it is empty, the text is recovered from the picture.",
                     "The link or text. Leave it empty to recover it.",
                     optional=True,
                 ),
-                code_input("The code that the picture was made from, in place of text.", optional=True),
-                io.Mask.Input(
-                    "transparency", optional=True, tooltip="Load Image's MASK: what is transparent turns white."
+                code_input("The code that the picture was made from. It replaces `text`.", optional=True),
+                transparency_input(),
+                keep_input(),
+                *widgets(Look, "dots", optional=True),
+                widget(_FINDERS, optional=True),
+                *map(advanced, [*widgets(Colours, "ink", "paper", optional=True), widget(EXTEND, optional=True)]),
+            ],
+            # The outputs are lists, because only some pictures of a batch may need to be extended.
+            outputs=[
+                named_as_input(io.Image, "image", is_output_list=True, tooltip="The pictures that were repaired."),
+                named_as_input(QrCode, "code", is_output_list=True, tooltip="Their codes, for QR Save."),
+                on_demand(
+                    io.Image.Output("comparison", is_output_list=True, tooltip="Before, after and a map of what moved.")
+                ),
+                io.Image.Output(
+                    "failed", is_output_list=True, tooltip="The pictures of a batch that could not be repaired."
                 ),
             ],
-            # A list, because only some pictures of a batch may need extending.
-            outputs=[
-                named_as_input(io.Image, "image", is_output_list=True, tooltip="The picture, read by real decoders.")
-            ],
+            hidden=[*PROMPT_ACCESS],
+            # It takes the whole list at once, so that an item with no code does not discard the others.
+            is_input_list=True,
         )
 
     @classmethod
-    def execute(
-        cls,
-        image: Tensor,
-        robustness: float,
-        text: str = "",
-        code: Sequence[Code | None] = (None,),
-        transparency: Tensor | None = None,
-    ) -> io.NodeOutput:
-        rows = matched(image=from_image(image), code=code, transparency=from_mask(transparency, "transparency"))
-        labels = [f"Picture {number}: " * (len(rows) > 1) for number in range(1, len(rows) + 1)]
-        results = []
-        for label, (pixels, one, clear, step) in zip(labels, with_progress(rows), strict=True):
-            picture = Image.fromarray(on_white(pixels, clear))
-            try:
-                results.append(repair(picture, text or None, robustness, code=one, device=host_device(), progress=step))
-            except QrError as error:
-                raise QrError(f"{label}{error}") from None
-        runs = groupby((result.pixels for result in results), lambda pixels: pixels.shape)
-        told = (label + _told(result, bool(text or code[0])) for label, result in zip(labels, results, strict=True))
-        return io.NodeOutput([to_image(list(run)) for _, run in runs], ui=status(*told))
+    def execute(cls, **inputs: list[Any]) -> io.NodeOutput:
+        rows = [
+            (with_alpha(channels, clear), keep, code, expected_text(item.get("text", ""), code), item)
+            for item in list_items(inputs)
+            for channels, clear, keep, code in matched(
+                image=channels_of(item["image"]),
+                transparency=from_mask(item.get("transparency"), "transparency"),
+                keep=from_mask(item.get("keep"), "keep"),
+                code=item.get("code", [None]),
+            )
+        ]
+        outcomes, report = each_picture("repaired", rows, _repair)
+        paired = [(picture, result) for (picture, *_), result in zip(rows, outcomes, strict=True)]
+        batches = [list(run) for _, run in groupby(filter(None, outcomes), lambda result: result.pixels.shape)]
+        compared = paired if is_used(cls, _COMPARISON_OUTPUT) else []
+        return io.NodeOutput(
+            [to_image([result.pixels for result in batch]) for batch in batches],
+            [Codes((result.code for result in batch), results=batch) for batch in batches],
+            to_image_list([np.asarray(before_and_after(picture, result)) for picture, result in compared if result]),
+            to_image_list([open_picture(picture) for picture, result in paired if not result]),
+            ui=status(report),
+        )
 
 
-def _told(result: Result, was_given: bool) -> str:
-    return "\n".join([f"{'Text' if was_given else 'Recovered text'}: {visible(result.code.text)}", *result.notes])
+def _repair(
+    picture: Image.Image, keep: Mask | None, code: Code | None, text: str | None, item: dict[str, Any], step: Progress
+) -> tuple[Result, str]:
+    result = repair(
+        picture,
+        text,
+        item["robustness"],
+        code=code,
+        keep=None if keep is None else Image.fromarray(quantise(keep)),
+        device=host_device(),
+        progress=step,
+        **asdict(from_widgets(Colours, item)),
+        **{name: item[name] for name in ("dots", "finders", "extend") if name in item},
+    )
+    return result, "\n".join([f"{'Text' if text else 'Recovered text'}: {visible(result.code.text)}", *result.notes])

@@ -8,11 +8,10 @@ from comfy.sd import VAE
 from comfy_api.latest import io
 from torch import Tensor
 
-from ..qrcore import QrError
+from ..qrcore import Code, QrError
 from ..qrcore.diffusion import CodeRequest, Guide, NoiseLevel, OnePassGuide, make_guide, on_latent, picture_size
 from ..qrcore.options.diffusion import Guidance
 from ..qrcore.options.making import ROBUSTNESS
-from ..qrcore.stages import Code
 from .guided import model_input, vae_input, with_guide
 from .host_vae import HostVae
 from .inputs import CATEGORY, code_input, named_as_input, text_input, unless_wired

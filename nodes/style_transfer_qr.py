@@ -4,13 +4,13 @@ import comfy.model_management
 from comfy_api.latest import io
 from torch import Tensor
 
-from ..qrcore.render.wu.style import MOST_STEPS, SIZES, Styling, stylize
-from ..qrcore.render.wu.style_loss import MOST_WEIGHT, Weights
-from ..qrcore.symbol.code import Code
-from .host import from_image, host_device, matched, model_folder, to_image, with_progress
+from ..qrcore import Code
+from ..qrcore.stages import MOST_STEPS, MOST_WEIGHT, SIZES, Styling, Weights, stylize
+from .host import host_device, model_folder, with_progress
 from .inputs import CATEGORY, advanced, code_input
+from .tensors import from_image, matched, to_image
 
-_BYTES_PER_PIXEL = 4096  # of the working size: VGG-16's activations and their gradients, for the host to make room
+_BYTES_PER_PIXEL = 4096  # The memory that VGG-16's activations and gradients need for each pixel of the working size.
 
 
 class StyleTransferQR(io.ComfyNode):
@@ -87,12 +87,15 @@ class StyleTransferQR(io.ComfyNode):
         comfy.model_management.free_memory(_BYTES_PER_PIXEL * size**2, host_device())
         try:
             styled = [
-                stylize(pixels, one, manner, styling, host_device(), step)
-                for pixels, one, manner, step in with_progress(rows)
+                stylize(pixels, one, example, styling, host_device(), step)
+                for pixels, one, example, step in with_progress(rows)
             ]
         finally:
             comfy.model_management.soft_empty_cache()
-        return io.NodeOutput(to_image(styled))
+        stylized = to_image(styled)
+        # With this flag, QR Lab Renderer shows the new style whichever method it is set to.
+        stylized.has_style_picture = style is not None  # type: ignore[attr-defined]
+        return io.NodeOutput(stylized)
 
 
 def _weight(name: str, default: float, step: float, tooltip: str) -> io.Input:

@@ -3,25 +3,90 @@
 The nodes import only this module, `qrcore` itself, `qrcore.options` and `qrcore.diffusion`.
 """
 
+from .export.pdf_set import pdf_page, write_pdf_set
+from .export.printing import advice_at, measure, print_lengths
+from .payloads import FIELDS, SECURITIES
 from .picture import Mask, Pixels
+from .picture.animation import Animation, open_animation
+from .picture.canvas import align, fit
+from .picture.files import (
+    READ_SUFFIXES,
+    is_animated,
+    open_picture,
+    opened,
+    quantise,
+    require_mask_fits,
+    require_size,
+    save_picture,
+)
+from .picture.original import Original, open_original
+from .picture.raster import Raster
+from .picture.resize import resize, within
 from .progress import Progress, part
+from .render.animation import render_frames
 from .render.bare import bare_symbol
+from .render.driver import render
+from .render.wu.style import MOST_STEPS, SIZES, Styling, stylize
+from .render.wu.style_loss import MOST_WEIGHT, Weights
+from .scanner.decode.verdict import verdict
+from .scanner.report.report import examine
+from .scanner.report.wording import describe, visible
+from .solving import solve, solve_frames
 from .subject.depth import DepthNetwork, depth_network, estimate_depth, require_depth_model
 from .subject.priority import ESTIMATORS, estimate_priority, needs_depth_model
-from .symbol.code import Code
+from .symbol.stream import clean_text, is_blank
 
 __all__ = [
     "ESTIMATORS",
-    "Code",
+    "FIELDS",
+    "MOST_STEPS",
+    "MOST_WEIGHT",
+    "READ_SUFFIXES",
+    "SECURITIES",
+    "SIZES",
+    "Animation",
     "DepthNetwork",
     "Mask",
+    "Original",
     "Pixels",
     "Progress",
+    "Raster",
+    "Styling",
+    "Weights",
+    "advice_at",
+    "align",
     "bare_symbol",
+    "clean_text",
     "depth_network",
+    "describe",
     "estimate_depth",
     "estimate_priority",
+    "examine",
+    "fit",
+    "is_animated",
+    "is_blank",
+    "measure",
     "needs_depth_model",
+    "open_animation",
+    "open_original",
+    "open_picture",
+    "opened",
     "part",
+    "pdf_page",
+    "print_lengths",
+    "quantise",
+    "render",
+    "render_frames",
     "require_depth_model",
+    "require_mask_fits",
+    "require_size",
+    "resize",
+    "save_picture",
+    "solve",
+    "solve_frames",
+    "stylize",
+    "verdict",
+    "visible",
+    "within",
+    "write_pdf_set",
 ]

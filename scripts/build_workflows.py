@@ -20,11 +20,12 @@ workflows/layouts/NAME.yaml places every node, and adds notes:
     models:                      # by node id: what the editor offers to download when a model is missing
       1:
         - {name: model.safetensors, url: "https://...", directory: checkpoints}
-    thumbnail: examples/pictures/cat.jpg
-    figure: docs/images/workflow.png  # optional: the graph in the editor, after the thumbnail's run
+    figure: docs/images/workflow.png  # optional: a picture of the graph in the editor, after a run
 
-The thumbnail is what SaveImage saves when every LoadImage is given that picture. A workflow that needs a model has
-no `thumbnail`, and its JPEG is left as it is.
+The editor zooms out to show a whole template, so a layout must fit in about 1540 x 880 to stay readable on a laptop.
+
+The thumbnail is what the workflow saves when it is run as shipped. A workflow with `models` is not run, and its JPEG
+is left as it is.
 """
 
 import argparse
@@ -45,11 +46,11 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from host.client import Client
 from host.conftest import BROWSER_FLAGS
 from host.editor import Editor
-from host.graphs import WORKFLOWS, api_graph, ids_of, workflow_names
+from host.graphs import WORKFLOWS, api_graph, savers_of, workflow_names
 from host.server import REPO, serve
 
 THUMBNAIL_SIDE = 512
-FIGURE_BITS = 6  # a channel: the file is nearly a third smaller, and looks the same
+FIGURE_BITS = 6  # Fewer bits a channel make the file nearly a third smaller, and it looks the same.
 VIEWPORT = {"width": 1920, "height": 1080}
 
 ARRANGE = """([columns, viewport]) => {
@@ -119,11 +120,9 @@ def write_json(value: dict, path: Path) -> None:
     path.write_text(json.dumps(value, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
-def draw_thumbnail(editor: Editor, name: str, picture: Path) -> None:
-    """Run the open workflow on `picture`. The result is shown whole, since the Templates browser crops to a square."""
-    graph = api_graph(name)
-    editor.choose_picture(picture)
-    result = editor.client.pictures(editor.run(), ids_of(graph, "SaveImage")[0])[0]
+def draw_thumbnail(editor: Editor, name: str) -> None:
+    """Run the open workflow. Its result is padded to a square, because the Templates browser crops to one."""
+    result = editor.client.pictures(editor.run(), savers_of(api_graph(name))[0])[0].convert("RGB")
     square = (THUMBNAIL_SIDE, THUMBNAIL_SIDE)
     thumbnail = ImageOps.fit(result, square).filter(ImageFilter.GaussianBlur(THUMBNAIL_SIDE / 12))
     whole = ImageOps.contain(result, square, Image.Resampling.LANCZOS)
@@ -149,13 +148,13 @@ def build_all(client: Client, names: list[str], screenshots: Path | None) -> Non
         for name in names:
             layout = yaml.safe_load((WORKFLOWS / "layouts" / f"{name}.yaml").read_text(encoding="utf-8"))
             editor.load(build(editor, name, layout))
-            if "thumbnail" in layout:
-                draw_thumbnail(editor, name, REPO / layout["thumbnail"])
+            if "models" not in layout:
+                draw_thumbnail(editor, name)
             if screenshots:
                 editor.screenshot(screenshots / f"{name}.png")
             if "figure" in layout:
                 draw_figure(editor, REPO / layout["figure"])
-            print(f"Built {name}.")
+            print(f"Built {name}.", flush=True)
 
 
 def main() -> None:

@@ -1,38 +1,28 @@
-// Shows only the widgets that apply to a node as it is set (`only_for` and `unless_wired` in nodes/inputs.py).
+// Shows only the widgets that apply to a node's current settings. The rules come from nodes/inputs.py.
 import { app } from "../../scripts/app.js";
+import { after, saveAs, setHidden, widgetNamed } from "./hooks.js";
 
-function refresh(node, rules) {
-  const before = node.computeSize()[1];
-  const widgetNamed = (name) => node.widgets.find((one) => one.name === name);
-  const isWired = (name) => node.inputs.some((input) => input.name === name && input.link != null);
-  for (const [name, { choice, values, socket }] of rules) {
-    const widget = widgetNamed(name);
-    const applies = socket
-      ? !isWired(socket) || widget.value !== ""
-      : isWired(choice) || values.includes(widgetNamed(choice).value);
-    // The classic canvas reads the first, and the Vue nodes the second.
-    widget.hidden = widget.options.hidden = !applies && !isWired(name);
-  }
-  return node.computeSize()[1] - before;
+function applies(node, name, { choice, values, socket }) {
+  const isWired = (input) => node.inputs.some((one) => one.name === input && one.link != null);
+  if (isWired(name)) return true;
+  if (socket) return !isWired(socket) || widgetNamed(node, name).value !== "";
+  return isWired(choice) || values.includes(widgetNamed(node, choice).value);
 }
 
-function after(object, method, action) {
-  const original = object[method];
-  object[method] = function () {
-    const result = original?.apply(this, arguments);
-    action();
-    return result;
-  };
+/** Hide and show the widgets, and return by how much the node's height should change. */
+function refresh(node, rules) {
+  const before = node.computeSize()[1];
+  for (const [name, rule] of rules) setHidden(widgetNamed(node, name), !applies(node, name, rule));
+  return node.computeSize()[1] - before;
 }
 
 app.registerExtension({
   name: "QrAtelier.choices",
   nodeCreated(node) {
     const { required, optional } = node.constructor.nodeData?.input ?? {};
-    const rules = Object.entries({ ...required, ...optional })
-      .map(([name, spec]) => [name, spec[1]?.qr_shown])
-      .filter(([, rule]) => rule);
-    if (!rules.length) return;
+    const specs = Object.entries({ ...required, ...optional }).filter(([, spec]) => spec[1]?.qr_shown);
+    if (!specs.length) return;
+    const rules = specs.map(([name, spec]) => [name, spec[1].qr_shown]);
     const resize = () => {
       const growth = refresh(node, rules);
       if (growth) node.setSize([node.size[0], Math.max(node.size[1] + growth, node.computeSize()[1])]);
@@ -40,7 +30,13 @@ app.registerExtension({
     const choices = new Set(rules.map(([, rule]) => rule.choice));
     for (const widget of node.widgets) if (choices.has(widget.name)) after(widget, "callback", resize);
     after(node, "onConnectionsChange", () => app.configuringGraph || resize());
-    after(node, "onConfigure", () => refresh(node, rules)); // a saved node has its size already
+    after(node, "onConfigure", () => refresh(node, rules)); // A saved node already has the right size.
     resize();
+
+    // A private widget is saved with its default while it is hidden, so that no one shares a password unawares.
+    for (const [name, [, options]] of specs.filter(([, spec]) => spec[1].qr_private)) {
+      const widget = widgetNamed(node, name);
+      saveAs(node, widget, () => (applies(node, name, options.qr_shown) ? widget.value : options.default));
+    }
   },
 });

@@ -1,31 +1,103 @@
-// Shows a node's status text (`status` in nodes/host.py) at its foot. The host's own progress text is not replayed
-// from the cache and is drawn as HTML, which a decoded text must never be.
+// Shows what each node reported (`status` in nodes/host.py), or why it refused, in the open workflow's latest run.
+// ComfyUI hands results to whichever tab is open, so this script keeps track of runs and their workflows itself.
+import { api } from "../../scripts/api.js";
 import { app } from "../../scripts/app.js";
+import { isOurs, widgetNamed } from "./hooks.js";
+import { showStatus } from "./status-box.js";
 
-const NAME = "qr_status";
-const LEAST_HEIGHT = 56;
+const PREVIEW_WIDGET = "$$canvas-image-preview";
 
-function addStatus(node) {
-  const box = document.createElement("textarea");
-  box.className = "comfy-multiline-input qr-atelier-status";
-  box.readOnly = true;
-  const widget = node.addDOMWidget(NAME, NAME, box, { serialize: false, getMinHeight: () => LEAST_HEIGHT });
-  widget.serialize = false;
-  node.setSize([node.size[0], Math.max(node.size[1], node.computeSize()[1])]);
-  return widget;
+/** By prompt id, the workflow that was queued and its graph in API format. */
+const queued = new Map();
+/** By prompt id and in the order that the runs started, the reports of their nodes by execution id. */
+const runs = new Map();
+let nodesWithStatus = [];
+let loadsInProgress = 0;
+
+const openWorkflow = () => app.extensionManager.workflow.activeWorkflow;
+
+/** An execution id names a node inside subgraphs by its path, such as "12:3". */
+function findNode(executionId) {
+  const [first, ...rest] = executionId.split(":");
+  return rest.reduce((node, id) => node?.subgraph?.getNodeById(id), app.graph.getNodeById(first));
+}
+
+/** The prompt id of the open workflow's latest run. Its earlier runs are forgotten. */
+function latestRun() {
+  const ids = [...runs.keys()].filter((id) => queued.get(id)?.workflow === openWorkflow());
+  for (const id of ids.slice(0, -1)) {
+    runs.delete(id);
+    queued.delete(id);
+  }
+  return ids.at(-1);
+}
+
+/** ComfyUI keeps showing a node's last picture when a later run saves none. */
+function clearPictures(node, executionId) {
+  if (!node.imgs?.length) return;
+  app.nodeOutputs[node.graph === app.graph ? executionId : `${node.graph.id}:${node.id}`] = { images: [] };
+  node.imgs = undefined;
+  const preview = widgetNamed(node, PREVIEW_WIDGET);
+  if (preview) node.removeWidget(preview);
+}
+
+function refresh() {
+  if (loadsInProgress) return;
+  const promptId = latestRun();
+  const shown = [];
+  for (const [executionId, { class_type }] of Object.entries(queued.get(promptId)?.prompt ?? {})) {
+    const node = findNode(executionId);
+    if (node?.comfyClass !== class_type) continue;
+    const { text, isRefusal, hasPictures } = runs.get(promptId).get(executionId) ?? {};
+    if (isOurs(node) && widgetNamed(node, "filename_prefix") && !hasPictures) clearPictures(node, executionId);
+    if (!text) continue;
+    showStatus(node, text, isRefusal);
+    shown.push(node);
+  }
+  for (const node of nodesWithStatus) if (!shown.includes(node)) showStatus(node, "");
+  nodesWithStatus = shown;
+}
+
+function report(promptId, executionId, details) {
+  runs.get(promptId)?.set(String(executionId), details);
+  refresh();
 }
 
 app.registerExtension({
   name: "QrAtelier.status",
-  beforeRegisterNodeDef(nodeType, nodeData) {
-    if (!nodeData.category?.startsWith("QR Atelier")) return;
-    const onExecuted = nodeType.prototype.onExecuted;
-    nodeType.prototype.onExecuted = function (output) {
-      onExecuted?.apply(this, arguments);
-      if (!output?.[NAME]) return;
-      const widget = this.widgets?.find((one) => one.name === NAME) ?? addStatus(this);
-      widget.element.value = output[NAME].join("\n");
-      this.setDirtyCanvas(true, true);
+  setup() {
+    const { queuePrompt } = api;
+    api.queuePrompt = async function (number, data, ...rest) {
+      const workflow = openWorkflow();
+      const reply = await queuePrompt.call(this, number, data, ...rest);
+      queued.set(reply.prompt_id, { workflow, prompt: data.output });
+      refresh(); // A cached run may have ended before this reply arrived.
+      return reply;
     };
+
+    // Switching tabs and undoing both rebuild every node. The open workflow is only known once that has finished.
+    const { loadGraphData } = app;
+    app.loadGraphData = async function (...args) {
+      loadsInProgress++;
+      try {
+        return await loadGraphData.apply(this, args);
+      } finally {
+        loadsInProgress--;
+        refresh();
+      }
+    };
+
+    api.addEventListener("execution_start", ({ detail }) => {
+      runs.set(detail.prompt_id, new Map());
+      refresh();
+    });
+    api.addEventListener("executed", ({ detail: { prompt_id, node, display_node, output } }) => {
+      const details = { text: output?.qr_status?.join("\n"), hasPictures: output?.images?.length > 0 };
+      report(prompt_id, display_node ?? node, details);
+    });
+    api.addEventListener("execution_error", ({ detail: { prompt_id, node_id, exception_type, exception_message } }) => {
+      if (!exception_type?.endsWith("QrError")) return;
+      report(prompt_id, node_id, { text: exception_message.trim(), isRefusal: true });
+    });
   },
 });

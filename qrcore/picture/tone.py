@@ -6,7 +6,6 @@ import torch
 from kornia.color import rgb_to_lab
 from torch import Tensor
 
-from ..options.making import Look
 from .lab import from_lab
 
 _BINS = 256
@@ -35,6 +34,3 @@ def adjustment(contrast: float, equalise: bool, sample: Tensor) -> Callable[[Ten
         return from_lab(stretch_contrast(lightness, mean, contrast), lab[1:])
 
     return adjust
-
-
-CONTRASTS, Tone = (0.25, 4.0), Look  # To be deleted once the node derives its widgets from `Look`.

@@ -1,4 +1,4 @@
-"""The fixtures: `comfy`, one server for the whole run, and on it for each test a `graph` and a browser `editor`."""
+"""The fixtures: `comfy`, one server for the whole run, a new `graph` for each test, and a browser `editor`."""
 
 import shutil
 from collections.abc import Iterator
@@ -47,9 +47,10 @@ def browser() -> Iterator[Browser]:
         yield browser
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def editor(browser: Browser, comfy: Client) -> Iterator[Editor]:
-    with browser.new_context(viewport={"width": 1600, "height": 900}, service_workers="block") as context:
+    """Shared by a module's tests, because it is slow to start. Each test opens its own workflow in a new tab."""
+    with browser.new_context(viewport={"width": 1280, "height": 800}, service_workers="block") as context:
         editor = Editor(context.new_page(), comfy)
         editor.open()
         yield editor

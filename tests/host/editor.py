@@ -6,7 +6,7 @@ from pathlib import Path
 
 from playwright.sync_api import Page
 
-from .client import END_EVENTS, Client, HostError, Run
+from .client import END_EVENTS, RUN_SECONDS, Client, HostError, Run
 from .server import PACK, pack_nodes
 
 LOAD_SECONDS = 120
@@ -29,6 +29,14 @@ class Editor:
                 && names.every(name => name in LiteGraph.registered_node_types)""",
             arg=list(pack_nodes(self.client)),
         )
+        self.page.evaluate(
+            """names => {
+                window.endedPrompts = new Set();
+                for (const name of names)
+                    app.api.addEventListener(name, event => endedPrompts.add(event.detail.prompt_id));
+            }""",
+            END_EVENTS,
+        )
 
     def load(self, workflow: dict) -> None:
         """Open a workflow in the editor's own format."""
@@ -39,12 +47,19 @@ class Editor:
         self.page.get_by_role("button", name="Templates").first.click()
         for label in (PACK, name):
             self.page.get_by_role("dialog").get_by_text(label, exact=True).first.click()
-        self.page.wait_for_function("name => app.extensionManager.workflow.activeWorkflow.filename === name", arg=name)
+        self._wait_for_tab(name)
         self.page.get_by_role("dialog").wait_for(state="hidden")
 
     def load_api(self, prompt: dict) -> None:
         """Open a graph in API format."""
-        self.page.evaluate("async prompt => { await app.loadApiJson(prompt, 'test') }", prompt)
+        # The editor stores widget values by graph id, and it gives every graph in API format the same id.
+        script = """async prompt => {
+            const {graph} = app, id = crypto.randomUUID();
+            graph.clear = () => { delete graph.clear; graph.clear(); graph.id = id };
+            await app.loadApiJson(prompt, id.slice(0, 6));
+            return id.slice(0, 6);
+        }"""
+        self._wait_for_tab(self.page.evaluate(script, prompt))
 
     def workflow(self) -> dict:
         """The open graph in the editor's own format."""
@@ -54,22 +69,89 @@ class Editor:
         """The open graph in API format."""
         return json.loads(self.page.evaluate("async () => JSON.stringify((await app.graphToPrompt()).output)"))
 
-    def choose_picture(self, picture: Path) -> None:
-        """Upload a picture and pick it in every LoadImage."""
-        self.page.evaluate(
-            """name => app.graph.findNodesByType("LoadImage").forEach(({widgets: [file]}) => {
-                file.options.values.push(name);
-                file.value = name;
-                file.callback(name);
-            })""",
-            self.client.upload(picture),
+    def tab(self) -> str:
+        """The open tab, for `switch_to`."""
+        return self.page.evaluate("app.extensionManager.workflow.activeWorkflow.filename")
+
+    def switch_to(self, tab: str) -> None:
+        self.page.locator(".workflow-tab").get_by_text(tab, exact=True).click()
+        self._wait_for_tab(tab)
+
+    def on_node(self, node_id: str, function: str, argument: object = None):
+        """Call a JavaScript function with a node and `argument`."""
+        script = f"([id, argument]) => ({function})(app.graph.getNodeById(id), argument)"
+        return self.page.evaluate(script, [node_id, argument])
+
+    def set_widget(self, node_id: str, name: str, value: object) -> None:
+        """Change a widget, as one step that can be undone."""
+        change = """(node, [name, value]) => {
+            app.canvas.emitBeforeChange();
+            const widget = node.widgets.find(one => one.name === name);
+            widget.value = value;
+            widget.callback?.(value);
+            app.canvas.emitAfterChange();
+        }"""
+        self.on_node(node_id, change, [name, value])
+
+    def click_widget(self, node_id: str, name: str, button: str = "left") -> None:
+        position = """(node, name) => {
+            const widget = node.widgets.find(one => one.name === name);
+            return app.canvasPosToClientPos([node.pos[0] + node.size[0] / 2, node.pos[1] + widget.y + 10]);
+        }"""
+        self.page.mouse.click(*self.on_node(node_id, position, name), button=button)
+
+    def upload(self, node_id: str, picture: Path) -> None:
+        """Pick a file with a loader's upload button, and wait until the node shows it."""
+        self.wait_for_picture(node_id)
+        self.on_node(node_id, "node => { node.shownBefore = node.imgs[0] }")
+        with (
+            self.page.expect_response(lambda reply: reply.url.endswith("/qr_atelier/editor_copy")),
+            self.page.expect_file_chooser() as chooser,
+        ):
+            self.click_widget(node_id, "upload")
+            chooser.value.set_files(picture)
+        self.wait_for_picture(node_id)
+
+    def wait_for_picture(self, node_id: str) -> None:
+        """Wait until a loader shows the file that its widget names."""
+        self.page.wait_for_function(
+            """id => {
+                const node = app.graph.getNodeById(id), [picture] = node.imgs ?? [];
+                const shown = picture && new URL(picture.src).searchParams.get("filename");
+                return picture !== node.shownBefore && shown && node.widgets[0].value.endsWith(shown);
+            }""",
+            arg=node_id,
+        )
+
+    def paint(self, node_id: str, x: float, y: float) -> tuple[int, int]:
+        """Paint a short stroke in the mask editor, at shares of the sides. Returns the size of its picture."""
+        self.on_node(node_id, "node => { app.canvas.deselectAll(); app.canvas.select(node) }")
+        self.page.evaluate("app.extensionManager.command.execute('Comfy.MaskEditor.OpenMaskEditor')")
+        dialog = self.page.get_by_role("dialog")
+        dialog.get_by_test_id("pointer-zone").wait_for()
+        canvas = dialog.locator("#maskEditorCanvasContainer canvas").first
+        box = canvas.bounding_box()
+        left, top = box["x"] + (x - 0.02) * box["width"], box["y"] + y * box["height"]
+        self.page.mouse.move(left, top)
+        self.page.mouse.down()
+        self.page.mouse.move(left + 0.04 * box["width"], top, steps=4)
+        self.page.mouse.up()
+        size = tuple(canvas.evaluate("canvas => [canvas.width, canvas.height]"))
+        dialog.get_by_role("button", name="Save").click()
+        dialog.wait_for(state="hidden")
+        return size
+
+    def status_now(self, node_id: str) -> str:
+        """The status text that a node shows, or an empty string."""
+        return self.on_node(
+            node_id, """node => node.widgets.find(one => one.name === "qr_status")?.element.value ?? "" """
         )
 
     def status(self, node_id: str) -> str:
-        """The status text that a node shows."""
+        """Wait until a node shows a status, and return its text."""
         return self.page.wait_for_function(
             """id => {
-                const box = app.graph.getNodeById(id).widgets.find(widget => widget.name === "qr_status")?.element;
+                const box = app.graph.getNodeById(id)?.widgets.find(widget => widget.name === "qr_status")?.element;
                 return box?.checkVisibility() && box.value;
             }""",
             arg=node_id,
@@ -81,20 +163,24 @@ class Editor:
         self.page.screenshot(path=path)
 
     def run(self) -> Run:
-        """Press Run and wait until the editor has heard that the run is over. Raises as Client.wait does."""
-        self.page.evaluate(
-            """names => {
-                window.endedPrompts = new Set();
-                for (const name of names)
-                    app.api.addEventListener(name, event => endedPrompts.add(event.detail.prompt_id));
-            }""",
-            END_EVENTS,
-        )
+        """Press Run and wait for the end. Raises as Client.wait does."""
+        return self.wait(self.queue())
+
+    def queue(self) -> str:
+        """Press Run, and return the prompt id."""
         with self.page.expect_response(lambda r: r.request.method == "POST" and r.url.endswith("/prompt")) as queued:
             self.page.evaluate("async () => { await app.queuePrompt(0, 1) }")
         reply = queued.value.json()
         if not queued.value.ok or reply["node_errors"]:
             raise HostError(json.dumps(reply))
-        run = self.client.wait(reply["prompt_id"])
-        self.page.wait_for_function("id => endedPrompts.has(id)", arg=reply["prompt_id"])
-        return run
+        return reply["prompt_id"]
+
+    def wait(self, prompt_id: str) -> Run:
+        """Wait until the editor has heard that the run is over."""
+        self.page.wait_for_function("id => endedPrompts.has(id)", arg=prompt_id, timeout=RUN_SECONDS * 1000)
+        return self.client.wait(prompt_id)
+
+    def _wait_for_tab(self, name: str) -> None:
+        """A second tab of the same name has a number after it."""
+        script = "name => app.extensionManager.workflow.activeWorkflow.filename.split(' ')[0] === name"
+        self.page.wait_for_function(script, arg=name)

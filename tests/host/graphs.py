@@ -11,18 +11,27 @@ from .client import Client, Run
 from .server import REPO
 
 WORKFLOWS = REPO / "workflows"
+RELEASED_WORKFLOWS = Path(__file__).with_name("workflows_0_1_0")  # Frozen copies, which must never be edited.
 
 
-def workflow_names() -> list[str]:
-    return sorted(path.stem for path in (WORKFLOWS / "api").glob("*.json"))
+def workflow_names(folder: Path = WORKFLOWS) -> list[str]:
+    return sorted(path.stem for path in (folder / "api").glob("*.json"))
 
 
-def api_graph(name: str) -> dict:
-    return json.loads((WORKFLOWS / "api" / f"{name}.json").read_text(encoding="utf-8"))
+def api_graph(name: str, folder: Path = WORKFLOWS) -> dict:
+    return editor_graph(name, folder / "api")
+
+
+def editor_graph(name: str, folder: Path = WORKFLOWS) -> dict:
+    return json.loads((folder / f"{name}.json").read_text(encoding="utf-8"))
 
 
 def ids_of(graph: dict, class_type: str) -> list[str]:
     return [node_id for node_id, node in graph.items() if node["class_type"] == class_type]
+
+
+def savers_of(graph: dict) -> list[str]:
+    return ids_of(graph, "SaveImage") + ids_of(graph, "QrSave")
 
 
 def inputs_of(schema: dict) -> dict[str, tuple]:
@@ -58,6 +67,10 @@ class Graph:
         picture = Image.fromarray(picture) if isinstance(picture, np.ndarray) else picture
         return self.add("LoadImage", image=self.client.upload(picture))
 
+    def open(self, file: Path) -> Node:
+        """The pack's own loader."""
+        return self.add("QrLoadPicture", image=self.client.upload(file))
+
     def batch(self, *pictures: np.ndarray) -> list:
         link, *others = (self.load(picture)[0] for picture in pictures)
         for other in others:
@@ -75,6 +88,11 @@ class Graph:
 
     def pictures(self, node: Node) -> list[np.ndarray]:
         return [np.array(picture) for picture in self.client.pictures(self.result, node.id)]
+
+    def files(self, node: Node) -> list[Path]:
+        """What a QrSave node saved."""
+        saved = self.result.outputs[node.id]["qr_files"]
+        return [self.client.base_dir / "output" / file["subfolder"] / file["filename"] for file in saved]
 
     def status(self, node: Node) -> str:
         return "\n".join(self.result.outputs[node.id]["qr_status"])

@@ -1,9 +1,11 @@
-"""Small pictures for the nodes, and a reader that owes nothing to the pack."""
+"""Small pictures for the nodes, and a QR reader that is independent of the pack."""
+
+from pathlib import Path
 
 import numpy as np
 import segno
 import zxingcpp
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps
 
 from .server import REPO
 
@@ -31,3 +33,11 @@ def reads(picture: np.ndarray | Image.Image) -> list[zxingcpp.Barcode]:
 
 def texts(picture: np.ndarray | Image.Image) -> list[str]:
     return [found.text for found in reads(picture)]
+
+
+def phone_jpeg(path: Path, picture: np.ndarray) -> np.ndarray:
+    """Save `picture` sideways with an EXIF rotation, as a phone does. Returns it as a viewer shows that file."""
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    Image.fromarray(np.rot90(picture)).save(path, exif=exif)
+    return np.array(ImageOps.exif_transpose(Image.open(path)))

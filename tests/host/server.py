@@ -33,7 +33,7 @@ def serve(base_dir: Path) -> Iterator[Client]:
     command = [
         sys.executable,
         HOST_DIR / "main.py",
-        "--cpu",
+        *([] if has_gpu() else ["--cpu"]),
         "--listen=127.0.0.1",
         f"--port={port}",
         f"--base-directory={base_dir}",
@@ -52,6 +52,13 @@ def serve(base_dir: Path) -> Iterator[Client]:
             yield client
         finally:
             process.kill()
+
+
+def has_gpu() -> bool:
+    """To test on the CPU of a machine with an NVIDIA GPU, set CUDA_VISIBLE_DEVICES to an empty string."""
+    import torch
+
+    return torch.cuda.is_available() or torch.backends.mps.is_available()
 
 
 def pack_nodes(client: Client) -> dict[str, dict]:

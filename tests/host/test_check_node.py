@@ -29,7 +29,14 @@ def test_a_batch_is_split_unchanged(graph):
     assert np.array_equal(graph.pictures(failed), pictures[::2])
     assert [float(score) for score in shown_values(graph, scores)] == [0, 1, 0]
     assert shown_values(graph, report) == [graph.status(check)]
-    for words in ("1 of 3 pass.", "Picture 2: PASS", f"Text: {URL}", "Text: another text", "zxing", "error correction"):
+    for words in (
+        "1 of 3 pass. Failed: pictures 1, 3.\n",
+        "Picture 2: PASS",
+        f"Text: {URL}",
+        "Text: another text",
+        "zxing",
+        "error correction",
+    ):
         assert words in graph.status(check)
     assert np.shape(graph.pictures(overlay)) == np.shape(pictures)
 
@@ -66,7 +73,36 @@ def test_a_code_still_fits_after_upscaling_or_pasting(graph):
     checks = [graph.add("DecodeCheck", image=image, code=solver[0]) for image in (larger, on_a_dark_page)]
     other = graph.add("DecodeCheck", image=graph.load(plain_code("another text"))[0], code=solver[0])
     passed = [graph.preview(check[0]) for check in checks]
+    for check in checks:
+        graph.preview(check[4])
     graph.run()
     assert [texts(*graph.pictures(node)) for node in passed] == [[URL], [URL]]
     assert all("error correction is left" in graph.status(check) for check in checks)
     assert "It reads as another text" in graph.status(other)
+
+
+def test_the_overlay_is_made_once_it_is_wired(graph):
+    check = graph.add("DecodeCheck", image=graph.load(plain_code("wired later"))[0])
+    graph.run()
+    assert "error correction" not in graph.status(check)
+    overlay = graph.preview(check[4])
+    graph.run()
+    assert len(graph.pictures(overlay)) == 1 and "error correction" in graph.status(check)
+
+
+def test_a_code_on_a_transparent_ground_is_checked_as_it_shows(graph):
+    black = np.zeros((256, 256, 4), np.uint8)
+    black[..., 3] = 255 - plain_code()[..., 0]
+    loader = graph.load(black)
+    blind, seeing = (graph.add("DecodeCheck", image=loader[0], **wired) for wired in ({}, {"transparency": loader[1]}))
+    passed = graph.preview(seeing[0])
+    graph.run()
+    assert graph.status(blind).startswith("FAIL")
+    assert np.array_equal(*graph.pictures(passed), black)
+
+
+def test_each_code_of_a_picture_is_reported(graph):
+    check = graph.add("DecodeCheck", image=graph.load(np.hstack([plain_code("tickets"), plain_code("the map")]))[0])
+    graph.run()
+    assert graph.status(check).startswith("PASS")
+    assert "tickets" in graph.status(check) and "the map" in graph.status(check)

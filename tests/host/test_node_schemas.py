@@ -1,9 +1,12 @@
 """What every node owes its users: help, and saved workflows that keep opening."""
 
+import ast
 import json
+import re
 from pathlib import Path
 
 from .graphs import inputs_of
+from .host_scripts import run_with_host
 from .server import REPO, pack_nodes
 
 WIDGET_TYPES = ("BOOLEAN", "COMBO", "FLOAT", "INT", "STRING")
@@ -35,3 +38,26 @@ def test_saved_workflows_keep_opening(comfy):
     """A new widget or output goes last, and a new input is optional. Add it, or a new node, to released_nodes.json."""
     released = json.loads(RELEASED.read_text(encoding="utf-8"))
     assert {node_id: signature(schema) for node_id, schema in pack_nodes(comfy).items()} == released
+
+
+def test_every_help_page_names_every_input_and_output(comfy):
+    for node_id, schema in pack_nodes(comfy).items():
+        page = (REPO / "web" / "docs" / f"{node_id}.md").read_text(encoding="utf-8")
+        names = [*inputs_of(schema), *schema["output_name"]] if len(schema["output"]) > 1 else inputs_of(schema)
+        assert [name for name in names if f"`{name}`" not in page] == [], node_id
+
+
+def test_the_oldest_supported_host_accepts_every_schema(tmp_path):
+    run_with_host("oldest_host", tmp_path)
+
+
+def test_the_nodes_import_only_the_public_layer_of_qrcore():
+    imported = {
+        statement.module
+        for path in (REPO / "nodes").glob("*.py")
+        for statement in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(statement, ast.ImportFrom) and statement.level > 1
+    }
+    assert {
+        name for name in imported if not re.fullmatch(r"qrcore(\.stages|\.diffusion|\.options\.\w+)?", name)
+    } == set()

@@ -29,6 +29,14 @@ def test_a_payload_reaches_the_code_with_only_its_own_fields(graph):
     assert {kind: texts(*graph.pictures(node))[0] for kind, node in shown.items()} == expected
 
 
+def test_a_hidden_password_is_not_saved_in_the_picture(graph, comfy):
+    text = graph.add("QrPayload", kind="url", url="example.com/menu", ssid="Home", password="swordfish")[0]
+    save = graph.add("SaveImage", images=graph.add("QartSolver", image=graph.load(photo())[0], text=text)[2])
+    graph.run()
+    [picture] = comfy.pictures(graph.result, save.id)
+    assert "example.com/menu" in picture.info["prompt"] and "swordfish" not in picture.info["prompt"]
+
+
 def test_a_missing_field_is_named(graph):
     graph.add("PreviewAny", source=graph.add("QrPayload", kind="wifi")[0])
     with pytest.raises(HostError, match="The ssid is empty"):

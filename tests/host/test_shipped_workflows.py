@@ -1,33 +1,39 @@
-"""The shipped workflows, through the host's queue and in its editor."""
+"""The templates of this release and of 0.1.0, through the host's queue and in its editor."""
 
-import json
+import re
+import subprocess
+import sys
 
 import pytest
+from PIL import Image, ImageSequence
 
-from .graphs import WORKFLOWS, api_graph, ids_of, workflow_names
+from .graphs import RELEASED_WORKFLOWS, WORKFLOWS, api_graph, editor_graph, ids_of, savers_of, workflow_names
 from .samples import texts
-from .server import serve
+from .server import REPO, serve
 
-NEED_A_MODEL = ("CheckpointLoaderSimple", "StyleTransferQR")
 TYPED = "https://example.com/{a|b} // Coração\n  /* a second line */"
+LEAST_SCALE = 0.6  # The editor draws no text below 0.57.
 
 
-def from_a_picture_alone(name):
-    graph = api_graph(name)
-    return ids_of(graph, "QartSolver") and not any(ids_of(graph, class_type) for class_type in NEED_A_MODEL)
+def run_as_shipped(client, name, folder=WORKFLOWS):
+    graph = api_graph(name, folder)
+    [solver], run = ids_of(graph, "QartSolver"), client.run(graph)
+    for saver in savers_of(graph):
+        [picture] = client.pictures(run, saver)
+        for frame in ImageSequence.Iterator(picture):
+            assert texts(frame.convert("RGB")) == [graph[solver]["inputs"]["text"]]
+    return run
 
 
-def run_as_shipped(client, name):
-    graph = api_graph(name)
-    [solver], [save] = ids_of(graph, "QartSolver"), ids_of(graph, "SaveImage")
-    run = client.run(graph)
-    assert [texts(picture) for picture in client.pictures(run, save)] == [[graph[solver]["inputs"]["text"]]]
-    return run.outputs[ids_of(graph, "DecodeCheck")[0]]["qr_status"][0]
+@pytest.mark.parametrize("name", ["picture_to_qr", "poster", "logo", "animation"])
+def test_a_template_saves_a_picture_that_reads_as_its_text(comfy, name):
+    run_as_shipped(comfy, name)
 
 
-@pytest.mark.parametrize("name", list(filter(from_a_picture_alone, workflow_names())))
-def test_a_workflow_saves_a_picture_that_reads_as_its_text(comfy, name):
-    assert run_as_shipped(comfy, name).startswith("PASS")
+@pytest.mark.parametrize("name", ["picture_to_qr", "poster", "style_transfer"])
+def test_a_template_of_0_1_0_still_runs(comfy, name):
+    """The others run in test_repair_node.py and test_diffusion_nodes.py."""
+    run_as_shipped(comfy, name, RELEASED_WORKFLOWS)
 
 
 def test_the_picture_workflow_runs_without_zbar_or_a_network(tmp_path_factory, tmp_path, monkeypatch):
@@ -35,8 +41,21 @@ def test_the_picture_workflow_runs_without_zbar_or_a_network(tmp_path_factory, t
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     with serve(tmp_path_factory.mktemp("bare")) as client:
-        report = run_as_shipped(client, "picture_to_qr")
-    assert "zxing" in report and "zbar" not in report
+        run = run_as_shipped(client, "picture_to_qr")
+    [report] = run.outputs[ids_of(api_graph("picture_to_qr"), "DecodeCheck")[0]]["qr_status"]
+    assert report.startswith("PASS") and "zxing" in report and "zbar," not in report
+    assert "ZBar" in report, "the report must say why a decoder is missing"
+
+
+def test_the_manuals_queue_sample_runs(comfy, tmp_path):
+    [sample] = re.findall(r"```python\n(.*?)```", (REPO / "docs" / "nodes.md").read_text(encoding="utf-8"), re.DOTALL)
+    assert re.findall(r"http://[\w.:]+", sample) == ["http://127.0.0.1:8188"]
+    for folder in ("examples", "workflows"):
+        (tmp_path / folder).symlink_to(REPO / folder)
+    script = "import os; os.environ['no_proxy'] = '*'\n" + sample.replace("http://127.0.0.1:8188", comfy.url)
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, timeout=300)
+    saved = [texts(Image.open(tmp_path / f"code-{number}.png")) for number in (1, 2)]
+    assert saved == [["https://example.com/1"], ["https://example.com/2"]]
 
 
 def test_every_template_has_its_sources_and_a_thumbnail():
@@ -44,14 +63,26 @@ def test_every_template_has_its_sources_and_a_thumbnail():
         assert sorted(path.stem for path in WORKFLOWS.glob(pattern)) == workflow_names()
 
 
-def test_every_template_opens_as_its_api_form(editor):
-    for name in workflow_names():
-        workflow = json.loads((WORKFLOWS / f"{name}.json").read_text(encoding="utf-8"))
-        editor.load(workflow)
-        assert {node["type"] for node in workflow["nodes"]} <= set(
-            editor.page.evaluate("Object.keys(LiteGraph.registered_node_types)")
-        )
-        assert editor.api_form() == api_graph(name), f"Run scripts/build_workflows.py {name}"
+@pytest.mark.parametrize("name", workflow_names())
+def test_a_template_opens_whole_and_readable_on_a_laptop(editor, name):
+    editor.open_template(name)
+    assert editor.api_form() == api_graph(name), f"Run scripts/build_workflows.py {name}"
+    assert editor.page.evaluate("app.canvas.ds.scale") >= LEAST_SCALE
+
+
+@pytest.mark.parametrize("name", workflow_names(RELEASED_WORKFLOWS))
+def test_a_template_of_0_1_0_opens_whole(editor, name):
+    editor.load(editor_graph(name, RELEASED_WORKFLOWS))
+    opened, released = editor.api_form(), api_graph(name, RELEASED_WORKFLOWS)
+    assert opened.keys() == released.keys()
+    for node_id, node in released.items():
+        assert opened[node_id]["class_type"] == node["class_type"]
+        assert node["inputs"].items() <= opened[node_id]["inputs"].items()
+
+
+def test_a_workflow_of_0_1_0_runs_from_the_editor(editor, comfy):
+    editor.load(editor_graph("picture_to_qr", RELEASED_WORKFLOWS))
+    assert [texts(picture) for picture in comfy.pictures(editor.run(), "6")] == [["https://example.com"]]
 
 
 def test_a_new_user_opens_the_template_types_a_text_and_runs_it(editor, comfy):

@@ -199,3 +199,33 @@ def test_cancel_stops_a_batch(graph, comfy, class_type):
     comfy.interrupt(prompt_id)
     with pytest.raises(Interrupted, match=class_type):
         comfy.wait(prompt_id)
+
+
+@pytest.mark.parametrize(
+    ("class_type", "name"),
+    [
+        ("QartSolver", "keep"),
+        ("QartSolver", "priority"),
+        ("QartSolver", "placement_mask"),
+        ("DepthPriority", "mask"),
+        ("QrRepair", "keep"),
+    ],
+)
+def test_a_sideways_mask_is_refused(graph, class_type, name):
+    sideways = np.zeros((240, 320), np.uint8)
+    sideways[:60, :60] = 255
+    node = graph.add(class_type, image=graph.load(photo(size=(240, 320)))[0], **{name: graph.mask(sideways)})
+    graph.add("PreviewAny", source=node[0])
+    with pytest.raises(HostError, match=f"`{name}` is 320 x 240 .* swapped"):
+        graph.run()
+
+
+def test_keep_colours_and_extend_reach_the_picture(graph):
+    picture, keep = photo(size=(480, 360)), np.zeros((360, 480), np.uint8)
+    keep[160:200, 220:260] = 255
+    solver = solve(graph, graph.load(picture)[0], keep=graph.mask(keep), ink="navy", paper="#fff8e7", extend=False)
+    shown = graph.preview(graph.add("LabRenderer", image=solver[1], code=solver[0], dots="liquid")[0])
+    graph.run()
+    [result] = graph.pictures(shown)
+    assert texts(result) == [URL] and np.array_equal(result[keep > 0], picture[keep > 0])
+    assert all((result == colour).all(2).mean() > 0.02 for colour in ((0, 0, 128), (255, 248, 231)))

@@ -17,10 +17,16 @@ def styled(graph, image, **inputs):
     return solver, graph.add("StyleTransferQR", image=solver[1], code=solver[0], **(QUICK | inputs))
 
 
-def test_the_workflow_saves_a_code_of_the_hosts_example(comfy):
+@pytest.mark.parametrize("method", ["scanner", "wu"])
+def test_the_template_shows_its_style_picture_by_either_method(comfy, method):
     prompt = api_graph("style_transfer")
-    [save] = ids_of(prompt, "SaveImage")
-    assert [texts(picture) for picture in comfy.pictures(comfy.run(prompt), save)] == [["https://example.com"]]
+    [style], [renderer], [save] = (ids_of(prompt, kind) for kind in ("StyleTransferQR", "LabRenderer", "SaveImage"))
+    prompt[style]["inputs"] |= QUICK
+    prompt[renderer]["inputs"]["method"] = method
+    [saved] = comfy.pictures(comfy.run(prompt), save)
+    red, _, blue = np.mean(saved, axis=(0, 1))
+    assert texts(saved) == ["https://example.com"]
+    assert blue > red, "the ginger cat must take on the blue of the painting"
 
 
 def test_a_batch_scans_by_either_wiring(graph):

@@ -1,22 +1,21 @@
 columns:
   - - note: Start here
-      height: 130
+      width: 300
+      height: 170
       text: |
-        1. Pick your picture in **Load Image**.
-        2. Type your link in **QArt Solver**. A shorter one shows more of the picture.
+        1. Pick or upload your picture below.
+        2. Type your link in **QArt Solver**. A shorter link shows more of the picture.
         3. Press **Run**. Only a picture that scans is saved.
 
-        `robustness`: 0.2 for a screen, 0.5 for general use, 0.9 for print.
-    - {node: 1, height: 380}
-    - note: To protect a face or a logo
-      height: 100
+        Faces are found and left alone. To protect anything else, right-click the picture, choose **Open in MaskEditor** and paint over it.
+    - {node: 1, height: 450}
+  - - 2
+    - {node: 3, height: 510}
+  - - {node: 4, height: 270}
+    - {node: 5, height: 350}
+  - - {node: 6, width: 420, height: 490}
+    - note: Robustness
+      height: 130
       text: |
-        Add a **second** Load Image with the same picture, paint in its mask editor, and wire its MASK to
-        **QR Depth Priority**'s `mask`. The first loader's MASK is the file's transparency: what you paint there turns white.
-  - - {node: 2, width: 210}
-  - - {node: 3, height: 450, drop: 290}
-  - - {node: 4, width: 210}
-  - - {node: 5, height: 340, drop: 290}
-  - - {node: 6, width: 420, height: 480}
-thumbnail: examples/pictures/great-wave.jpg
+        In **QArt Solver**, set `robustness` to 0.2 for a screen, 0.5 for general use, or 0.9 for small print. A higher value scans more easily and shows more of the code.
 figure: docs/images/workflow.png

@@ -1,27 +1,18 @@
 columns:
+  - - {node: 1, height: 340}
+    - {node: 8, height: 340}
   - - note: Start here
-      height: 150
+      height: 180
       text: |
-        A painterly code, by the method of Wu et al.
-
-        1. Pick your picture in **Load Image**.
+        1. Pick your picture in the upper loader, and a painting with bold strokes in the lower one.
         2. Type your link in **QArt Solver**.
         3. Press **Run**. The first run downloads VGG-16 (550 MB). Only a picture that scans is saved.
-    - {node: 1, height: 420}
-  - - {node: 2, width: 210}
-  - - {node: 3, height: 450, drop: 260}
-  - - {node: 7, width: 230}
-  - - {node: 4, width: 230, drop: 260}
-  - - {node: 5, height: 370, drop: 260}
-  - - {node: 6, width: 380, height: 440}
-    - note: In the style of another picture
-      height: 110
+    - {node: 3, height: 500}
+  - - 7
+    - 4
+    - note: The look of Wu et al.
+      height: 150
       text: |
-        Add a Load Image with a painting, and wire it to **QR Style Transfer**'s `style`. Then set
-        **QR Lab Renderer**'s `method` and **QArt Solver**'s advanced `target` to `scanner`.
-    - note: To protect a face or a logo
-      height: 110
-      text: |
-        Add a **second** Load Image with the same picture, paint in its mask editor, and wire its MASK to
-        **QR Depth Priority**'s `mask`. The first loader's MASK is the file's transparency: what you paint there turns white.
-thumbnail: examples/pictures/starry-night.jpg
+        For black and white modules in the picture's own texture, delete the lower loader. Then set `method` to `wu`, and the solver's advanced `target` to `threshold`.
+  - - {node: 6, width: 400, height: 420}
+    - {node: 5, height: 290}

@@ -21,7 +21,6 @@ from .wording import missing_zbar
 if TYPE_CHECKING:
     from .diagnosis import Diagnosis
 
-PASS_SCORE = 0.4
 
 _OPENCV_PIXELS = 6_000_000  # on a larger file, OpenCV would take longer than all the rest of the report
 _TOO_LARGE_FOR_OPENCV = f"OpenCV was not given the file itself, since it is over {_OPENCV_PIXELS // 10**6} megapixels."

@@ -1,0 +1,161 @@
+"""The QrSave node."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from comfy.cli_args import args
+from comfy_api.latest import io, ui
+
+from ..qrcore import Code, QrError, Result
+from ..qrcore.options.export import Caption
+from ..qrcore.stages import Animation, Pixels, Progress, align, pdf_page, verdict, within, write_pdf_set
+from .codes import Codes
+from .host import each_picture, input_file, output_file, status
+from .inputs import CATEGORY, QrSource, advanced, code_input, only_for, prefix_input
+from .qr_load_picture import Source
+from .tensors import from_image, list_items, to_image
+from .widgets import from_widgets, widgets
+
+_PDF_SET = "pdf set"
+_SHOWN_BY_BROWSERS = ("png", "jpg", "webp", "gif")
+_FORMATS = (*_SHOWN_BY_BROWSERS, "tif", "svg", "pdf", _PDF_SET)
+_PREVIEW_SIDE = 1024
+
+
+class QrSave(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        fps = io.Float.Input(
+            "fps",
+            default=16,
+            min=0.1,
+            max=50,
+            step=0.01,
+            tooltip="An animation's frames per second. If `source` is an animation too, its own timing is kept.",
+        )
+        return io.Schema(
+            node_id="QrSave",
+            display_name="QR Save",
+            category=CATEGORY,
+            description="Saves a picture, vector, print or animation file, and checks that the file itself scans.",
+            inputs=[
+                io.Image.Input("image", tooltip="Finished picture QR codes, or the frames of one."),
+                code_input("The code from QR Lab Renderer or QR Repair. It holds the outlines for SVG and PDF."),
+                prefix_input("qr"),
+                io.Combo.Input(
+                    "format",
+                    options=list(_FORMATS),
+                    tooltip="png, webp and gif can be animated. pdf set is one PDF of all pictures, with crop marks.",
+                ),
+                io.String.Input(
+                    "width", default="", tooltip="The printed width, such as 60 mm or 8.5 in. It may stay empty."
+                ),
+                *widgets(Caption, "caption"),
+                *map(advanced, widgets(Caption, "font")),
+                only_for("format", ["png", "webp", "gif"], advanced(fps)),
+                QrSource.Input(
+                    "source",
+                    optional=True,
+                    tooltip="From QR Load Picture. Keeps the file's colour mode, profile, bit depth, DPI and timing.",
+                ),
+            ],
+            # It takes the whole list at once, because QR Decode Check may have dropped or reordered pictures.
+            is_input_list=True,
+            is_output_node=True,
+        )
+
+    @classmethod
+    def execute(cls, code: list[list[Code]], **inputs: list[Any]) -> io.NodeOutput:
+        codes, previews, pages = [Codes.of(one) for one in code], [], []
+        files: list[ui.SavedResult] = []
+        rows = [
+            (frames, item)
+            for item in list_items(inputs)
+            for frames in _split(from_image(item["image"]), codes[0].is_animation)
+        ]
+
+        def save(frames: list[Pixels], item: dict[str, Any], progress: Progress) -> tuple[Result, str]:
+            result, notes = _with_source(_result(frames, codes, item["fps"]), item.get("source"))
+            result, width = result.with_caption(_caption(item)), item["width"].strip() or None
+            if item["format"] == _PDF_SET:
+                pages.append(pdf_page(result, width))
+                said = f"Page {len(pages)}."
+            else:
+                path, file = output_file(item["filename_prefix"], len(files), result.size, f".{item['format']}")
+                notes += result.save(path, width, metadata=_metadata(cls), progress=progress).notes
+                files.append(file)
+                said = f"Saved as {path.name}."
+            previews.append(files[-1] if item["format"] in _SHOWN_BY_BROWSERS else _preview(result.pixels))
+            return result, "\n".join([said, *notes])
+
+        results, report = each_picture("saved", rows, save)
+        if pages:
+            path, file = output_file(inputs["filename_prefix"][0], 0, next(filter(None, results)).size, ".pdf")
+            write_pdf_set(pages, path)
+            files.append(file)
+            report = f"Saved as {path.name}. {report}"
+        return io.NodeOutput(ui={"images": previews, "qr_files": files} | status(report))
+
+
+def _split(pictures: list[Pixels], is_animation: bool) -> list[list[Pixels]]:
+    """The frames of each file to be saved."""
+    return [pictures] if is_animation else [[pixels] for pixels in pictures]
+
+
+def _result(frames: list[Pixels], codes: Sequence[Codes], fps: float) -> Result:
+    """The renderer's own result if the picture is still the one that it drew, or else the picture as pixels."""
+    drawn = (result for one in codes for result in one.results if np.array_equal(result.pixels, frames[0]))
+    result = next(drawn, None) or Result(frames[0], _code_in(frames[0], codes))
+    if len(frames) == 1:
+        return result
+    return replace(result, animation=Animation(frames, [1000 / fps] * len(frames)))
+
+
+def _code_in(pixels: Pixels, codes: Sequence[Codes]) -> Code:
+    """The first of the wired codes that the picture scans as."""
+    problem = "Its size does not match, so it may have been cropped."
+    for code in {(code.text, code.frame.box, code.symbol.size): code for one in codes for code in one}.values():
+        with suppress(QrError):
+            canvas, placed = align(pixels, code)
+            if canvas.shape == pixels.shape:
+                if (found := verdict(pixels, replace(placed, robustness=0))).ok:
+                    return placed
+                problem = found.reason
+    raise QrError(
+        f"The picture does not scan as the wired `code`, so it was not saved. {problem} "
+        "Send it through QR Repair, and wire that node's image and code."
+    )
+
+
+def _with_source(result: Result, source: Source | None) -> tuple[Result, list[str]]:
+    if source is None:
+        return result, []
+    if source.original.pixels.shape[1::-1] != result.code.frame.source:
+        return result, ["`source` was not used, because the picture has been resized since it was loaded."]
+    animation = result.animation
+    if animation and source.animation and len(source.animation.frames) == len(animation.frames):
+        animation = replace(source.animation, frames=animation.frames)
+    return replace(result, original=source.original.on(result.background), animation=animation), []
+
+
+def _caption(item: dict[str, Any]) -> Caption:
+    """A font with a file extension is looked for in the input folder. Any other is an installed font's name."""
+    caption = from_widgets(Caption, item)
+    is_file = caption.font is not None and Path(caption.font).suffix.lower() in (".ttf", ".otf", ".ttc")
+    path = input_file(str(caption.font))
+    return replace(caption, font=path) if is_file else caption
+
+
+def _metadata(node: type[io.ComfyNode]) -> dict[str, str]:
+    """The prompt and the workflow, which Save Image also stores in a PNG."""
+    entries = {"prompt": node.hidden.prompt, **(node.hidden.extra_pnginfo or {})}
+    return {} if args.disable_metadata else {name: json.dumps(value) for name, value in entries.items() if value}
+
+
+def _preview(pixels: Pixels) -> ui.SavedResult:
+    return ui.PreviewImage(to_image([within(pixels, _PREVIEW_SIDE)])).values[0]
