@@ -7,10 +7,13 @@ import numpy as np
 
 from ..picture import Pixels
 from ..picture.resize import resize
+from ..symbol.frame import QUIET_ZONE
 from .weaver import PITCH
 
 _DETAIL = 0.4  # Texture is the detail that is finer than this many modules.
-_HIDING = 10.0  # Texture hides a change of this many times its own amplitude.
+_NEIGHBOURS = 0.8  # In modules.
+_LEAST_TEXTURE = 0.001
+_HIDING = 15.0  # Texture hides a change of this many times its own amplitude.
 _SUBJECT = 0.55  # Ground whose priority is higher than this is the subject, and gets no marks.
 _SAME_COLOUR, _BARE_SHARE = 12, 0.95  # An area is bare if this share of it is within so many levels of one colour.
 
@@ -27,10 +30,13 @@ class Ground:
     def of(cls, working: Pixels, priority: np.ndarray) -> "Ground":
         """`working` is the picture at the Weaver's pitch."""
         size = (len(working) // PITCH,) * 2
-        grey = cv2.cvtColor(working, cv2.COLOR_RGB2GRAY).astype(np.float32) / 255
+        zone = QUIET_ZONE * PITCH  # It is left out, or the border's edge would count as texture.
+        grey = cv2.cvtColor(working[zone:-zone, zone:-zone], cv2.COLOR_RGB2GRAY).astype(np.float32) / 255
         detail = cv2.blur(np.abs(grey - cv2.GaussianBlur(grey, (0, 0), _DETAIL * PITCH)), (PITCH // 2,) * 2)
-        # In a geometric mean, a lone edge on flat ground counts for little.
-        texture = np.exp(cv2.GaussianBlur(resize(np.log(detail + 0.001), size), (0, 0), 2 * _DETAIL))
+        # A lone edge hides nothing beside it. So means are geometric, and a module's calmest neighbour counts too.
+        own = resize(np.log(detail + _LEAST_TEXTURE), (len(grey) // PITCH,) * 2)
+        around = cv2.GaussianBlur(cv2.erode(own, np.ones((3, 3), np.uint8)), (0, 0), _NEIGHBOURS)
+        texture = np.pad(np.exp((own + around) / 2), QUIET_ZONE, "edge")
         return cls(resize(working, size), texture, resize(priority, size))
 
     @property

@@ -152,7 +152,7 @@ def _solve(
     faces = [face for view in views for face in find_faces(view)] if is_ours else []
     priority = estimate_priority(pixels, mask=priority)
     placement = placement or Placement()
-    obstacles = find_obstacles(pixels, placement, faces, [read.corners for read in others], keep)
+    obstacles = find_obstacles(pixels, placement, faces, [read.corners for read in others], kept)
     box, versions = _placed(
         lambda version: place(pixels, priority, placement, modules_across(version), obstacles, extend=extend),
         versions_of(text, levels_of(choices)[0], choices),
