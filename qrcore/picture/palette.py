@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from PIL import ImageColor
@@ -13,10 +14,10 @@ from ..symbol.frame import Colour
 from . import LUMA, Pixels
 from .resize import resize
 
-LEAST_CONTRAST = 0.35
+LEAST_CONTRAST = 0.4
 """The difference in luma between ink and paper, below which a print no longer scans reliably."""
 
-_GOOD_CONTRAST = 0.5  # A colour that we choose differs from the other by at least this much luma.
+_GOOD_CONTRAST, _FAIR_CONTRAST = 0.6, 0.5  # A colour that we choose has the first if it can, and at least the second.
 _PAPER_LUMA = (0.25, 0.6), (0.82, 0.94)  # From the luma at a photograph's edge to its paper's.
 _PAPER_CHROMA, _INK_CHROMA = 0.1, 0.16  # The most that the tinted paper and ink may span across their channels.
 _INK_LUMA = 0.06
@@ -29,7 +30,9 @@ def luma_of(colours: np.ndarray | Colour) -> np.ndarray:
     return np.asarray(colours) @ np.array(LUMA) / 255
 
 
-def shade(colours: np.ndarray | Colour, luma: np.ndarray | float, most_chroma: np.ndarray | float = 1, boost: float = 1) -> np.ndarray:
+def shade(
+    colours: np.ndarray | Colour, luma: np.ndarray | float, most_chroma: np.ndarray | float = 1, boost: float = 1
+) -> np.ndarray:
     """Colours [..., 3] in 0..255 with another luma. Hue is kept, and chroma times `boost` as far as it fits."""
     target = np.clip(luma, 0, 1)[..., None]
     chroma = np.asarray(colours) / 255 - luma_of(colours)[..., None]
@@ -78,16 +81,27 @@ def photograph_palette(square: Pixels, colours: Colours) -> Palette:
     if ink is None and paper is None:
         return Palette(deep, pale)
     paper = paper or _contrasting(ink or deep, [pale, deep])
-    return Palette(ink or _contrasting(paper, [deep, pale]), paper, exact=True)
+    return Palette(ink or _contrasting(paper, [deep, pale]), paper, exact=True, named=True)
 
 
 def artwork_palette(own: Sequence[Colour], ground: Colour, colours: Colours) -> Palette:
     """Flat artwork's ground, and the most used of its `own` colours that contrasts with it."""
     ink, paper = named_colours(colours)
-    if ink is None and paper is None:
+    if not (is_named := bool(ink or paper)):
         ink, paper = (None, ground) if luma_of(ground) > _LIGHT_GROUND else (ground, None)
     paper = paper or _contrasting(ink or ground, [ground, *own])
-    return Palette(ink or _contrasting(paper, [*own, ground]), paper, exact=True, flat=True)
+    return Palette(ink or _contrasting(paper, [*own, ground]), paper, exact=True, named=is_named, flat=True)
+
+
+def with_more_contrast(palette: Palette, share: float) -> Palette:
+    """The ink moved towards black and the paper towards white, by `share` of the way. Named colours stay."""
+    if palette.named or not palette.exact or share <= 0:
+        return palette
+    ink, paper = (
+        as_colour(shade(colour, luma_of(colour) + min(share, 1) * (end - luma_of(colour))))
+        for colour, end in ((palette.ink, 0), (palette.paper, 1))
+    )
+    return replace(palette, ink=ink, paper=paper)
 
 
 def is_inverted(palette: Palette) -> bool:
@@ -100,19 +114,18 @@ def _contrasting(given: Colour, candidates: Sequence[Colour]) -> Colour:
     contrasts = direction * (luma_of(np.array(candidates)) - luma_of(given))
     if (good := contrasts >= _GOOD_CONTRAST).any():
         return candidates[int(good.argmax())]
-    if contrasts.max() >= LEAST_CONTRAST + 0.05:
+    if contrasts.max() >= _FAIR_CONTRAST and direction < 0:  # A dim paper scans worse than a pale ink.
         return candidates[int(contrasts.argmax())]
-    target = np.clip(luma_of(given) + direction * (_GOOD_CONTRAST + 0.2), _INK_LUMA, 1 - _INK_LUMA)
+    target = np.clip(luma_of(given) + direction * (_GOOD_CONTRAST + 0.1), _INK_LUMA / 2, 1)
     return as_colour(shade(candidates[int(contrasts.argmax())], target))
 
 
 def _nearest_ink(ink: Colour, paper: Colour) -> Colour:
     """The nearest shade of `ink` that has enough contrast with `paper`."""
-    needed = LEAST_CONTRAST + 0.01  # The extra covers rounding to whole levels.
     direction = 1 if luma_of(ink) > luma_of(paper) else -1
-    if not 0 <= luma_of(paper) + direction * needed <= 1:
+    if not 0 <= luma_of(paper) + direction * _FAIR_CONTRAST <= 1:
         direction = -direction
-    return as_colour(shade(ink, luma_of(paper) + direction * needed))
+    return as_colour(shade(ink, luma_of(paper) + direction * _FAIR_CONTRAST))
 
 
 def _with_commas(written: str) -> str:

@@ -118,6 +118,8 @@ def _with_kept(changed: Pixels, original: Pixels, code: Code) -> Pixels:
 def _remedy(job: Job) -> str:
     if job.code.keep is not None:
         return "Make the kept area about a fifth narrower and lower, and keep it clear of the corners."
+    if job.code.palette.named:
+        return "Choose an ink and a paper with more contrast, or lower the robustness."
     if job.look != DEFAULT_LOOK:
         return "Use the default method, dots and finders."
     return "Give the code more of the picture, or lower the robustness."

@@ -43,7 +43,8 @@ _EXTREMES = 0.02, 0.98  # The luma of the darkest and the lightest tone-on-tone 
 _OPAQUE_DEPTH = 0.4  # A mark of this depth is opaque. Fainter ones let the picture through.
 _CHROMA = 2.0  # A mark's paint is this much more colourful than its ground, or it would look grey.
 _OPACITY_STEP, _COLOUR_STEP = 0.2, 20  # Marks that are this alike share one shape, so that a vector file has few paths.
-_SIZES = (0.15, 0.35, 0.55), (0.64, 0.82, 1.0)  # In exact colours, these depths are drawn as marks of these sizes.
+_SIZES = np.array([0.58, 0.72, 0.86, 1.0])  # In exact colours, a mark is the smallest of these that will do.
+_LENS = 0.6  # The blur of a far shot, in a full mark's radii.
 
 _SYMBOL = np.s_[QUIET_ZONE:-QUIET_ZONE, QUIET_ZONE:-QUIET_ZONE]
 
@@ -88,8 +89,10 @@ def plan_marks(
             continue
         evened = _evened(depths, chosen, style in JOINED)
         if code.palette.exact:
-            full_size = code.palette.flat and ground.is_bare(area)
-            shapes += _opaque(style, chosen, evened, as_colour(exact[chosen][0]), full_size)
+            is_one_size = style in JOINED or (code.palette.flat and ground.is_bare(area))
+            sizes = np.ones_like(depths) if is_one_size else _sizes(shifted, side * evened, paints)
+            for size in np.unique(sizes[chosen]):
+                shapes += mark_shapes(style, (chosen & (sizes == size))[_SYMBOL], as_colour(exact[chosen][0]), 1, size)
         else:
             shapes += _tone_on_tone(style, chosen, side * evened, shifted, ground.colours)
     return Marks(tuple(shapes), drawn, tone)
@@ -155,12 +158,11 @@ def _mean_of_joined(values: np.ndarray, chosen: np.ndarray) -> np.ndarray:
     return (np.bincount(labels.ravel(), values.ravel()) / np.bincount(labels.ravel()).clip(1))[labels]
 
 
-def _opaque(style: str, chosen: np.ndarray, depths: np.ndarray, colour: Colour, full_size: bool) -> list[Shape]:
-    """Marks in one exact colour. Those that stand alone are no larger than they must be."""
-    steps, sizes = map(np.array, _SIZES)
-    sizes = np.where(full_size or style in JOINED, 1, sizes[np.searchsorted(steps[:-1], depths)])
-    groups = {float(size): (chosen & (sizes == size))[_SYMBOL] for size in np.unique(sizes[chosen])}
-    return [shape for size, members in groups.items() for shape in mark_shapes(style, members, colour, 1, size)]
+def _sizes(tones: np.ndarray, moves: np.ndarray, paints: np.ndarray) -> np.ndarray:
+    """The smallest opaque marks that move the luma `tones` by `moves`, as a lens sees them. A lens mixes light."""
+    needed = np.abs((tones + moves) ** 2 - tones**2) / (np.abs(paints**2 - tones**2) + 1e-3)
+    seen = 1 - np.exp(-0.5 * (_SIZES / _LENS) ** 2)
+    return _SIZES[np.searchsorted(seen[:-1] / seen[-1], needed)]
 
 
 def _tone_on_tone(

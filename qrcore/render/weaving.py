@@ -1,6 +1,6 @@
 """The default method: sharp patterns, marks on calm ground, and the Weaver in texture."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import cv2
@@ -10,6 +10,7 @@ from torch import Tensor
 
 from ..picture import Pixels
 from ..picture.colour import own_torch_modes, to_tensor
+from ..picture.palette import with_more_contrast
 from ..scanner.model.grid import CELLS, centres, per_cell, pixel_centres, with_quiet_zone
 from ..scanner.model.loss import ScanLoss, Strength
 from ..symbol.code import Code
@@ -27,12 +28,15 @@ from .woven import WovenPatterns
 _WOVEN_HIDING = 4.0  # Artwork with woven patterns gets marks only where it is this much calmer than a photograph.
 _FULL_DEPTH = 0.16  # The Weaver works at full strength where texture hides a change of this much luma.
 _ON_CALM = 0.2  # Among marks, the Weaver makes this share of its usual change, which is too faint to see.
+_BEFORE_MORE_CONTRAST = 0.15  # Flat artwork keeps its own colours until more extra strength than this is needed.
 _FEATHER = 0.2  # In modules.
 _PHOTO_MARKS = "round"
 
 
 def draw(job: Job, strength: Strength, previous: Drawing | None = None) -> Drawing:
     """Given the `previous` frame's drawing, its patterns and marks are kept and only the Weaver runs again."""
+    spare = max(strength.data, strength.patterns) - job.code.robustness - _BEFORE_MORE_CONTRAST
+    job = replace(job, code=replace(job.code, palette=with_more_contrast(job.code.palette, spare)))
     code, look, device = job.code, job.look, job.device
     working, protection = working_pixels(job.pixels, code), Protection.of(code)
     loss = ScanLoss(code, strength, device, woven=look.finders == "woven")

@@ -23,12 +23,13 @@ from .costs import CPU
 
 _NOISE = 0.02  # In luma: how much a sample and its threshold differ between shots.
 _SCATTER_NOISE = 0.6  # The share of a module's own texture that adds to that noise.
+_ZBAR_BIAS = 0.02  # ZBar takes a sample for dark only if it is this much darker than the mean around it.
 _DRAWN_CONTRAST = 0.1  # The luma by which the renderer will move a module outside the lock, on a photograph.
 _FAR = [Thresholds._fields.index(name) for name in ("light_page", "dark_page", "local")]
 _NEAR = [Thresholds._fields.index(name) for name in ("local", "edges")]
 
 _GIVE_UP = 0.6  # A codeword is given up if it is more likely than this to read wrong.
-_RESERVE = 0.12  # This share of a block's error correction is kept for ordinary misreads.
+_RESERVE = 0.055  # Error correction for this share of a block's codewords is kept for ordinary misreads.
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +68,7 @@ def spending(symbol: Symbol, misreads: np.ndarray, given_up: np.ndarray | None =
         lost = (wrong.mean(0) > _GIVE_UP) | given[words].any(1)
         wrong[:, lost], given[words[lost]] = 1, True
         likely = (wrong.sum(1) + np.sqrt((wrong * (1 - wrong)).sum(1))).max()
-        worst = max(worst, float(likely) / ((1 - _RESERVE) * (block.parity_codewords // 2)))
+        worst = max(worst, float(likely + _RESERVE * len(words)) / (block.parity_codewords // 2))
     return worst, given.reshape(symbol.modules.shape)
 
 
@@ -85,6 +86,6 @@ def _chance_of_dark(grid: Tensor, locked: np.ndarray, palette: Palette) -> np.nd
     inside = torch.from_numpy(per_cell(with_quiet_zone(np.ones_like(locked), False)))
     drawn = inside * drawn + (1 - inside) * float(luma_of(palette.paper))
     seen = scanner(n, CPU).sample(torch.lerp(drawn, grid, torch.from_numpy(per_cell(with_quiet_zone(locked, False)))))
-    far = (seen.thresholds[_FAR] - seen.far) / _NOISE
+    far = (seen.thresholds[_FAR] - _ZBAR_BIAS - seen.far) / _NOISE
     near = (seen.thresholds[_NEAR] - seen.near) / (_NOISE**2 + (_SCATTER_NOISE * seen.scatter) ** 2).sqrt()
     return without_quiet_zone(torch.special.ndtr(torch.cat([far, near]))).numpy()

@@ -12,7 +12,7 @@ from ..picture.masks import resized_mask
 from ..picture.palette import artwork_palette, photograph_palette
 from ..picture.resize import within
 from ..subject.artwork import flat_artwork
-from ..subject.faces import Face, Part
+from ..subject.faces import Face
 from ..symbol.code import Palette
 from ..symbol.frame import Box, region
 
@@ -20,6 +20,10 @@ SIDE = 256
 """The side of the masks that cover a symbol's square."""
 
 _FACE_SURROUND = 0.025  # Priority falls off around a face over this share of the square's side.
+# The parts of a face that may be locked, from the largest: all its skin, the middle of that, the area that spans the
+# eyes and the mouth, and only the eyes, the nose and the mouth themselves.
+_PARTS = ("head", "middle", "features", "landmarks")
+_MIDDLE, _LANDMARK = 0.82, 0.17  # The sizes of the middle and of one landmark, as shares of the head's.
 _MARK_SIDE = 768  # A logo's outline is found on a copy of at most this size.
 
 
@@ -44,8 +48,8 @@ def subject_under(
     recognise_artwork: bool = True,
 ) -> Subject:
     """`square` lies at `box` in a picture of `size`. `faces` and `keep` cover the picture, `priority` the square."""
-    heads, features = (_faces_within(faces, part, box, size) for part in ("head", "features"))
-    wanted = [heads, features]
+    heads, *smaller = (_filled([one for face in faces for one in _outlines(face, part)], box, size) for part in _PARTS)
+    wanted = [heads, *smaller]
     if recognise_artwork and (artwork := flat_artwork(square)):
         palette = artwork_palette(artwork.palette, artwork.ground, colours)
         wanted.insert(0, heads | resized_mask(artwork.mark(within(square, _MARK_SIDE)), (SIDE, SIDE)))
@@ -63,10 +67,25 @@ def subject_under(
     return Subject(palette, priority, tuple(areas.values()), kept)
 
 
-def _faces_within(faces: Sequence[Face], part: Part, box: Box, size: tuple[int, int]) -> np.ndarray:
+def _outlines(face: Face, part: str) -> list[np.ndarray]:
+    """Convex polygons around one of `_PARTS` of a face, as shares of the picture's sides."""
+    head, features = face.outline("head"), face.outline("features")
+    if part == "middle":
+        return [cv2.convexHull(np.float32([*(head + head.mean(0) * (1 / _MIDDLE - 1)) * _MIDDLE, *features]))[:, 0]]
+    if part == "landmarks":
+        eyes_and_nose, mouth = np.array(face.landmarks[:3]), np.array(face.landmarks[3:])
+        disc = (head - head.mean(0)) * _LANDMARK
+        return [
+            *(point + disc for point in eyes_and_nose),
+            cv2.convexHull(np.float32(mouth[:, None] + disc).reshape(-1, 2))[:, 0],
+        ]
+    return [head if part == "head" else features]
+
+
+def _filled(outlines: Sequence[np.ndarray], box: Box, size: tuple[int, int]) -> np.ndarray:
     """A bool mask over the square at `box`."""
     mask = np.zeros((SIDE, SIDE), np.uint8)
-    for face in faces:
-        outline = (face.outline(part) * size - box[:2]) * SIDE / (box[2] - box[0]) - 0.5
-        cv2.fillConvexPoly(mask, outline.round().astype(np.int32), (1,))
+    for outline in outlines:
+        corners = (outline * size - box[:2]) * SIDE / (box[2] - box[0]) - 0.5
+        cv2.fillConvexPoly(mask, corners.round().astype(np.int32), (1,))
     return mask > 0

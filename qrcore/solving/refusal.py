@@ -18,7 +18,6 @@ _SCALES = (
     0.35,
     0.2,
 )  # The kept area's width and height, and the text's length, are tried at these.
-_SURE = 0.85  # Advice must leave this share of the error correction enough, since it rests on an estimate.
 
 
 def cannot_keep(
@@ -27,11 +26,11 @@ def cannot_keep(
     """The refusal for a kept `area` of the symbol's square that no symbol of `text` can spare."""
     whole, remedies = search(text), []
     for smaller in (_shrunk(area, scale) for scale in _SCALES):
-        if whole.locked(smaller, versions, _SURE, solve=False):
+        if whole.could_keep(smaller, versions):
             remedies.append(f"make the kept area about {1 - smaller.sum() / area.sum():.0%} smaller")
             break
     for shorter in (text[: max(round(scale * len(text)), 1)] for scale in _SCALES[1::2]):
-        if choices.free_space != "digits" and search(shorter).locked(area, versions, _SURE, solve=False):
+        if choices.free_space != "digits" and search(shorter).could_keep(area, versions):
             remedies.append(f"shorten the text from {len(text)} to {len(shorter)} characters")
             break
     if choices.version or choices.level or choices.rotation is not None:

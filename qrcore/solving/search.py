@@ -23,8 +23,11 @@ from .threshold import threshold_symbol
 # multiplied by a power of its width. These are robustness values, and the power at each.
 _WIDTH_POWER = (0, 0.2, 0.5, 1), (2.0, 2.5, 6.0, 10.0)
 _LOCKED_COST = 1e3  # Against the mean cost of a module. The solver follows a locked area before all else.
-_MORE_VERSIONS = 5  # For a locked area, this many versions are tried above the first.
-_SAFER = 0.7  # A fallback with the same lock uses at most this share of the error correction that the first used.
+_MORE_VERSIONS = 3  # For a face, this many versions are tried above the first. Finer ones scan worse.
+_MORE_VERSIONS_IF_EXACT = 7  # For a logo, or the user's own mask, this many are.
+_MOST_LOCKED = 0.45  # No level can pay for more than this share of the square.
+_BUDGET, _TIGHT_BUDGET = 1.0, 1.13  # A lock may use part of the reserve, if that is the only way to have it.
+_SAFER = 0.85  # A fallback with the same lock uses at most this share of the error correction that the first used.
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +56,7 @@ class Search:
         self._width_power = float(np.interp(robustness, *_WIDTH_POWER))
         self._grids = cache(lambda n: [square_grid(grey, n) for grey in greys])
         self._costs = cache(self._mean_costs)
+        self._readings: dict[tuple[bytes, int], LockedReading] = {}
 
     def unlocked(self, versions: range) -> Plan:
         """The version goes up for as long as that lowers the price."""
@@ -72,17 +76,14 @@ class Search:
             best, symbol=threshold_symbol(grey, self._priority, self._text, best.symbol.layout, self._choices)
         )
 
-    def locked(self, area: np.ndarray, versions: range, budget: float = 1, solve: bool = True) -> Plan | None:
-        """The cheapest plan that leaves `area` alone within `budget`, a share of the error correction, if any does.
-
-        Without `solve`, the first that is likely to is returned, with a blank symbol.
-        """
+    def locked(self, area: np.ndarray, versions: range, budget: float) -> Plan | None:
+        """The cheapest plan that leaves `area` alone within `budget`, a share of the error correction, if any does."""
         best = None
-        for version in self._affordable(versions)[: _MORE_VERSIONS + 1]:
-            n = modules_across(version)
-            reading = LockedReading.of(self._grids(n), area, self._palette, self._inverted)
-            plans = (self._locked_at(one, area, reading, budget, solve) for one in self._layouts(version))
-            plan = next(filter(None, plans), None)
+        for version in self._affordable(versions) if area.mean() <= _MOST_LOCKED else ():
+            reading = self._reading(area, version)
+            plan = next(
+                filter(None, (self._locked_at(one, area, reading, budget) for one in self._layouts(version))), None
+            )
             if best and not (plan and plan.price < best.price):
                 break
             best = plan
@@ -91,28 +92,57 @@ class Search:
     def plans(self, areas: Sequence[np.ndarray], versions: range, must_lock: bool) -> Iterator[Plan]:
         """The best plan, then its fallbacks: the same area with more to spare, each smaller area, and no lock."""
         for area in areas:
-            if plan := self.locked(area, versions):
+            is_exact = (must_lock and area is areas[-1]) or (self._palette.flat and area is areas[0])
+            allowed = versions[: 1 + (_MORE_VERSIONS_IF_EXACT if is_exact else _MORE_VERSIONS)]
+            if plan := self.locked(area, allowed, _BUDGET) or self.locked(area, allowed, _TIGHT_BUDGET):
                 yield plan
                 # The canvas is made for the first plan, and a lower version would need a wider quiet zone.
                 versions = range(plan.symbol.version, versions.stop)
-                if safer := self.locked(area, versions, _SAFER * plan.spent):
+                if safer := self.locked(area, range(versions.start, allowed.stop), _SAFER * plan.spent):
                     yield safer
         if not must_lock:
-            yield self.unlocked(versions)
+            yield (plan := self.unlocked(versions))
+            if plan.symbol.version == 1:
+                yield from self._other_masks(plan.symbol)
 
-    def _locked_at(
-        self, plan: Layout, area: np.ndarray, reading: LockedReading, budget: float, solve: bool
-    ) -> Plan | None:
-        fixed = fixed_modules(self._text, plan, self._choices.free_space)
-        estimates = {}
+    def could_keep(self, area: np.ndarray, versions: range) -> bool:
+        """Whether `area` is small enough to be locked, by an estimate that solves nothing."""
+        return any(
+            self._estimates(plan, self._reading(area, version), _BUDGET)
+            for version in self._affordable(versions[: 1 + _MORE_VERSIONS_IF_EXACT])
+            for plan in self._layouts(version)
+        )
+
+    def _other_masks(self, tried: Symbol) -> Iterator[Plan]:
+        """Version 1 has no alignment pattern, so decoders trace its edges to find the fourth corner.
+
+        A long run of light modules on an edge defeats that at any strength, and another mask gives other edges.
+        """
+        costs = self._costs(tried.size)
+        for mask in masks_of(self._choices):
+            if mask != tried.mask:
+                yield Plan(self._solve(tried.layout, costs[0] - costs[1], turns_of(self._choices), [mask]), None, 0)
+
+    def _reading(self, area: np.ndarray, version: int) -> LockedReading:
+        key = area.tobytes(), version
+        if key not in self._readings:
+            self._readings[key] = LockedReading.of(
+                self._grids(modules_across(version)), area, self._palette, self._inverted
+            )
+        return self._readings[key]
+
+    def _estimates(self, plan: Layout, reading: LockedReading, budget: float) -> dict[int, np.ndarray]:
+        """The rotations that are likely to stay within `budget`, each with the modules that it would give up."""
+        fixed, estimates = fixed_modules(self._text, plan, self._choices.free_space), {}
         for turn in _clearest_turns(plan, reading.modules, turns_of(self._choices)):
             blank = Symbol(self._text, plan.version, plan.level, 0, turn, reading.modules)
             spent, given_up = spending(blank, reading.least_misreads(np.rot90(fixed, turn)))
             if spent <= budget:
-                if not solve:
-                    return Plan(blank, Lock(area, given_up), 0, spent)
                 estimates[turn] = given_up
-        if not estimates:
+        return estimates
+
+    def _locked_at(self, plan: Layout, area: np.ndarray, reading: LockedReading, budget: float) -> Plan | None:
+        if not (estimates := self._estimates(plan, reading, budget)):
             return None
         costs = self._costs(plan.size) * ~reading.modules
         followed = _LOCKED_COST * costs.mean() * (2 * reading.dark.mean(0) - 1) * reading.modules
@@ -143,9 +173,11 @@ class Search:
         costs = np.mean([module_costs(grid, self._priority) for grid in self._grids(modules)], 0)
         return costs[::-1] if self._inverted else costs
 
-    def _solve(self, plan: Layout, wanted: np.ndarray, turns: Sequence[int]) -> Symbol:
+    def _solve(self, plan: Layout, wanted: np.ndarray, turns: Sequence[int], masks: Sequence[int] = ()) -> Symbol:
         choices = self._choices
-        return qart.solve(self._text, plan, wanted, free_space=choices.free_space, masks=masks_of(choices), turns=turns)
+        return qart.solve(
+            self._text, plan, wanted, free_space=choices.free_space, masks=masks or masks_of(choices), turns=turns
+        )
 
     def _price(self, symbol: Symbol, costs: np.ndarray) -> float:
         return symbol.size**self._width_power * float(np.where(symbol.modules, costs[1], costs[0]).mean())

@@ -59,6 +59,7 @@ class Palette:
     ink: Colour = (0, 0, 0)
     paper: Colour = (255, 255, 255)
     exact: bool = False  # True if shapes are opaque in these colours, and False if they only tint the picture
+    named: bool = False  # True if the user named a colour, so that neither may be changed
     flat: bool = False  # True for flat artwork, which gets marks and no other change
 
 

@@ -46,14 +46,14 @@ _CORNER_MARGIN = 0.074  # Extra luma for a finder's corners. Blur wears them awa
 
 # How much each threshold counts, for a photograph taken from far away and for one taken close up.
 _FAR_WEIGHTS = Thresholds(light_page=0.08, dark_page=0.14, local=1.5, overall=0, edges=0, classic=0)
-_NEAR_WEIGHTS = Thresholds(light_page=0.14, dark_page=0.26, local=0.8, overall=0.03, edges=0.8, classic=0.5)
+_NEAR_WEIGHTS = Thresholds(light_page=0.14, dark_page=0.26, local=0.8, overall=0.12, edges=0.8, classic=0.5)
 _NOISE = 0.018  # The luma over which a shortfall sets in.
 _SQUARED_FROM = 0.02  # A larger shortfall counts as its square, so that no costly module is abandoned.
 _LOCKED_WEIGHT = 0.1  # A locked module can be helped only by changing its surroundings, which draws a halo.
 
 # The dial: robustness, and the effort that it stands for. Effort adds to each margin and multiplies each weight.
 _DIAL = (0, 0.2, 0.5, 0.9, 3), (-0.4, -0.2, 0.28, 0.9, 7)
-_EFFORT_FOR_SIZE = (37, 61), (0, 0.25)  # A camera has fewer pixels for each module of a symbol that is wider.
+_EFFORT_FOR_SIZE = (33, 41, 61), (0, 0.2, 0.4)  # A camera has fewer pixels for each module of a symbol that is wider.
 _DATA_MARGIN_PER_EFFORT, _PATTERN_MARGIN_PER_EFFORT = 0.07, 0.15
 _LOG_WEIGHT_PER_EFFORT = 1.5
 _MOST_WEIGHTED_EFFORT = 1.3  # Past this only the margins grow, since the Weaver was not trained on steeper gradients.
