@@ -16,7 +16,13 @@ def require_choice(name: str, value: object, choices: Collection[object]) -> Non
 def require_range(name: str, value: object, low: float, high: float, *, whole: bool = False) -> None:
     is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
     if not (is_number and low <= value <= high):  # type: ignore[operator]
-        raise QrError(f"{name} cannot be {value!r}. Give a {'whole ' * whole}number from {low:g} to {high:g}.")
+        kind = "whole number" if whole else "number"
+        raise QrError(f"{name} cannot be {value!r}. Give a {kind} from {as_typed(low)} to {as_typed(high)}.")
+
+
+def as_typed(number: float) -> str:
+    """A whole number in full, however large, and any other without needless zeros."""
+    return str(number) if isinstance(number, int) else f"{number:g}"
 
 
 def message_of(error: Exception) -> str:

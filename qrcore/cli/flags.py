@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..errors import QrError
+from ..errors import QrError, as_typed
 from ..options.declare import Option
 
 _PATHS = ("FILE", "FOLDER")
@@ -55,7 +55,7 @@ def _metavar(option: Option) -> str:
         return option.metavar
     if option.choices is not None:
         return "|".join(map(str, option.choices))
-    return f"{option.limits[0]:g}..{option.limits[1]:g}" if option.limits else option.name.upper()
+    return "..".join(map(as_typed, option.limits)) if option.limits else option.name.upper()
 
 
 def _help(option: Option) -> str:
