@@ -13,6 +13,7 @@ from ..qrcore.diffusion import CodeRequest, Guide, NoiseLevel, OnePassGuide, mak
 from ..qrcore.options.diffusion import Guidance
 from ..qrcore.options.making import ROBUSTNESS
 from .guided import model_input, vae_input, with_guide
+from .host import expected_text
 from .host_vae import HostVae
 from .inputs import CATEGORY, code_input, named_as_input, text_input, unless_wired
 from .widgets import widget, widgets
@@ -62,9 +63,7 @@ class QrScanGuidance(io.ComfyNode):
     ) -> io.NodeOutput:
         guidance, host_vae = Guidance(strength=strength), HostVae(model, vae)
         codec = host_vae.codec()
-        if text.strip() and any(one.text != text.strip() for one in code):
-            raise QrError("The text is not the one that the code holds. Give the code or the text, not both.")
-        if not code and not text.strip():
+        if not all(expected_text(text, one) for one in code or [None]):
             raise QrError("There is nothing to encode. Type a link or text, or wire a code from QArt Solver.")
         request = None if code else CodeRequest(text, robustness)
 

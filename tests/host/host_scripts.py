@@ -22,6 +22,7 @@ def _main(host_dir: str, base_dir: str, module: str, *arguments: str) -> None:
     from comfy.cli_args import args
 
     args.cpu, args.base_directory = True, base_dir
+    importlib.import_module("utils.install_util")  # The host's `nodes` would hide this package behind `comfy/utils.py`.
     importlib.import_module(f"host.{module}").main(*arguments)
 
 

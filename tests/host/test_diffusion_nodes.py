@@ -9,7 +9,7 @@ from huggingface_hub import hf_hub_download
 from tiny_depth import write_depth_model
 
 from .client import HostError, Interrupted
-from .graphs import WORKFLOWS, api_graph, ids_of, workflow_names
+from .graphs import RELEASED_WORKFLOWS, WORKFLOWS, api_graph, ids_of, workflow_names
 from .host_scripts import run_with_host
 from .samples import URL, photo, texts
 
@@ -26,8 +26,8 @@ def _models(comfy):
     shutil.copy(hf_hub_download("stabilityai/sd-vae-ft-mse", "diffusion_pytorch_model.safetensors"), models / "vae")
 
 
-def on_tiny_models(name, side, estimator):
-    workflow = api_graph(name)
+def on_tiny_models(name, side, estimator, folder=WORKFLOWS):
+    workflow = api_graph(name, folder)
     settings = {"ckpt_name": TINY, "control_net_name": TINY, "depth_model": "tiny-depth", "estimator": estimator}
     settings |= {"unet_name": "flow16.safetensors", "vae_name": "flow16.safetensors"}
     settings |= {"width": side, "height": side, "steps": 2}
@@ -87,15 +87,20 @@ def test_prompt_to_qr_runs_and_reruns_only_what_a_change_touches(comfy):
     assert ran(workflow, comfy.run(workflow)) == sorted(after_the_prompt)
 
 
-def test_controlnet_qr_runs_with_depth(comfy):
-    workflow = on_tiny_models("controlnet_qr", 256, "depth")
+@pytest.mark.parametrize(
+    ("name", "folder"),
+    [("controlnet_qr", WORKFLOWS), ("controlnet_qr", RELEASED_WORKFLOWS), ("prompt_to_qr", RELEASED_WORKFLOWS)],
+)
+def test_a_two_pass_workflow_runs_with_depth(comfy, name, folder):
+    workflow = on_tiny_models(name, 256, "depth", folder)
     workflow[ids_of(workflow, "QartSolver")[0]]["inputs"] |= {"text": TEXT, "version": "1"}
     assert saved_texts(comfy, workflow, comfy.run(workflow)) == [[TEXT]]
 
 
 @pytest.mark.parametrize("name", ["one_pass", "one_pass_sdxl", "one_pass_flux2"])
 def test_a_one_pass_template_saves_a_code_of_the_latents_size(comfy, name):
-    workflow = on_tiny_models(name, 256, "saliency")
+    # Flux 2's latent has a cell for each 16 pixels, and the tiny flow model's VAE decodes a cell to 8.
+    workflow = on_tiny_models(name, 512 if "flux2" in name else 256, "saliency")
     for loader in ids_of(workflow, "CLIPLoader"):  # The tiny flow model reads the tiny checkpoint's text encoder.
         workflow[loader] = {"class_type": "CheckpointLoaderSimple", "inputs": {"ckpt_name": TINY}}
         workflow[ids_of(workflow, "CLIPTextEncode")[0]]["inputs"]["clip"] = [loader, 1]
@@ -123,7 +128,9 @@ def test_a_text_alone_is_painted_on_an_empty_latent_with_no_repair(graph):
     assert [texts(picture) for picture in graph.pictures(shown)] == [[URL]] * 2
 
 
-@pytest.mark.parametrize(("text", "is_wired", "message"), [("other", True, "not both"), (" ", False, "nothing to")])
+@pytest.mark.parametrize(
+    ("text", "is_wired", "message"), [("other", True, "wired `code` holds"), (" ", False, "nothing to")]
+)
 def test_guidance_refuses_a_text_that_conflicts_with_its_code_or_is_missing(graph, text, is_wired, message):
     (models, vae), code = loaded(graph), {"code": solved(graph)[0]} if is_wired else {}
     graph.add("PreviewAny", source=graph.add("QrScanGuidance", model=models["model"], vae=vae, text=text, **code)[1])
