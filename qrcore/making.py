@@ -1,11 +1,10 @@
 """`qrcore.make`."""
 
 import os
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from .export.caption import caption_band, caption_outlines, placement_above_caption
+from .export.caption import BAND, caption_band, caption_outlines
 from .options.export import Caption
 from .options.making import ROBUSTNESS, Choices, Colours, Look
 from .options.sources import EXTEND
@@ -23,6 +22,8 @@ from .result import Result
 from .solving import require_solvable, solve, solve_frames
 from .subject.priority import estimate_priority
 from .symbol.code import Code
+
+_NOT_EXTENDED = f"The picture was not extended, because it would have passed {MOST_PIXELS // 10**6} megapixels."
 
 
 def make(
@@ -64,7 +65,8 @@ def make(
     choices = Choices(version, level, mask, rotation, METHODS[method].target, free_space)
     EXTEND.check(extend)
     require_solvable(text, robustness, choices, colours)
-    placement, has_caption = placement_or_usual(placement), bool(caption_outlines(label))
+    has_caption = bool(caption_outlines(label))
+    where = replace(placement_or_usual(placement), room_below=BAND * has_caption)
 
     if is_animated(picture):
         require_animatable(look, has_style=style is not None)
@@ -78,22 +80,28 @@ def make(
     estimator = METHODS[method].estimator if estimator is None else estimator
     protect = estimate_priority(pixels, estimator, mask=painted, depth_model=depth_model)
 
-    def solve_at(where: Placement, extend: bool) -> tuple[Code, Pixels]:
+    def solved(extend: bool) -> tuple[Code, Pixels]:
         shared: dict[str, Any] = {"colours": colours, "extend": extend}
         if animation is None:
             return solve([pixels], text, robustness, [protect], choices, [where], keeps=[kept], **shared)[0]
         code = solve_frames(animation.frames, text, robustness, protect, choices, where, keep=kept, **shared)
         return code, fit(pixels, code.frame)
 
-    code, canvas = _solved_to_fit(solve_at, placement, extend, has_caption)
+    code, canvas = solved(extend)
+    if code.frame.size[0] * max(code.frame.size[1], caption_band(code)[3] * has_caption) > MOST_PIXELS:
+        del canvas
+        code, canvas = solved(extend := False)
+        code = replace(code, notes=(*code.notes, _NOT_EXTENDED))
     is_styled = METHODS[method].styled or style is not None
-    solved, styled = (0.03, 0.9) if is_styled else (0.2, 0.2)  # when each stage ends, as a share of the time
-    progress(solved)
+    after_solving, after_style = (0.03, 0.9) if is_styled else (0.2, 0.2)  # shares of the time
+    progress(after_solving)
     stylized = None
     if is_styled:
         from .render.wu.style import Styling, stylize
 
-        stylized = stylize(canvas, code, style_pixels, Styling(vgg=vgg), progress=part(progress, solved, styled))
+        stylized = stylize(
+            canvas, code, style_pixels, Styling(vgg=vgg), progress=part(progress, after_solving, after_style)
+        )
         canvas = canvas if style is None else stylized
 
     def draw(code: Code, progress: Progress) -> Result:
@@ -102,21 +110,4 @@ def make(
         frames, code = render_frames(animation.frames, code, look, progress=progress)
         return Result(frames[0], code, code.notes, None, original, replace(animation, frames=frames))
 
-    return Result.drawn(draw, code, part(progress, styled, 1)).with_caption(label, extend)
-
-
-def _solved_to_fit(
-    solve_at: Callable[[Placement, bool], tuple[Code, Pixels]], placement: Placement, extend: bool, has_caption: bool
-) -> tuple[Code, Pixels]:
-    """Solve again if the canvas would be too large to open, or if it may not grow and has no room for the caption."""
-    code, canvas = solve_at(placement, extend)
-    width, height = code.frame.size
-    needed = max(height, caption_band(code)[3] * has_caption)
-    if extend and width * needed > MOST_PIXELS:
-        del canvas
-        code, canvas = _solved_to_fit(solve_at, placement, False, has_caption)
-        note = f"The picture was not extended, because it would have passed {MOST_PIXELS // 10**6} megapixels."
-        return replace(code, notes=(*code.notes, note)), canvas
-    if not extend and needed > height:
-        return solve_at(placement_above_caption(code), False)
-    return code, canvas
+    return Result.drawn(draw, code, part(progress, after_style, 1)).with_caption(label, extend)

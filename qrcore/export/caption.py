@@ -11,7 +11,6 @@ from ..options.export import Caption
 from ..picture import Pixels
 from ..picture.files import require_size
 from ..picture.masks import resized_mask
-from ..picture.placement import Placement
 from ..render.outlines import Contour, rectangle
 from ..scanner.decode.camera import to_grey
 from ..symbol.code import Code
@@ -25,7 +24,7 @@ if TYPE_CHECKING:
 MOST_CHARACTERS = 200
 
 # In shares of the symbol's side. The band's height does not depend on the text, so that a set comes out at one size.
-_BAND = 0.14
+BAND = 0.14
 _TYPE_SIZE, _SMALLEST_TYPE = 0.075, 0.025
 # In shares of the band, from its top. Letters that would pass these lines are set smaller.
 _TOP, _BASELINE, _BOTTOM = 0.04, 0.54, 0.9
@@ -79,7 +78,7 @@ def with_caption(rendering: "Rendering", caption: Caption, extend: bool = True) 
 def caption_band(code: Code) -> Box:
     """Where the caption goes: under the code, or if that area is missing or protected, under the whole canvas."""
     (width, height), (left, _, right, top) = code.frame.size, code.reach
-    tall = round(_BAND * code.frame.side)
+    tall = round(BAND * code.frame.side)
     band = (left, top, right, top + tall)
     is_kept = code.keep is not None and resized_mask(code.keep, code.frame.size)[region(band)].any()
     return (0, height, width, height + tall) if is_kept or top + tall > height else band
@@ -91,20 +90,10 @@ def with_band(pixels: Pixels, painted: Pixels, band: Box) -> Pixels:
     return pixels
 
 
-def placement_above_caption(code: Code) -> Placement:
-    """A place near the code's own, higher up and smaller if need be, that leaves room for a caption on the canvas."""
-    (width, height), (left, top, right, _) = code.frame.size, code.reach
-    side = min(right - left, int(height / (1 + _BAND)))
-    left, top = (left + right - side) // 2, max(min(top, height - side - round(_BAND * side)), 0)
-    area = np.zeros((height, width), bool)
-    area[top : top + side, left : left + side] = True
-    return Placement(mask=area)
-
-
 def _type_size(segments: np.ndarray) -> float:
     """The size, in shares of the symbol's side, at which these outlines fit their band."""
     (left, top), (right, bottom) = segments.min((0, 1)), segments.max((0, 1))
-    room = np.array([1, (_BASELINE - _TOP) * _BAND, (_BOTTOM - _BASELINE) * _BAND])
+    room = np.array([1, (_BASELINE - _TOP) * BAND, (_BOTTOM - _BASELINE) * BAND])
     return float(min(_TYPE_SIZE, *room / np.maximum([right - left, -top, bottom], 1e-6)))
 
 
