@@ -94,12 +94,12 @@ def artwork_palette(own: Sequence[Colour], ground: Colour, colours: Colours) -> 
 
 
 def with_more_contrast(palette: Palette, share: float) -> Palette:
-    """The ink moved towards black and the paper towards white, by `share` of the way. Named colours stay."""
-    if palette.named or not palette.exact or share <= 0:
+    """The two colours moved apart, towards black and white, by `share` of the way. Named colours stay."""
+    if palette.named or share <= 0:
         return palette
     ink, paper = (
         as_colour(shade(colour, luma_of(colour) + min(share, 1) * (end - luma_of(colour))))
-        for colour, end in ((palette.ink, 0), (palette.paper, 1))
+        for colour, end in zip((palette.ink, palette.paper), (1, 0) if is_inverted(palette) else (0, 1), strict=True)
     )
     return replace(palette, ink=ink, paper=paper)
 

@@ -13,7 +13,7 @@ from .weaver import PITCH
 _DETAIL = 0.4  # Texture is the detail that is finer than this many modules.
 _NEIGHBOURS = 0.8  # In modules.
 _LEAST_TEXTURE = 0.001
-_HIDING = 15.0  # Texture hides a change of this many times its own amplitude.
+_HIDING = 18.0  # Texture hides a change of this many times its own amplitude.
 _NEAR_SUBJECT = 0.35, 0.7  # Over this range of priority, a mark needs up to twice the reason to be drawn.
 _SUBJECT = 0.75  # Ground whose priority is higher than this is the subject, and gets no marks.
 _SAME_COLOUR, _BARE_SHARE = 12, 0.95  # An area is bare if this share of it is within so many levels of one colour.

@@ -25,6 +25,7 @@ _AGAINST_GROUND = 8.0  # A light mark on a light ground, or a dark one on a dark
 _MIDDLE = 0.48  # A ground with more luma than this is light.
 _FAINTEST = 0.06  # A mark with less depth than this is left out.
 _FAINTEST_AGAINST = 0.1
+_COMPANY_SIDE, _LEAST_COMPANY, _BARE = 7, 5, 0.07
 _DEEPEST = 0.22
 _WOVEN_COST = 3.0
 _MOST_CHROMA = 0.3
@@ -82,6 +83,8 @@ def plan_marks(
     covers = np.where(calm[:, None, :, None], footprint(style)[:, None], area[:, None, :, None])
     depths, tone = _fit(grid, loss, covers, paints, np.abs(paints - tones).clip(0.05), costs, free)
     drawn = calm & (depths > np.maximum(_FAINTEST, hidden + _FAINTEST_AGAINST * against * (hidden > 0)))
+    company = cv2.boxFilter(drawn.astype(np.float32), -1, (_COMPANY_SIDE,) * 2, normalize=False)
+    drawn &= (company >= _LEAST_COMPANY) | (hidden < _BARE)
     shifted = tones + resize((tone[0] * grid + tone[1]).cpu().numpy(), tones.shape)
     shapes = []
     for side in (-1, 1):

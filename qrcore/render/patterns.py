@@ -121,7 +121,7 @@ def translucent(
         contrast = min(contrast + _CONTRAST_PER_EFFORT * effort(strength, code.symbol), 0.9)
         middle = np.clip(around[row, column] + _MIDDLE_SHIFT, contrast / 2 + _DARKEST, _LIGHTEST - contrast / 2)
         level = min(float(tones[under].mean()), middle - contrast / 2)
-        light = max(middle + contrast / 2, min(float(tones[under].mean()), _LIGHTEST), _LEAST_LIGHT * one.is_finder)
+        light = max(middle + contrast / 2, min(float(tones[under].mean()), _LIGHTEST), _LEAST_LIGHT)
         shapes += _glass(one, code, colours[under].mean((0, 1)), level, light)
         levels.append(level)
     ground = cv2.GaussianBlur(resize(grey, (m * CELLS,) * 2), (0, 0), _GRAIN * CELLS)

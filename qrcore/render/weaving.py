@@ -28,7 +28,7 @@ from .woven import WovenPatterns
 _WOVEN_HIDING = 4.0  # Artwork with woven patterns gets marks only where it is this much calmer than a photograph.
 _FULL_DEPTH = 0.16  # The Weaver works at full strength where texture hides a change of this much luma.
 _ON_CALM = 0.2  # Among marks, the Weaver makes this share of its usual change, which is too faint to see.
-_BEFORE_MORE_CONTRAST = 0.15  # Flat artwork keeps its own colours until more extra strength than this is needed.
+_BEFORE_MORE_CONTRAST = 0.15  # The palette is kept until more extra strength than this is needed.
 _FEATHER = 0.2  # In modules.
 _PHOTO_MARKS = "round"
 

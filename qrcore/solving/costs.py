@@ -22,9 +22,10 @@ _MASKING = 30.0  # A change shows less by this factor for each unit of luma of t
 _GRAIN, _MASKING_REACH = 0.2, 2.0  # In modules: the finest detail that is not texture, and how far texture hides.
 
 _WINDOW = 2.0  # In modules: a Gaussian as wide as ZBar's narrowest window.
-_OWN_LEAD = 0.05  # A module this much darker than that window's mean reads dark as it is.
-_CROWDED = 0.42  # Where more than this share of modules should be dark and do not read so, some must turn light.
-_MOST_RELEASED = 0.5  # At most this share of them is released.
+_OWN_LEAD = 0.05  # A module within this much luma of that window's mean has no contrast of its own.
+_CROWDED = 0.42  # An area is even if more than this share of its modules is like that.
+# At most these shares of an even area are released. Most decoders take an even area for light, so dark needs more.
+_MOST_RELEASED_DARK, _MOST_RELEASED_LIGHT = 0.5, 0.35
 
 
 def preference(square: Pixels, priority: Mask, modules: int) -> np.ndarray:
@@ -46,8 +47,9 @@ def module_costs(grid: Tensor, priority: Mask) -> np.ndarray:
     seen = scanner(n, CPU).sample(grid)
     lead = seen.far - (1 - _PULL) * seen.usual_threshold - _PULL * _MIDDLE
     costs = torch.stack([_MARGIN - lead, _MARGIN + lead]).relu() ** _POWER / (1 + _MASKING * _texture(grid, n))
-    costs = without_quiet_zone(costs * ~_released(seen.far, lead < 0))
-    return costs.numpy() * (1 + _PRIORITY * resize(priority, (n, n))) ** _PRIORITY_POWER
+    protected = torch.from_numpy(np.pad(resize(priority, (n, n)), QUIET_ZONE, "edge"))
+    costs *= ~_released(seen.far, lead < 0, protected) * (1 + _PRIORITY * protected) ** _PRIORITY_POWER
+    return without_quiet_zone(costs).numpy()
 
 
 def _texture(grid: Tensor, modules: int) -> Tensor:
@@ -57,14 +59,15 @@ def _texture(grid: Tensor, modules: int) -> Tensor:
     return (around @ (grid - blur @ grid @ blur.T).square() @ around.T).sqrt()
 
 
-def _released(tones: Tensor, wants_dark: Tensor) -> Tensor:
-    """Scattered modules in each wide, flat, dark area. Such an area reads as light unless some of it is light.
+def _released(tones: Tensor, wants_dark: Tensor, priority: Tensor) -> Tensor:
+    """Scattered modules in each wide, even area. A decoder thresholds such an area's own noise unless it has contrast.
 
-    These modules cost nothing either way, so the solver uses them for error correction, and half of them turn light.
+    These modules cost nothing either way, so the solver uses them for error correction, and half of them turn over.
     """
     at = torch.arange(len(tones), dtype=torch.float32)
     window = gaussian_rows(at, at, _WINDOW)
-    unreadable = wants_dark & (tones > window @ tones @ window.T - _OWN_LEAD)
-    crowding = (window @ unreadable.float() @ window.T - _CROWDED) / (1 - _CROWDED)
+    is_even = (tones - window @ tones @ window.T).abs() < _OWN_LEAD
+    crowding = window @ torch.stack([is_even & wants_dark, is_even & ~wants_dark]).float() @ window.T
+    dark, light = ((crowding - _CROWDED) / (1 - _CROWDED)).relu().square()
     evenly = (0.7549 * at[:, None] + 0.5698 * at) % 1  # This is a low-discrepancy sequence.
-    return evenly < _MOST_RELEASED * crowding.relu().square()
+    return evenly < _MOST_RELEASED_DARK * dark + _MOST_RELEASED_LIGHT * light * (1 - priority)
