@@ -13,7 +13,7 @@ from ..picture.resize import resize
 from ..scanner.model.grid import CELLS, centres, gaussian_rows, with_quiet_zone
 from ..scanner.model.loss import ScanLoss
 from ..symbol.code import Code
-from ..symbol.frame import QUIET_ZONE, Colour
+from ..symbol.frame import QUIET_ZONE
 from .ground import Ground
 from .mark_styles import JOINED, footprint, mark_shapes
 from .outlines import Shape

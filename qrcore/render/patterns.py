@@ -44,7 +44,7 @@ _FINDER_CONTRAST, _ALIGNMENT_CONTRAST = 0.48, 0.27  # The luma between a pattern
 _CONTRAST_PER_EFFORT = 0.26
 _SURROUNDINGS = 4.0  # A pattern's tones lie on either side of the picture's mean over this many modules.
 _MIDDLE_SHIFT, _DARKEST, _LIGHTEST = -0.03, 0.04, 0.96
-_LEAST_LIGHT = 0.68
+_LEAST_LIGHT, _LIGHT_PER_EFFORT = 0.62, 0.22
 _DARK_OPACITY, _LIGHT_OPACITY, _OWN_TINT, _TINT_CHROMA = 0.1, 0.8, 0.3, 1.4
 
 _GRAIN = 0.5  # Detail smaller than this many modules is texture.
@@ -121,7 +121,11 @@ def translucent(
         contrast = min(contrast + _CONTRAST_PER_EFFORT * effort(strength, code.symbol), 0.9)
         middle = np.clip(around[row, column] + _MIDDLE_SHIFT, contrast / 2 + _DARKEST, _LIGHTEST - contrast / 2)
         level = min(float(tones[under].mean()), middle - contrast / 2)
-        light = max(middle + contrast / 2, min(float(tones[under].mean()), _LIGHTEST), _LEAST_LIGHT)
+        light = max(
+            middle + contrast / 2,
+            min(float(tones[under].mean()), _LIGHTEST),
+            min(_LEAST_LIGHT + _LIGHT_PER_EFFORT * effort(strength, code.symbol), _LIGHTEST),
+        )
         shapes += _glass(one, code, colours[under].mean((0, 1)), level, light)
         levels.append(level)
     ground = cv2.GaussianBlur(resize(grey, (m * CELLS,) * 2), (0, 0), _GRAIN * CELLS)

@@ -1,25 +1,39 @@
 """What the text and the user's choices leave open to the solver."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
+from ..errors import QrError
 from ..options.making import ROTATIONS, Choices
-from ..symbol.layout import LEVELS, MASKS, TURNS, VERSIONS, Layout
+from ..symbol.layout import LEVELS, MASKS, TURNS, VERSIONS, Layout, layout
 from ..symbol.stream import data_stream, smallest_version
 
+FOR_PRINT = 0.7
+"""From this robustness up, the symbol has larger modules and more error correction."""
 
-def versions_of(text: str, level: str, choices: Choices) -> range:
-    """The versions that hold the text at `level`, and that the user allows. A text that fits none is refused."""
+
+def versions_of(text: str, choices: Choices) -> range:
+    """The versions that hold the text, and that the user allows. A text that fits none is refused."""
+    level = choices.level or LEVELS[0]
     if choices.version is not None:
         data_stream(text, choices.version, level, choices.free_space)
         return range(choices.version, choices.version + 1)
     return range(smallest_version(text, level, choices.free_space), VERSIONS[-1] + 1)
 
 
-def levels_of(choices: Choices) -> Sequence[str]:
-    """From the level that leaves the most bits to the picture, to the one that corrects the most errors."""
-    return LEVELS if choices.level is None else [choices.level]
+def layouts_of(text: str, version: int, robustness: float, choices: Choices) -> list[Layout]:
+    """The levels of a version that hold the text, from the one that leaves the most bits to the picture.
+
+    For print, level L is passed over if a higher one fits.
+    """
+    fitting = []
+    for level in LEVELS if choices.level is None else [choices.level]:
+        with suppress(QrError):  # No version at all holds the text at this level.
+            if smallest_version(text, level, choices.free_space) <= version:
+                fitting.append(layout(version, level))
+    return (fitting[1:] or fitting) if robustness >= FOR_PRINT else fitting
 
 
 def masks_of(choices: Choices) -> Sequence[int]:

@@ -29,7 +29,7 @@ from ..symbol.layout import modules_across
 from ..symbol.stream import clean_text
 from .budget import LockedReading, spending
 from .costs import square_grid
-from .fixed import levels_of, versions_of
+from .fixed import FOR_PRINT, versions_of
 from .locks import SIDE, Subject, subject_under
 from .refusal import cannot_keep
 from .search import Plan, Search
@@ -37,7 +37,7 @@ from .search import Plan, Search
 # Lower versions have larger finders, which cover more of the picture. Version 1 also has no alignment pattern, so it
 # fails when tilted, and is used only if the user asks for it.
 _USUAL_VERSION, _LEAST_VERSION = 4, 2
-_PRINT_VERSION, _FOR_PRINT = 3, 0.7  # From this robustness up, the search starts at a version with larger modules.
+_PRINT_VERSION = 3
 _SAMPLED_FRAMES = 8  # An animation's symbol is solved for this many of its frames, evenly spaced.
 
 
@@ -128,7 +128,7 @@ def require_solvable(text: str, robustness: float, choices: Choices, colours: Co
     """The text as it will be encoded. Call this before slow work, to refuse at once what `solve` would."""
     text = clean_text(text)
     ROBUSTNESS.check(robustness)
-    versions_of(text, levels_of(choices)[0], choices)
+    versions_of(text, choices)
     named_colours(colours)
     return text
 
@@ -155,7 +155,7 @@ def _solve(
     obstacles = find_obstacles(pixels, placement, faces, [read.corners for read in others], kept)
     box, versions = _placed(
         lambda version: place(pixels, priority, placement, modules_across(version), obstacles, extend=extend),
-        versions_of(text, levels_of(choices)[0], choices),
+        versions_of(text, choices),
         robustness,
         extend,
     )
@@ -212,7 +212,7 @@ def _painted(keep: Mask | None) -> np.ndarray | None:
 
 def _placed(box_for: Callable[[int], Box], versions: range, robustness: float, extend: bool) -> tuple[Box, range]:
     """The symbol's box, and the versions to try in it. They start lower where that spares enlarging the picture."""
-    wanted = _PRINT_VERSION if robustness >= _FOR_PRINT else _USUAL_VERSION
+    wanted = _PRINT_VERSION if robustness >= FOR_PRINT else _USUAL_VERSION
     usual, least = (min(max(versions[0], version), versions[-1]) for version in (wanted, _LEAST_VERSION))
     for first in (*range(usual, least - 1, -1), usual if extend else least):
         box = box_for(first)

@@ -6,17 +6,15 @@ from functools import cache
 
 import numpy as np
 
-from ..errors import QrError
 from ..options.making import Choices
 from ..picture import Mask
 from ..picture.canvas import GOOD_PITCH
 from ..symbol import qart
 from ..symbol.code import Lock, Palette, Symbol
-from ..symbol.layout import Layout, Role, layout, modules_across, pattern_centres
-from ..symbol.stream import smallest_version
+from ..symbol.layout import Layout, Role, modules_across, pattern_centres
 from .budget import LockedReading, spending
 from .costs import module_costs, square_grid
-from .fixed import fixed_modules, levels_of, masks_of, turns_of
+from .fixed import fixed_modules, layouts_of, masks_of, turns_of
 from .threshold import threshold_symbol
 
 # A larger version gives the picture more bits, and gives a camera fewer pixels for each. So a symbol's cost is
@@ -55,15 +53,16 @@ class Search:
         self._palette, self._inverted = palette, inverted
         self._width_power = float(np.interp(robustness, *_WIDTH_POWER))
         self._grids = cache(lambda n: [square_grid(grey, n) for grey in greys])
+        self._layouts = lambda version: layouts_of(text, version, robustness, choices)
         self._costs = cache(self._mean_costs)
         self._readings: dict[tuple[bytes, int], LockedReading] = {}
 
     def unlocked(self, versions: range) -> Plan:
         """The version goes up for as long as that lowers the price."""
-        level, best = levels_of(self._choices)[0], None
+        best = None
         for version in self._affordable(versions):
             costs = self._costs(modules_across(version))
-            symbol = self._solve(layout(version, level), costs[0] - costs[1], turns_of(self._choices))
+            symbol = self._solve(self._layouts(version)[0], costs[0] - costs[1], turns_of(self._choices))
             plan = Plan(symbol, None, self._price(symbol, costs))
             if best and plan.price >= best.price:
                 break
@@ -154,14 +153,6 @@ class Search:
             if spent <= budget
             else None
         )
-
-    def _layouts(self, version: int) -> Iterator[Layout]:
-        for level in levels_of(self._choices):
-            try:
-                if version >= smallest_version(self._text, level, self._choices.free_space):
-                    yield layout(version, level)
-            except QrError:  # No version holds the text at this level, nor at any higher one.
-                return
 
     def _affordable(self, versions: range) -> range:
         """The first version, and each later one that fits without enlarging the picture."""

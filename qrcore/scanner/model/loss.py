@@ -52,7 +52,7 @@ _SQUARED_FROM = 0.02  # A larger shortfall counts as its square, so that no cost
 _LOCKED_WEIGHT = 0.1  # A locked module can be helped only by changing its surroundings, which draws a halo.
 
 # The dial: robustness, and the effort that it stands for. Effort adds to each margin and multiplies each weight.
-_DIAL = (0, 0.2, 0.5, 0.9, 3), (-0.4, -0.2, 0.28, 0.9, 7)
+_DIAL = (0, 0.2, 0.5, 0.9, 3), (-0.42, -0.26, 0.28, 0.8, 7)
 _EFFORT_FOR_SIZE = (33, 41, 61), (0, 0.2, 0.4)  # A camera has fewer pixels for each module of a symbol that is wider.
 _DATA_MARGIN_PER_EFFORT, _PATTERN_MARGIN_PER_EFFORT = 0.07, 0.15
 _LOG_WEIGHT_PER_EFFORT = 1.5
