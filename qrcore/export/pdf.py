@@ -12,7 +12,8 @@ import pypdfium2 as pdfium
 from PIL import ImageColor
 
 from ..picture import Pixels
-from ..picture.raster import Background, ColourSpace, Raster, strips
+from ..picture.encoding import PNG_UP_FILTER, deflated_rows
+from ..picture.raster import Background, ColourSpace, Raster
 from .artwork import Artwork, CaptionShape
 from .paths import PathSyntax, flat_areas, path_data, without_seams
 from .printing import MM_PER_INCH
@@ -27,7 +28,6 @@ _MARK_GAP, _MARK_LENGTH, _SLUG = 3 * _MM, 5 * _MM, 10 * _MM  # from the trim to 
 _MARK_WEIGHT = 0.25  # points
 _SYNTAX = PathSyntax("{} m\n", "{} l\n", "{} c\n", "h\n")
 _DEVICE_SPACES = {"L": "/DeviceGray", "RGB": "/DeviceRGB", "CMYK": "/DeviceCMYK"}
-_PNG_UP_FILTER = 2
 _INSET = 0.01  # pixels. PDFium resamples an image that a rounding error makes overhang the pixel grid.
 
 
@@ -114,23 +114,11 @@ def _image(pdf: pydyf.PDF, values: np.ndarray, space: Any, alpha: np.ndarray | N
     """Add a losslessly compressed image, and return the reference to it."""
     height, width, channels = values.shape
     depth = {"BitsPerComponent": 8 * values.itemsize}
-    predictor = {"Predictor": 10 + _PNG_UP_FILTER, "Colors": channels, "Columns": width, **depth}
+    predictor = {"Predictor": 10 + PNG_UP_FILTER, "Colors": channels, "Columns": width, **depth}
     entries = {"Type": "/XObject", "Subtype": "/Image", "Width": width, "Height": height, "ColorSpace": space, **depth}
     if alpha is not None:
         entries["SMask"] = _image(pdf, alpha[..., None], _DEVICE_SPACES["L"])
-    return _stream(pdf, _row_differences(values), DecodeParms=pydyf.Dictionary(predictor), **entries)
-
-
-def _row_differences(values: np.ndarray) -> bytes:
-    """Big-endian rows, each less the row above it, deflated."""
-    compressor, parts = zlib.compressobj(1), []
-    above = np.zeros((1, values[0].nbytes), np.uint8)
-    for rows in strips(*values.shape[:2]):
-        strip = values[rows].astype(values.dtype.newbyteorder(">"), order="C").view(np.uint8).reshape(-1, above.size)
-        filtered = np.insert(np.diff(strip, axis=0, prepend=above), 0, _PNG_UP_FILTER, axis=1)
-        parts.append(compressor.compress(filtered.tobytes()))
-        above = strip[-1:]
-    return b"".join([*parts, compressor.flush()])
+    return _stream(pdf, b"".join(deflated_rows(values)), DecodeParms=pydyf.Dictionary(predictor), **entries)
 
 
 def _stream(pdf: pydyf.PDF, deflated: bytes, **entries: Any) -> bytes:

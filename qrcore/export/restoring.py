@@ -34,8 +34,8 @@ def storable_source(artwork: Artwork, target: Format) -> tuple[Raster | None, li
     elif mode == "L" and _has_colour(artwork.pixels):
         notes.append("The code has colour, so the greyscale picture was saved as RGB.")
         source = source.in_srgb()
-    elif mode == "L" and source.is_deep and source.alpha is not None:
-        notes.append("16-bit greyscale with transparency was saved as RGB.")
+    elif mode == "L" and source.is_deep and source.alpha is not None and target.name == "TIFF":
+        notes.append("16-bit greyscale with transparency was saved as RGB, since few programs read it in a TIFF.")
         source = source.in_srgb()
     if not target.sixteen_bits:
         source = source.in_eight_bits()

@@ -1,24 +1,27 @@
 """Encoding a raster as PNG, JPEG, WebP or TIFF, with its profile and resolution."""
 
-import io
 import struct
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import Any, BinaryIO
 
 import numpy as np
 from PIL import Image
 from PIL.ExifTags import Base
-from PIL.PngImagePlugin import PngInfo
+from PIL.PngImagePlugin import PngInfo, putchunk
 
 from ..errors import QrError
-from .raster import Dpi, Raster
+from .raster import Dpi, Raster, strips
 
 JPEG_QUALITY = 95
+PNG_UP_FILTER = 2
 WEBP_OPTIONS = {"lossless": True, "exact": True, "method": 1, "quality": 20}  # 4 times as fast as the default effort
 
 _LONGEST_SIDE = {"JPEG": 65_500, "WEBP": 16_383, "GIF": 65_535}
-_PNG_HEADER_BYTES = 33  # the signature and the IHDR chunk
+_DEFLATE_LEVEL = 1  # Higher levels take several times as long, and save little on a photograph.
+_PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_PNG_COLOUR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}  # by the number of channels
 _METRES_PER_INCH = 0.0254
 _TIFF_PHOTOMETRIC = {"L": "minisblack", "RGB": "rgb", "CMYK": "separated"}
 _TIFF_ICC_TAG, _TIFF_UNDEFINED_TYPE = 34675, 7
@@ -71,27 +74,29 @@ def _jpeg_resolution(dpi: Dpi) -> dict[str, Any]:
     return {"dpi": dpi} if dpi else {}
 
 
-def _write_png(raster: Raster, file: BinaryIO, metadata: Mapping[str, str] | None) -> None:
-    """OpenCV encodes three times as fast as Pillow, and in 16 bits, but writes no metadata. We add those chunks."""
-    import cv2
+def deflated_rows(values: np.ndarray) -> Iterator[bytes]:
+    """An image's data as PNG and PDF store it: big-endian rows, each less the row above it, deflated."""
+    compressor, above = zlib.compressobj(_DEFLATE_LEVEL), np.zeros((1, values[0].nbytes), np.uint8)
+    for rows in strips(*values.shape[:2]):
+        strip = values[rows].astype(values.dtype.newbyteorder(">"), order="C").view(np.uint8).reshape(-1, above.size)
+        yield compressor.compress(np.insert(np.diff(strip, axis=0, prepend=above), 0, PNG_UP_FILTER, axis=1).tobytes())
+        above = strip[-1:]
+    yield compressor.flush()
 
+
+def _write_png(raster: Raster, file: BinaryIO, metadata: Mapping[str, str] | None) -> None:
+    """Pillow cannot write 16 bits of colour. This is also three times as fast, and makes no copy of the picture."""
     channels = raster.channels
-    if channels.shape[2] == 2:  # OpenCV has no grey with alpha.
-        raster.image().save(buffer := io.BytesIO(), "PNG")
-        png = buffer.getbuffer()
-    else:
-        if channels.shape[2] > 2:
-            channels = cv2.cvtColor(channels, cv2.COLOR_RGB2BGR if raster.alpha is None else cv2.COLOR_RGBA2BGRA)
-        png = cv2.imencode(".png", channels)[1].reshape(-1).data
-    info = png_text(metadata)
+    height, width, count = channels.shape
+    chunks = [(b"IHDR", struct.pack(">IIBB3x", width, height, 8 * channels.itemsize, _PNG_COLOUR_TYPES[count]))]
     if raster.space.profile:
-        info.add(b"iCCP", b"ICC Profile\0\0" + zlib.compress(raster.space.profile))
+        chunks.append((b"iCCP", b"ICC Profile\0\0" + zlib.compress(raster.space.profile)))
     if raster.dpi:
-        info.add(b"pHYs", struct.pack(">IIB", *(round(dpi / _METRES_PER_INCH) for dpi in raster.dpi), 1))
-    file.write(png[:_PNG_HEADER_BYTES])
-    for name, data, *_ in info.chunks:
-        file.write(struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data)))
-    file.write(png[_PNG_HEADER_BYTES:])
+        chunks.append((b"pHYs", struct.pack(">IIB", *(round(dpi / _METRES_PER_INCH) for dpi in raster.dpi), 1)))
+    chunks += [chunk[:2] for chunk in png_text(metadata).chunks]
+    file.write(_PNG_SIGNATURE)
+    for name, data in chain(chunks, ((b"IDAT", data) for data in deflated_rows(channels) if data), [(b"IEND", b"")]):
+        putchunk(file, name, data)
 
 
 def _write_tiff(raster: Raster, file: BinaryIO) -> None:
@@ -106,7 +111,7 @@ def _write_tiff(raster: Raster, file: BinaryIO) -> None:
         planarconfig="contig" if channels.shape[2] > 1 else None,
         extrasamples=None if raster.alpha is None else ["unassalpha"],
         compression="zlib",
-        compressionargs={"level": 1},
+        compressionargs={"level": _DEFLATE_LEVEL},
         predictor=True,
         resolution=raster.dpi,
         resolutionunit="inch" if raster.dpi else None,

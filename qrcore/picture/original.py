@@ -13,7 +13,7 @@ from ..options.making import Colours
 from . import Pixels
 from .files import PictureSource, decode, opened
 from .palette import luma_of, named_colours
-from .raster import Background, Raster, eight_bit
+from .raster import Background, ColourSpace, Raster, eight_bit
 
 _NATIVE_ORDER = "L" if sys.byteorder == "little" else "B"
 _SEPARATE_PLANES = 2  # TIFF's PlanarConfiguration
@@ -107,8 +107,9 @@ def _sixteen_bit_colour(image: Image.Image, path: Path) -> Raster | None:
     with Image.open(path) as again:
         again.tile = [_with_layout(tile, layout) for tile in again.tile]
         low = decode(again).channels
-    if bands == "LA":  # Its four bytes a pixel were read as they are, and Pillow gives the grey three times.
-        low = low[..., [1, 1, 1, 3]]
+    if bands == "LA":  # Its four bytes a pixel were read as they are. Pillow had made the grey RGB.
+        high = replace(high, values=high.values[..., :1], space=ColourSpace.of("L", image.info.get("icc_profile")))
+        low = low[..., 1::2]
     values = high.channels.astype(np.uint16) << 8 | low
     if "transparency" in image.info:  # One colour is transparent, and it is given in 16 bits.
         values[..., 3] = 65535 * (values[..., :3] != image.info["transparency"]).any(-1)
