@@ -68,6 +68,7 @@ FILES = {
     "where.png": lambda path: _mask(path, POSTER_SIZE, (40, 500, 340, 800)),
     "logo.png": lambda path: shutil.copy(PICTURES / "logo.png", path),
     "logo.svg": lambda path: shutil.copy(PICTURES / "logo.svg", path),
+    "photo.heic": lambda path: shutil.copy(REPO / "tests" / "photo.heic", path),
     "print.tif": lambda path: saved(Image.fromarray(photo()).convert("CMYK"), path, dpi=(300, 300)),
     "animation.gif": _animation,
     "code.png": lambda path: saved(_code().image, path),

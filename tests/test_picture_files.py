@@ -2,14 +2,18 @@
 
 import errno
 import struct
+from pathlib import Path
 
 import numpy as np
 import pytest
+import tifffile
 from ordinary import display_p3, png_header, unusable_files
 from PIL import Image, ImageCms
 
 from qrcore import QrError
-from qrcore.picture.files import open_mask, open_picture, quantise, save_picture
+from qrcore.options.making import Colours
+from qrcore.picture.files import open_mask, open_picture, quantise, require_mask_fits, save_picture
+from qrcore.picture.original import open_original
 
 RED = Image.new("RGB", (8, 8), (200, 30, 30))
 
@@ -58,6 +62,42 @@ def test_a_display_p3_picture_is_converted(tmp_path):
     # sRGB's pure red has these coordinates in Display P3.
     shown = reopened(Image.new("RGB", (8, 8), (234, 51, 35)), tmp_path / "a.png", icc_profile=display_p3())
     assert shown[0, 0] == pytest.approx((255, 0, 0), abs=6)
+
+
+def test_a_heic_photo_opens_upright_and_leaves_pillow_as_it_was():
+    shown = open_picture(Path(__file__).with_name("photo.heic"))  # the bundled cat, stored sideways
+    upright = Image.open(Path(__file__).parent.parent / "examples/pictures/cat.jpg").resize((270, 180))
+    assert np.abs(shown.astype(int) - upright).mean() < 5
+    assert ".heic" not in Image.registered_extensions()
+
+
+@pytest.mark.parametrize(
+    ("artwork", "colours", "ground"),
+    [
+        ("navy", Colours(), (255, 255, 255)),
+        ("white", Colours(), (20, 20, 20)),
+        ("navy", Colours(paper="rgb(255 248 231)"), (255, 248, 231)),
+        ("orange", Colours(ink="white"), (20, 20, 20)),
+    ],
+)
+def test_transparency_takes_the_paper_or_a_ground_that_shows_the_artwork(artwork, colours, ground):
+    logo = Image.new("RGBA", (8, 8))
+    logo.paste(artwork, (2, 2, 6, 6))
+    assert tuple(open_original(logo).on_paper(colours).pixels[0, 0]) == ground
+
+
+@pytest.mark.parametrize("shape", [(300, 400), (150, 200), (400, 400), (64, 64), (200, 100)])
+def test_a_mask_of_any_size_fits_unless_it_is_the_picture_turned(shape):
+    require_mask_fits(np.eye(*shape), np.zeros((300, 400, 3)))
+    require_mask_fits(np.zeros((400, 300)), np.zeros((300, 400, 3)))  # Nothing was painted.
+    with pytest.raises(QrError, match="swapped"):
+        require_mask_fits(np.eye(400, 300), np.zeros((300, 400, 3)))
+
+
+def test_a_tiff_that_cannot_be_read_is_told_what_to_change(tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", np.zeros((8, 8, 5), np.uint8), photometric="separated", extrasamples=[2])
+    with pytest.raises(QrError, match=r"CMYK with transparency.*Flatten"):
+        open_picture(tmp_path / "a.tif")
 
 
 def test_a_lab_tiff_is_converted(tmp_path):

@@ -27,6 +27,7 @@ READ_SUFFIXES = (*RASTER_FORMATS, ".apng", ".jfif", ".gif", ".bmp", ".avif", ".h
 
 _ANIMATED_FORMATS = ("GIF", "PNG", "WEBP", "AVIF")  # The further frames of a TIFF, JPEG or HEIC are not an animation.
 _HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
+_TIFF_SIGNATURES = (b"II*\0", b"MM\0*")
 _SAME_SHAPE = 0.01  # Two ratios of width to height that differ by less than this share are the same shape.
 
 
@@ -97,8 +98,14 @@ def _open_file(path: Path, name: str) -> Image.Image:
 
             return open_svg(path, name)
         with path.open("rb") as file:
-            if file.read(12)[8:] not in _HEIF_BRANDS:
-                raise
+            header = file.read(12)
+        if header[:4] in _TIFF_SIGNATURES:
+            raise QrError(
+                f"{name} is damaged, or is a kind of TIFF that cannot be read, such as CMYK with transparency or colour "
+                "of 32 bits a channel. Flatten it, and save it with 8 or 16 bits a channel."
+            ) from None
+        if header[8:] not in _HEIF_BRANDS:
+            raise
         from pi_heif import HeifImageFile  # Registering it with Pillow would change the host's Pillow too.
 
         return HeifImageFile(os.fspath(path))

@@ -17,6 +17,7 @@ from .raster import Background, ColourSpace, Raster, eight_bit
 
 _NATIVE_ORDER = "L" if sys.byteorder == "little" else "B"
 _SEPARATE_PLANES = 2  # TIFF's PlanarConfiguration
+_PREMULTIPLIED = (1,)  # TIFF's ExtraSamples
 _WHITE_ARTWORK = 225  # Artwork on a transparent ground with a mean level above this would vanish on white.
 _LIGHT_INK = 0.65  # An ink with more luma than this has too little contrast with white.
 _DARK_GROUND = (20, 20, 20)
@@ -79,6 +80,8 @@ def _notes(image: Image.Image) -> tuple[str, ...]:
         notes.append("The picture was converted from 32 bits a channel to 16.")
     if image.format == "HEIF" and image.info.get("bit_depth", 8) > 8:
         notes.append(f"The picture was converted from {image.info['bit_depth']} bits a channel to 8.")
+    if getattr(image, "tag_v2", {}).get(Base.ExtraSamples) == _PREMULTIPLIED:
+        notes.append("The TIFF's premultiplied transparency was converted to straight transparency of 8 bits.")
     if image.format == "TIFF" and getattr(image, "is_animated", False):
         notes.append("The TIFF has several pages, and only one was used.")
     return tuple(notes)
