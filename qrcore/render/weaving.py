@@ -70,7 +70,7 @@ def weave(rgb: Tensor, code: Code, strength: float) -> Tensor:
     with own_torch_modes(rgb.device), torch.no_grad():
         plan, result = _guidance(code, strength, rgb.device), rgb.float().clone()
         working, at = working_tensor(result, code), centres(code.symbol.size, PITCH, rgb.device)
-        press = _field_painter(plan.patterns.fields(working))
+        press = plan.patterns.painter(working)
         hide = _field_painter(_weaver_fields(press(working, at, at).clamp(0, 1), plan.free, plan.priority, plan.loss))
         inside = result[(slice(None), *region(code.reach))]
         rows, columns = pixel_centres(code, code.reach, rgb.device)
@@ -105,10 +105,8 @@ def draw_patterns(
     """The patterns' shapes, their changes to the picture, and the modules [m, m] that the shapes cover."""
     code, style = job.code, job.look.finders
     if style == "woven":
-        fields = WovenPatterns(code, strength.patterns, protection.free, job.device).fields(
-            to_tensor(working, job.device)
-        )
-        return [], [_field_painter(fields)], np.zeros_like(protection.locked)
+        woven = WovenPatterns(code, strength.patterns, protection.free, job.device)
+        return [], [woven.painter(to_tensor(working, job.device))], np.zeros_like(protection.locked)
     drawn = patterns.patterns_of(code, style, protection.locked)
     covered = patterns.covered_modules(drawn, code)
     if code.palette.exact:

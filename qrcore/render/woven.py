@@ -1,64 +1,123 @@
-"""Woven patterns: finders and alignment patterns pressed into the artwork, with no outline of their own.
+"""Woven patterns: finders and alignment patterns pressed into the artwork, with no paint of their own.
 
-Detectors need little of a finder. zxing-cpp wants its rings closed and on the right side of the threshold. ZBar wants
-no stray edge along a cross through its centre. So tones move only where they fall short, and texture is flattened
-mainly along that cross. The Weaver then does the rest.
+Detectors need little of a finder. zxing-cpp wants its rings closed, with no speck on the wrong side of the threshold,
+and a thin light rim around them. ZBar wants no stray edge along a cross through its centre. Both want the rings' edges
+in the right place, but neither needs much contrast, or square corners. So each pixel keeps its hue, its tone moves only
+where it falls short, and texture is limited, most of all along that cross.
 """
 
-import cv2
+from typing import NamedTuple
+
 import numpy as np
 import torch
 from torch import Tensor
 
-from ..scanner.model.grid import CELLS, centres, gaussian_rows, per_cell, with_quiet_zone
+from ..picture.colour import luma
+from ..scanner.model.grid import CELLS, centres, gaussian_rows
 from ..scanner.model.loss import effort
-from ..symbol.code import Code
+from ..symbol.code import Code, Symbol
 from ..symbol.layout import pattern_centres
-from .weaver import working_grid
+from .repaint import Painter
+from .weaver import enlarging, working_grid
 
-_CONTRAST, _CONTRAST_PER_EFFORT = 0.16, 0.24  # The least luma between a pattern's dark and light.
-_FLATTENING, _FLATTENING_PER_EFFORT = 0.1, 0.35  # The share of its texture that a pattern loses.
-_CROSS_FLATTENING = 0.45  # The share that it loses on top, along the cross.
-_CROSS_WIDTH = 1.0  # In modules, to each side of a finder's centre.
-_RING_WINDOW, _SURROUNDINGS = 0.7, 3.0  # In modules: the blurs that give a ring's own tone, and the threshold.
-_MIDDLE_RANGE = 0.25, 0.75
-_RIM = 0.5  # How much the first ring of the quiet zone beside a finder counts as part of it.
+_CONTRAST, _CONTRAST_PER_EFFORT, _MOST_CONTRAST = 0.17, 0.24, 0.8  # The least luma between a pattern's dark and light.
+_MIDDLE_RANGE = 0.25, 0.75  # The threshold that they lie on either side of is kept within this range.
+_SHORTFALL_KEPT = 0.08  # A tone that falls short keeps this share of its shortfall, so that the artwork shows through.
+_VARIATION_ON_CROSS = 0.3  # Along the cross, a tone keeps this share of its lead over its ring's.
+_TEXTURE, _TEXTURE_ON_CROSS = 0.08, 0.003  # The most luma that texture keeps.
+_CORE_CALMING = 0.7  # How far a finder's core counts as cross. Close up, zxing-cpp thresholds the core's own texture.
+_PLAIN_EFFORT = 0.3, 2.5  # Between these efforts the whole pattern comes to be treated as the cross is.
+
+# In modules.
+_CROSS_WIDTH = 0.75  # to each side of a finder's centre
+_RIM = 0.75  # how far a pattern reaches past its outermost edge
+_EDGE = 0.1  # the width of a ring's edge
+_GRAIN, _RING_WINDOW, _SURROUNDINGS = 0.17, 1.5, 2.5  # the blurs that give a place's tone, its ring's, the threshold
+
+# Rings are superellipses of this power, unless the artwork has drawn them square. Version 1 has no alignment pattern,
+# so decoders take a tilted symbol's shape from its finders' sides, which must be straight.
+_ROUNDNESS, _VERSION_1_ROUNDNESS = 5, 30
+
+
+class _Geometry(NamedTuple):
+    """Fields on the working grid."""
+
+    square: np.ndarray  # modules from the nearest edge of a square ring: negative in the symbol's dark rings
+    rounded: np.ndarray  # the same for rounded rings
+    share: np.ndarray  # how much of the change is made
+    cross: np.ndarray  # 1 where detectors scan through a finder
 
 
 class WovenPatterns:
-    """Gives the gain and the offset that press one code's patterns into a picture."""
+    """Presses one code's patterns into a picture."""
 
     def __init__(self, code: Code, strength: float, free: np.ndarray, device: torch.device) -> None:
-        symbol, asked = code.symbol, effort(strength, code.symbol)
-        finders = with_quiet_zone(symbol.finders, False)
-        outside = with_quiet_zone(np.zeros_like(symbol.modules), True)
-        rim = outside & (cv2.dilate(finders.astype(np.uint8), np.ones((3, 3), np.uint8)) > 0)
-        share = with_quiet_zone(symbol.solid, False) + _RIM * rim
-        dark = with_quiet_zone(symbol.modules, False) ^ code.inverted
-        cells, middles = (centres(symbol.size, count, device) for count in (CELLS, 1))
-        at = centres(symbol.size, CELLS).numpy()
-        cross = np.zeros(free.shape)
-        for row, column, is_finder in pattern_centres(symbol.version, symbol.turns):
-            down, across = np.abs(at - row - 0.5)[:, None], np.abs(at - column - 0.5)
-            cross += (
-                is_finder * (np.maximum(down, across) < 4.5) * np.exp(-((np.minimum(down, across) / _CROSS_WIDTH) ** 4))
-            )
-        share, dark = (per_cell(field) for field in (share, dark))
-        flattening = (_FLATTENING + _FLATTENING_PER_EFFORT * asked + _CROSS_FLATTENING * cross).clip(0, 0.95)
-        fields = np.stack([share * free * dark, share * free * (1 - dark), flattening])
-        on_device = torch.tensor(fields, dtype=torch.float32, device=device)
-        self._parts, self._flattening = on_device[:2], on_device[2]
-        self._half_contrast = min(_CONTRAST + _CONTRAST_PER_EFFORT * asked, 0.8) / 2
-        self._ring, self._around = (gaussian_rows(middles, cells, sigma) for sigma in (_RING_WINDOW, _SURROUNDINGS))
-        self._enlarge = gaussian_rows(cells, middles, 0.5)
+        asked = effort(strength, code.symbol)
+        square, rounded, share, cross = _geometry(code.symbol, free)
+        cross, sign = np.maximum(cross, np.interp(asked, _PLAIN_EFFORT, (0, 1))), 1 - 2 * code.inverted
+        fields = torch.tensor(
+            np.stack([sign * square, sign * rounded, share, cross]), dtype=torch.float32, device=device
+        )
+        self._square, self._rounded, self._share, self._cross = fields
+        self._sides = fields.new_tensor([-1, 1])[:, None, None]  # dark, then light
+        self._half_contrast = min(_CONTRAST + _CONTRAST_PER_EFFORT * asked, _MOST_CONTRAST) / 2
+        cells = centres(code.symbol.size, CELLS, device)
+        self._blurs = [gaussian_rows(cells, cells, sigma) for sigma in (_GRAIN, _RING_WINDOW, _SURROUNDINGS)]
 
-    def fields(self, rgb: Tensor) -> Tensor:
-        """[2, g, g] on the working grid, for a picture at the Weaver's pitch."""
-        grid, weights = working_grid(rgb), self._parts + 1e-4
-        rings = (self._ring @ (weights * grid) @ self._ring.T) / (self._ring @ weights @ self._ring.T)
-        middle = (self._around @ grid @ self._around.T).clamp(*_MIDDLE_RANGE)
-        targets = [rings[0].minimum(middle - self._half_contrast), rings[1].maximum(middle + self._half_contrast)]
-        tones, targets = self._enlarge @ torch.stack([rings, torch.stack(targets).clamp(0.02, 0.98)]) @ self._enlarge.T
-        gain = -self._flattening * self._parts.sum(0)
-        offset = (self._parts * (targets - (1 - self._flattening) * tones)).sum(0)
-        return torch.stack([gain, offset])
+    def painter(self, rgb: Tensor) -> Painter:
+        """For a picture given at the Weaver's pitch. Dark and light are measured apart, so sharp rings stay sharp."""
+        grid, sides, (grain, window, around) = working_grid(rgb), self._sides, self._blurs
+        middle = (around @ grid @ around.T).clamp(*_MIDDLE_RANGE)
+        corners = self._square.sign() * (self._square * self._rounded < 0)
+        squareness = _weighted_blur(window, corners * (grid - middle), corners.abs()) / self._half_contrast
+        depths = torch.lerp(self._rounded, self._square, (2 * squareness - 1).clamp(0, 1))
+        weights = self._share * (sides * depths > 0)
+        tones, rings = (_weighted_blur(blur, grid, weights) for blur in (grain, window))
+        needed = middle + sides * self._half_contrast
+        needed = needed + sides * self._cross * (sides * (rings - needed)).relu()
+        kept = 1 + (_VARIATION_ON_CROSS - 1) * self._cross
+        moved = needed + (tones - needed) * kept * torch.where(sides * (tones - needed) > 0, 1, _SHORTFALL_KEPT)
+        texture = _TEXTURE + (_TEXTURE_ON_CROSS - _TEXTURE) * self._cross
+        fields = torch.cat([tones, moved, torch.stack([depths, self._share, texture])])
+
+        def paint(rgb: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
+            down, across = (enlarging(at, len(grid)) for at in (rows, columns))
+            dark, light, dark_moved, light_moved, depth, share, limit = down @ fields @ across.T
+            grey, is_light = luma(rgb), (depth / _EDGE + 0.5).clamp_(0, 1)
+            detail = limit * torch.tanh((grey - torch.lerp(dark, light, is_light)) / limit)
+            return torch.addcmul(rgb, share, torch.lerp(dark_moved, light_moved, is_light) + detail - grey)
+
+        return paint
+
+
+def _weighted_blur(blur: Tensor, values: Tensor, weights: Tensor) -> Tensor:
+    weights = weights + 1e-4
+    return (blur @ (weights * values) @ blur.T) / (blur @ weights @ blur.T)
+
+
+def _geometry(symbol: Symbol, free: np.ndarray) -> _Geometry:
+    """An alignment pattern yields to a locked area, where `free` is 0. A finder does not, since decoders need it."""
+    at = centres(symbol.size, CELLS).numpy().astype(float)
+    whole = _Geometry(*np.ones((2, *free.shape)), *np.zeros((2, *free.shape)))
+    power = _VERSION_1_ROUNDNESS if symbol.version == 1 else _ROUNDNESS
+    for row, column, is_finder in pattern_centres(symbol.version, symbol.turns):
+        # Of an alignment pattern, decoders need only the centre, the light ring and a dark rim.
+        edges = np.array([1.5, 2.5, 3.5] if is_finder else [0.5, 1.5])
+        rows, columns = (np.flatnonzero(np.abs(at - middle - 0.5) < edges[-1] + 1) for middle in (row, column))
+        area, down, across = (
+            np.ix_(rows, columns),
+            np.abs(at[rows, None] - row - 0.5),
+            np.abs(at[columns] - column - 0.5),
+        )
+        square, rounded = np.maximum(down, across), (down**power + across**power) ** (1 / power)
+        whole.square[area], whole.rounded[area] = _depth(square, edges), _depth(rounded, edges)
+        share = np.interp(rounded, (edges[-1] + _RIM / 2, edges[-1] + _RIM), (1, 0))
+        whole.share[area] = share * (1 if is_finder else free[area])
+        cross = np.exp(-((np.minimum(down, across) / _CROSS_WIDTH) ** 4))
+        whole.cross[area] = is_finder * np.maximum(cross, _CORE_CALMING * (square < edges[0]))
+    return whole
+
+
+def _depth(radius: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """The signed distance from the nearest of a pattern's `edges`. The core is dark, and the rings alternate."""
+    return np.abs(radius[..., None] - edges).min(-1) * np.where(np.digitize(radius, edges) % 2, 1, -1)

@@ -44,6 +44,13 @@ _QUIET_ZONE = Requirement(0.04, 0, 0.4, 0.1)
 _BESIDE_A_FINDER = Requirement(0.08, 0, 0.4, 1.1)
 _CORNER_MARGIN = 0.074  # Extra luma for a finder's corners. Blur wears them away, and quirc takes its grid from them.
 
+# With woven patterns, which have been pressed into the picture already, only what decoders need is asked for.
+_WOVEN_PATTERN = Requirement(0.03, 0.03, 0.3, 0.9)
+_WOVEN_QUIET_ZONE = Requirement(0, 0, 0.3, 0.01)
+_WOVEN_RELIEF = {"L": 0, "M": 0.025, "Q": 0.035, "H": 0.045}  # Luma that error correction saves each data module.
+# With no alignment pattern, zxing-cpp and ZBar look for a light edge along the two sides of the finderless corner.
+_VERSION_1_EDGE = Requirement(0.03, 0, 1, 1.5)
+
 # How much each threshold counts, for a photograph taken from far away and for one taken close up.
 _FAR_WEIGHTS = Thresholds(light_page=0.08, dark_page=0.14, local=1.5, overall=0, edges=0, classic=0)
 _NEAR_WEIGHTS = Thresholds(light_page=0.14, dark_page=0.26, local=0.8, overall=0.12, edges=0.8, classic=0.5)
@@ -65,13 +72,11 @@ class ScanLoss:
     def __init__(self, code: Code, strength: Strength, device: torch.device, woven: bool = False) -> None:
         symbol = code.symbol
         dark, solid = with_quiet_zone(symbol.modules, False), with_quiet_zone(symbol.solid, True)
-        light_margin, dark_margin, scatter, weight = _requirements(symbol)
+        light_margin, dark_margin, scatter, weight = (_woven_requirements if woven else _requirements)(symbol)
         asked = np.where(solid, effort(strength.patterns, symbol), effort(strength.data, symbol))
         margin = np.where(dark, dark_margin, light_margin)
         margin += asked * np.where(solid, _PATTERN_MARGIN_PER_EFFORT, _DATA_MARGIN_PER_EFFORT)
         weight *= np.exp(_LOG_WEIGHT_PER_EFFORT * asked.clip(max=_MOST_WEIGHTED_EFFORT))
-        if woven:  # The patterns are then part of the picture's texture too.
-            scatter = scatter.clip(min=1)
         if code.lock is not None:
             locked = cv2.resize(code.lock.area.astype(np.float32), symbol.modules.shape, interpolation=cv2.INTER_AREA)
             kept = np.where((locked > 0.5) & ~symbol.finders, _LOCKED_WEIGHT, 1) * ~code.lock.given_up
@@ -103,4 +108,17 @@ def _requirements(symbol: Symbol) -> np.ndarray:
     inside = slice(QUIET_ZONE, -QUIET_ZONE)
     fields[inside, inside] = np.array([by_role.get(role, _DATA) for role in Role])[symbol.roles]
     fields[..., 1] += _CORNER_MARGIN * finder * (cv2.blur(finder, (3, 3)) < 0.5)
+    return fields.transpose(2, 0, 1)
+
+
+def _woven_requirements(symbol: Symbol) -> np.ndarray:
+    """As `_requirements`, for patterns that are part of the artwork and have no border around them."""
+    relief = _WOVEN_RELIEF[symbol.level]
+    data = _DATA._replace(light_margin=_DATA.light_margin - relief, dark_margin=_DATA.dark_margin - relief)
+    upright = np.full((symbol.size + 2 * QUIET_ZONE,) * 2 + (len(data),), _WOVEN_QUIET_ZONE)
+    if symbol.version == 1:
+        sides = slice(QUIET_ZONE - 1, 1 - QUIET_ZONE)
+        upright[-QUIET_ZONE, sides] = upright[sides, -QUIET_ZONE] = _VERSION_1_EDGE
+    fields, inside = np.rot90(upright, symbol.turns), slice(QUIET_ZONE, -QUIET_ZONE)
+    fields[inside, inside] = np.where(symbol.solid[..., None], _WOVEN_PATTERN, data)
     return fields.transpose(2, 0, 1)
