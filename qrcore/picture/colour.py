@@ -43,8 +43,3 @@ def luma(rgb: Tensor) -> Tensor:
     """[..., 3, H, W] to [..., H, W]."""
     red, green, blue = rgb.unbind(-3)
     return (LUMA[0] * red).add_(green, alpha=LUMA[1]).add_(blue, alpha=LUMA[2])
-
-
-def with_luma(rgb: Tensor, target: Tensor) -> Tensor:
-    """The picture with its luma shifted to `target`, as far as the gamut allows."""
-    return (rgb + (target - luma(rgb))).clamp(0, 1)

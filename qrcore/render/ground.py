@@ -11,8 +11,8 @@ from ..symbol.frame import QUIET_ZONE
 from .weaver import PITCH
 
 _DETAIL = 0.4  # Texture is the detail that is finer than this many modules.
-_NEIGHBOURS = 0.8  # In modules.
-_LEAST_TEXTURE = 0.001
+_NEIGHBOURS = 0.8  # A module's texture is mixed with that of its neighbours within about this many modules.
+_LEAST_TEXTURE = 0.001  # In luma. Even flat ground hides a change of a few levels.
 _HIDING = 18.0  # Texture hides a change of this many times its own amplitude.
 _NEAR_SUBJECT = 0.35, 0.7  # Over this range of priority, a mark needs up to twice the reason to be drawn.
 _SUBJECT = 0.75  # Ground whose priority is higher than this is the subject, and gets no marks.
@@ -52,4 +52,6 @@ class Ground:
     def is_bare(self, area: np.ndarray) -> bool:
         """Whether nearly every module of `area` has one and the same colour."""
         colours = self.colours[area].astype(int)
-        return not len(colours) or np.mean(np.abs(colours - np.median(colours, 0)).max(1) < _SAME_COLOUR) > _BARE_SHARE
+        return not len(colours) or bool(
+            np.mean(np.abs(colours - np.median(colours, 0)).max(1) < _SAME_COLOUR) > _BARE_SHARE
+        )

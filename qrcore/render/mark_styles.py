@@ -1,6 +1,5 @@
 """The outline of each style of mark."""
 
-from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from ..picture.resize import resize
 from ..scanner.model.grid import CELLS
 from ..symbol.frame import Colour
-from .outlines import Contour, Shape, merged, rectangle, sparkle, square
+from .outlines import Contour, Shape, merged, rectangle, square, star
 from .raster import View, coverage
 
 JOINED = ("liquid", "lines")
@@ -16,8 +15,15 @@ JOINED = ("liquid", "lines")
 
 _SQUARE, _ROUND, _LINE = 0.44, 0.49, 0.41  # Half of each mark's width, in modules.
 _LIQUID_OUTER, _LIQUID_INNER = 0.5, 0.3  # Corner radii.
-_STAR_REACH, _STAR_WAIST = 0.58, 0.78
+_STAR_POINTS, _STAR_TIPS, _STAR_NOTCHES = 5, 0.52, 0.31  # Its tips and notches lie at these radii.
 _RINGS = ((0.5, 0.35), (0.38, 0.7), (0.25, 1.0))  # A Gaussian spot in three steps: each one's radius and opacity.
+
+_CIRCLES = [square(radius, radius) for radius, _ in _RINGS]
+_OUTLINES = {
+    "square": square(_SQUARE),
+    "round": square(_ROUND, _ROUND),
+    "star": star(_STAR_POINTS, _STAR_TIPS, _STAR_NOTCHES),
+}
 
 
 def mark_shapes(style: str, modules: np.ndarray, colour: Colour, opacity: float, scale: float = 1) -> list[Shape]:
@@ -29,15 +35,14 @@ def mark_shapes(style: str, modules: np.ndarray, colour: Colour, opacity: float,
     middles = np.argwhere(modules)[:, ::-1] + 0.5
 
     def repeated(*contours: Contour) -> tuple[Contour, ...]:
-        return tuple(scale * contour + middle for middle in middles for contour in contours)
+        return tuple(one for contour in contours for one in scale * contour + middles[:, None, None])
 
     if style == "gaussian":
-        circles = [square(radius, radius) for radius, _ in _RINGS]
         return [
-            Shape(repeated(*circles[index : index + 2]), colour, opacity * share)
+            Shape(repeated(*_CIRCLES[index : index + 2]), colour, opacity * share)
             for index, (_, share) in enumerate(_RINGS)
         ]
-    return [Shape(repeated(_SINGLE[style]()), colour, opacity)]
+    return [Shape(repeated(_OUTLINES[style]), colour, opacity)]
 
 
 @cache
@@ -57,10 +62,3 @@ def _runs(modules: np.ndarray) -> tuple[Contour, ...]:
         rectangle(start + inset / 2, row + inset, stop - inset / 2, row + 1 - inset, _LINE)
         for (row, start), (_, stop) in zip(np.argwhere(steps > 0), np.argwhere(steps < 0), strict=True)
     )
-
-
-_SINGLE: dict[str, Callable[[], Contour]] = {
-    "square": lambda: square(_SQUARE),
-    "round": lambda: square(_ROUND, _ROUND),
-    "star": lambda: sparkle(_STAR_REACH, _STAR_WAIST),
-}

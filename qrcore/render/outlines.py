@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -42,17 +43,18 @@ def rectangle(left: float, top: float, right: float, bottom: float, radius: floa
     return rounded_polygon(np.array([(left, top), (right, top), (right, bottom), (left, bottom)], float), radius)
 
 
+@cache
 def square(half: float, radius: float = 0) -> Contour:
     """A square about the origin. With `radius` equal to `half`, it is a circle."""
     return rounded_polygon(half * _SQUARE, radius)
 
 
-def sparkle(reach: float, waist: float) -> Contour:
-    """A four-pointed star about the origin. A `waist` of 0 gives needles, and 1 gives a diamond."""
-    tips = reach * np.array(_STEPS, float)
-    following = np.roll(tips, -1, 0)
-    middle = waist * (tips + following) / 2
-    return np.stack([tips, (tips + 2 * middle) / 3, (following + 2 * middle) / 3, following], 1)
+def star(points: int, outer: float, inner: float) -> Contour:
+    """An upright star about the origin, with its tips and its notches at these radii."""
+    angles = np.arange(2 * points) * np.pi / points
+    corners = np.c_[np.sin(angles), -np.cos(angles)] * np.resize([outer, inner], 2 * points)[:, None]
+    following = np.roll(corners, -1, 0)
+    return np.stack([corners, corners, following, following], 1)
 
 
 def merged(modules: np.ndarray, outer_radius: float, inner_radius: float) -> list[Contour]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby, pairwise
 
 import cv2
 import numpy as np
@@ -12,7 +13,7 @@ from ..symbol.frame import region
 from .outlines import Shape
 
 _FRACTION_BITS = 4
-_STRIP = 1 << 17  # Pixels filled at a time, so that memory stays flat and the work stays in cache.
+_STRIP = 1 << 15  # Pixels filled at a time, so that memory stays flat and the work stays in cache.
 _FINE_PITCH = 48  # With this many pixels per module, 2 x 2 samples per pixel are enough. Otherwise 4 x 4 are taken.
 
 
@@ -44,6 +45,8 @@ def coverage(shapes: Sequence[Shape], view: View) -> np.ndarray:
 def fill(shapes: Sequence[Shape], pixels: Pixels, code: Code) -> Pixels:
     """A copy of the code's canvas with the shapes over it."""
     result = pixels.copy()
+    if not shapes:
+        return result
     inside = result[region(code.reach)]
     for rows, strip in _strips(shapes, View.of_reach(code)):
         clear = cv2.cvtColor(255 - strip[..., 3], cv2.COLOR_GRAY2RGB)
@@ -56,27 +59,31 @@ def fill(shapes: Sequence[Shape], pixels: Pixels, code: Code) -> Pixels:
 def _strips(shapes: Sequence[Shape], view: View, colour: bool = True) -> Iterator[tuple[slice, np.ndarray]]:
     halvings = 1 if view.pitch >= _FINE_PITCH else 2
     samples, (width, height) = 2**halvings, view.size
-    polygons = [_polygons(shape, view, samples) for shape in shapes]
+    outlines, owners, extents = _polygons(shapes, view, samples)
     step = max(_STRIP // width, 1)
     for top in range(0, height, step):
         rows = slice(top, min(top + step, height))
         strip = np.zeros((samples * (rows.stop - top), samples * width, 4 if colour else 1), np.uint8)
-        for shape, (outlines, extents) in zip(shapes, polygons, strict=True):
-            near = np.flatnonzero((extents[:, 1] >= samples * top - 1) & (extents[:, 0] <= samples * rows.stop))
-            paint = [shape.opacity * level for level in (*shape.colour * colour, 255)]
-            offset = (0, -samples * top << _FRACTION_BITS)
-            if len(near):
-                cv2.fillPoly(strip, [outlines[index] for index in near], paint, cv2.LINE_8, _FRACTION_BITS, offset)
+        near = np.flatnonzero((extents[:, 1] >= samples * top - 1) & (extents[:, 0] <= samples * rows.stop)).tolist()
+        offset = (0, -samples * top << _FRACTION_BITS)
+        for shape, indices in groupby(near, owners.__getitem__):
+            paint = [shape.opacity * level for level in (*(shape.colour if colour else ()), 255)]
+            cv2.fillPoly(strip, [outlines[index] for index in indices], paint, cv2.LINE_8, _FRACTION_BITS, offset)
         for _ in range(halvings):  # OpenCV halves much faster than it divides by four.
             strip = cv2.resize(strip, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         yield rows, strip
 
 
-def _polygons(shape: Shape, view: View, samples: int) -> tuple[list[np.ndarray], np.ndarray]:
-    """Each contour as fixed-point coordinates in samples, and the first and last row that each touches."""
-    t = np.linspace(0, 1, max(round(1.5 * view.pitch**0.5), 4), endpoint=False)[:, None]
+def _polygons(shapes: Sequence[Shape], view: View, samples: int) -> tuple[list[np.ndarray], list[Shape], np.ndarray]:
+    """For each contour: its points in fixed-point samples, its shape, and the first and last row that it touches."""
+    contours = [contour for shape in shapes for contour in shape.contours]
+    if not contours:
+        return [], [], np.zeros((0, 2))
+    t = np.linspace(0, 1, max(round(1.2 * view.pitch**0.5), 4), endpoint=False)[:, None]
     bernstein = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
-    points = ((bernstein @ np.concatenate(shape.contours)).reshape(-1, 2) * view.pitch + view.origin) * samples - 0.5
-    starts = len(t) * np.cumsum([0, *map(len, shape.contours[:-1])])
-    extents = np.stack([extreme.reduceat(points[:, 1], starts) for extreme in (np.minimum, np.maximum)], 1)
-    return np.split((points * 2**_FRACTION_BITS).round().astype(np.int32), starts[1:]), extents
+    points = ((bernstein @ np.concatenate(contours)).reshape(-1, 2) * view.pitch + view.origin) * samples - 0.5
+    bounds = len(t) * np.cumsum([0, *map(len, contours)])
+    extents = np.stack([extreme.reduceat(points[:, 1], bounds[:-1]) for extreme in (np.minimum, np.maximum)], 1)
+    fixed = (points * 2**_FRACTION_BITS).round().astype(np.int32)
+    owners = [shape for shape in shapes for _ in shape.contours]
+    return [fixed[start:stop] for start, stop in pairwise(bounds.tolist())], owners, extents

@@ -17,20 +17,21 @@ from ..symbol.code import Code
 from ..symbol.frame import region
 from . import patterns
 from .drawing import Drawing, Job
+from .glass import glass
 from .ground import Ground
-from .marks import Marks, plan_marks
+from .marks import plan_marks
 from .outlines import Shape
 from .repaint import Painter, fade
-from .scene import Protection, with_shapes, working_pixels, working_tensor
+from .scene import Protection, locked_modules, with_shapes, working_pixels, working_tensor
 from .weaver import PER_CELL, PITCH, enlarging, trained_weaver, with_fields, working_grid
 from .woven import WovenPatterns
 
 _WOVEN_HIDING = 4.0  # Artwork with woven patterns gets marks only where it is this much calmer than a photograph.
+_HIDDEN_WITH_DOTS = 0.1  # If the user chose a style of mark, every change of more luma than this is drawn as one.
 _FULL_DEPTH = 0.16  # The Weaver works at full strength where texture hides a change of this much luma.
 _ON_CALM = 0.2  # Among marks, the Weaver makes this share of its usual change, which is too faint to see.
+_FEATHER = 0.2  # That share is blurred over this many modules.
 _BEFORE_MORE_CONTRAST = 0.15  # The palette is kept until more extra strength than this is needed.
-_FEATHER = 0.2  # In modules.
-_PHOTO_MARKS = "round"
 
 
 def draw(job: Job, strength: Strength, previous: Drawing | None = None) -> Drawing:
@@ -49,16 +50,26 @@ def draw(job: Job, strength: Strength, previous: Drawing | None = None) -> Drawi
     rgb = with_shapes(rgb.clamp(0, 1), shapes, code)
     free = rgb.new_tensor(protection.free * per_cell(~covered)) * fade(code, cells, cells)
 
-    ground = Ground.of(working, protection.priority)
-    marks = (previous and previous.marks) or _marks(job, ground, working_grid(rgb), loss, protection, free)
-    fields = marks.tone
-    if _hides(job) or look.finders == "woven":
-        rgb = with_shapes(_field_painter(fields)(rgb, at, at).clamp(0, 1), marks.shapes, code)
-        share = _weaver_share(job, ground, marks)
-        woven = _weaver_fields(rgb, free * rgb.new_tensor(share), rgb.new_tensor(protection.priority), loss)
-        fields = woven + fields * (1 + woven[0])
-    if not code.palette.flat or look.finders == "woven":
-        retouches.insert(look.finders == "woven", _field_painter(fields))
+    ground, is_woven = Ground.of(working, protection.priority), look.finders == "woven"
+    patterned = with_quiet_zone(code.symbol.solid, True) if is_woven else covered
+    area, hidden = ~patterned & ~protection.locked, _hidden_depths(job, ground)
+    marks = (previous and previous.marks) or plan_marks(
+        code,
+        _mark_style(job, ground, area),
+        ground,
+        working_grid(rgb),
+        loss,
+        free * (not code.palette.flat),
+        area,
+        hidden,
+    )
+    if is_woven or not code.palette.flat:
+        rgb = with_shapes(_field_painter(marks.tone)(rgb, at, at).clamp(0, 1), marks.shapes, code)
+        share = np.where(patterned, 1, (hidden / _FULL_DEPTH * ~marks.modules).clip(_ON_CALM, 1))
+        free *= rgb.new_tensor(cv2.GaussianBlur(per_cell(share), (0, 0), _FEATHER * CELLS))
+        fields = _weaver_fields(rgb, free, rgb.new_tensor(protection.priority), loss)
+        # Glass levels the picture as it was, and the fields are 0 under it. Woven patterns come before the fields.
+        retouches.insert(len(retouches) if is_woven else 0, _field_painter(fields + marks.tone * (1 + fields[0])))
     return Drawing(code, device, tuple(retouches), tuple(shapes), marks)
 
 
@@ -111,34 +122,31 @@ def draw_patterns(
     covered = patterns.covered_modules(drawn, code)
     if code.palette.exact:
         return [*patterns.opaque(drawn, code), patterns.border(code, style)], [], covered
-    shapes, levelling = patterns.translucent(drawn, code, working, strength.patterns, job.device)
+    shapes, levelling = glass(drawn, code, working, strength.patterns, job.device)
     return [*shapes, patterns.border(code, style)], [levelling], covered
 
 
-def _hides(job: Job) -> bool:
-    """Whether the Weaver hides the data modules wherever there is texture."""
-    return job.look.dots == "auto" and not job.code.palette.flat
-
-
-def _marks(job: Job, ground: Ground, grid: Tensor, loss: ScanLoss, protection: Protection, free: Tensor) -> Marks:
-    code, style = job.code, job.look.dots
-    area = with_quiet_zone(~code.symbol.solid, False) & ~protection.locked
-    hidden = np.zeros(area.shape)
-    if _hides(job):
+def _hidden_depths(job: Job, ground: Ground) -> np.ndarray:
+    """[m, m]: the largest change of luma that is left to the Weaver in each module. A larger one is drawn as a mark."""
+    code, look = job.code, job.look
+    if code.palette.flat:
+        return np.zeros_like(ground.texture)
+    if look.dots == "auto":
         hidden = np.where(
-            ground.off_subject, ground.hidden_depth * (_WOVEN_HIDING if job.look.finders == "woven" else 1), 1
+            ground.off_subject, ground.hidden_depth * (_WOVEN_HIDING if look.finders == "woven" else 1), 1
         )
-    if style == "auto":  # Flat artwork gets joined marks on its bare ground, and dots if they must lie on the drawing.
-        style = "liquid" if code.palette.flat and ground.is_bare(area) else _PHOTO_MARKS
-    return plan_marks(code, style, ground, grid, loss, free * (not code.palette.flat), area, hidden)
+    else:
+        hidden = ground.hidden_depth.clip(max=_HIDDEN_WITH_DOTS)
+    if code.faces is not None:
+        hidden[with_quiet_zone(locked_modules(code.faces, code.symbol.size), False)] = 1
+    return hidden
 
 
-def _weaver_share(job: Job, ground: Ground, marks: Marks) -> np.ndarray:
-    """On the working grid: how much of its usual change the Weaver may make. On calm ground that is too little to see."""
-    hidden = ground.hidden_depth * (_WOVEN_HIDING if job.look.finders == "woven" else 1)
-    share = np.where(ground.off_subject, hidden / _FULL_DEPTH, 1) * ~marks.modules * _hides(job)
-    share = np.where(with_quiet_zone(job.code.symbol.solid, True), 1, share.clip(_ON_CALM, 1))
-    return cv2.GaussianBlur(per_cell(share), (0, 0), _FEATHER * CELLS)
+def _mark_style(job: Job, ground: Ground, area: np.ndarray) -> str:
+    """Unless the user chose, marks are joined on the bare ground of flat artwork, and are dots anywhere else."""
+    if job.look.dots != "auto":
+        return job.look.dots
+    return "liquid" if job.code.palette.flat and ground.is_bare(area) else "round"
 
 
 def _weaver_fields(rgb: Tensor, free: Tensor, priority: Tensor, loss: ScanLoss) -> Tensor:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 import numpy as np
 
@@ -23,6 +24,7 @@ def versions_of(text: str, choices: Choices) -> range:
     return range(smallest_version(text, level, choices.free_space), VERSIONS[-1] + 1)
 
 
+@lru_cache(maxsize=32)
 def layouts_of(text: str, version: int, robustness: float, choices: Choices) -> list[Layout]:
     """The levels of a version that hold the text, from the one that leaves the most bits to the picture.
 
@@ -44,6 +46,7 @@ def turns_of(choices: Choices) -> Sequence[int]:
     return TURNS if choices.rotation is None else [ROTATIONS.index(choices.rotation)]
 
 
+@lru_cache(maxsize=32)
 def fixed_modules(text: str, layout: Layout, free_space: str) -> np.ndarray:
     """[n, n] bool, upright: the data modules that the text decides, so that the picture cannot."""
     fixed = ~data_stream(text, layout.version, layout.level, free_space).free

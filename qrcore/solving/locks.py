@@ -34,6 +34,7 @@ class Subject:
     palette: Palette
     priority: Mask
     areas: tuple[np.ndarray, ...]  # bool masks to lock, from the most that is wanted to the least that will do
+    faces: np.ndarray | None
     kept: np.ndarray | None  # the user's own mask, which every area includes
 
 
@@ -64,7 +65,7 @@ def subject_under(
     if heads.any():
         surround = cv2.GaussianBlur(heads.astype(np.float32), (0, 0), _FACE_SURROUND * SIDE)
         priority = np.maximum(priority, (2 * surround).clip(max=1))
-    return Subject(palette, priority, tuple(areas.values()), kept)
+    return Subject(palette, priority, tuple(areas.values()), heads if heads.any() else None, kept)
 
 
 def _outlines(face: Face, part: str) -> list[np.ndarray]:

@@ -121,7 +121,9 @@ def protect(canvas: Pixels, code: Code, keep: Mask | None = None, colours: Colou
         if spent <= 1 or (area is subject.areas[-1] and subject.kept is not None):
             locks.append(Lock(area, given_up & (spent <= 1)))
     plans = iter([Plan(code.symbol, lock, 0) for lock in (*locks, *[None] * (subject.kept is None))])
-    return _chained(replace(code, priority=subject.priority, keep=kept, palette=palette), next(plans), plans)
+    return _chained(
+        replace(code, priority=subject.priority, keep=kept, palette=palette, faces=subject.faces), next(plans), plans
+    )
 
 
 def require_solvable(text: str, robustness: float, choices: Choices, colours: Colours = DEFAULT_COLOURS) -> str:
@@ -189,6 +191,7 @@ def _on_canvases(solved: Sequence[_Solved], robustness: float, extend: bool) -> 
             None if one.keep is None else fit_mask(one.keep, frame),
             is_inverted(palette),
             palette,
+            faces=one.subject.faces,
         )
         codes.append(_chained(code, one.plan, one.fallbacks))
     return codes

@@ -11,7 +11,7 @@ from ..picture import Mask
 from ..picture.canvas import GOOD_PITCH
 from ..symbol import qart
 from ..symbol.code import Lock, Palette, Symbol
-from ..symbol.layout import Layout, Role, modules_across, pattern_centres
+from ..symbol.layout import Layout, Role, capacity, modules_across, pattern_centres
 from .budget import LockedReading, spending
 from .costs import module_costs, square_grid
 from .fixed import fixed_modules, layouts_of, masks_of, turns_of
@@ -20,6 +20,7 @@ from .threshold import threshold_symbol
 # A larger version gives the picture more bits, and gives a camera fewer pixels for each. So a symbol's cost is
 # multiplied by a power of its width. These are robustness values, and the power at each.
 _WIDTH_POWER = (0, 0.2, 0.5, 1), (2.0, 2.5, 6.0, 10.0)
+_MOST_GAIN = 1.15  # A version is skipped if its width, weighed by the share of bits already free, costs more than this.
 _LOCKED_COST = 1e3  # Against the mean cost of a module. The solver follows a locked area before all else.
 _MORE_VERSIONS = 3  # For a face, this many versions are tried above the first. Finer ones scan worse.
 _MORE_VERSIONS_IF_EXACT = 7  # For a logo, or the user's own mask, this many are.
@@ -67,6 +68,8 @@ class Search:
             if best and plan.price >= best.price:
                 break
             best = plan
+            if not self._may_gain(plan.symbol):
+                break
         assert best is not None
         if self._choices.target == "scanner":
             return best
@@ -111,6 +114,14 @@ class Search:
             for version in self._affordable(versions[: 1 + _MORE_VERSIONS_IF_EXACT])
             for plan in self._layouts(version)
         )
+
+    def _may_gain(self, symbol: Symbol) -> bool:
+        """Whether the next version could be cheaper. Its extra bits matter little once most are free already."""
+        fixed = fixed_modules(self._text, symbol.layout, self._choices.free_space).sum() / capacity(
+            symbol.version, symbol.level
+        )
+        growth = (modules_across(symbol.version + 1) / symbol.size) ** self._width_power
+        return growth * (1 - fixed) < _MOST_GAIN
 
     def _other_masks(self, tried: Symbol) -> Iterator[Plan]:
         """Version 1 has no alignment pattern, so decoders trace its edges to find the fourth corner.

@@ -84,6 +84,7 @@ class Code:
     inverted: bool = False  # light on dark: the symbol's dark modules are shown light
     palette: Palette = Palette()
     lock: Lock | None = None
+    faces: np.ndarray | None = None  # bool, over the symbol's square. No mark is drawn there, even outside the lock.
     # Gives the code to try next if this one cannot be made to scan with its lock, or None if there is no other.
     fallback: Callable[[], "Code | None"] | None = None
 
