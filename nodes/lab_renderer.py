@@ -1,5 +1,6 @@
 """The LabRenderer node."""
 
+from functools import partial
 from typing import Any
 
 from comfy_api.latest import io
@@ -7,7 +8,7 @@ from torch import Tensor
 
 from ..qrcore import Code, Result
 from ..qrcore.options.making import Blend, Look
-from ..qrcore.stages import render, render_frames
+from ..qrcore.stages import Animation, Original, Pixels, Progress, render, render_frames
 from .codes import Codes
 from .host import host_device, host_progress, status, with_progress
 from .inputs import CATEGORY, QrCode, code_input, named_as_input, only_for
@@ -53,19 +54,39 @@ class LabRenderer(io.ComfyNode):
             image=from_image(image),
             stylized=[None] if stylized is None else from_image(stylized, "stylized"),
             code=codes[:1] if codes.is_animation else codes,
+            transparency=codes.originals[:1] if codes.is_animation else codes.originals,
         )
         if codes.is_animation:
-            frames = [pixels if styled is None else styled for pixels, styled, _ in rows]
-            frames, drawn = render_frames(frames, codes[0], look, host_device(), host_progress())
-            result = Result(frames[0], drawn, original=codes.originals[0])
-            return io.NodeOutput(to_image(frames), Codes([drawn], is_animation=True, results=[result]))
-        renderings = [
-            render(pixels, one, look, styled, host_device(), step, blend=blend)
-            for pixels, styled, one, step in with_progress(rows)
-        ]
-        results = [Result.of(*row) for row in matched(rendering=renderings, code=codes.originals)]
+            frames = [pixels if styled is None else styled for pixels, styled, _, _ in rows]
+            result = Result.drawn(partial(_draw_frames, frames, codes.originals[0], look), codes[0], host_progress())
+            results, pictures = [result], result.animation.frames if result.animation else []
+        else:
+            results = [
+                Result.drawn(partial(_draw, pixels, styled, original, look, blend), one, step)
+                for pixels, styled, one, original, step in with_progress(rows)
+            ]
+            pictures = [result.pixels for result in results]
+        notes = [note for result in results if result.rendering for note in result.rendering.notes]
         return io.NodeOutput(
-            to_image([result.pixels for result in results]),
-            Codes((result.code for result in results), results=results),
-            ui=status(*dict.fromkeys(note for rendering in renderings for note in rendering.notes)),
+            to_image(pictures),
+            Codes((result.code for result in results), is_animation=codes.is_animation, results=results),
+            ui=status(*dict.fromkeys(notes)),
         )
+
+
+def _draw(
+    pixels: Pixels,
+    stylized: Pixels | None,
+    original: Original | None,
+    look: Look,
+    blend: Blend,
+    code: Code,
+    progress: Progress,
+) -> Result:
+    return Result.of(render(pixels, code, look, stylized, host_device(), progress, blend=blend), original)
+
+
+def _draw_frames(frames: list[Pixels], original: Original | None, look: Look, code: Code, progress: Progress) -> Result:
+    """An IMAGE has no timing, so the durations are left for QR Save to set."""
+    drawn, code = render_frames(frames, code, look, host_device(), progress)
+    return Result(drawn[0], code, original=original, animation=Animation(drawn, [0] * len(drawn)))

@@ -174,7 +174,10 @@ def _union(masks: Sequence[Mask | None]) -> Mask | None:
 
 def _summary(code: Code, choices: Choices) -> str:
     symbol, (width, height) = code.symbol, code.frame.size
-    lines = [f"Version {symbol.version}, level {symbol.level}: {symbol.size} modules, on {width} x {height} px."]
+    lines = [
+        f"Version {symbol.version}, level {symbol.level}: {symbol.size} modules.",
+        f"Canvas: {width} x {height} px.",
+    ]
     if choices.free_space == "digits":
         lines.append(f"The text is now: {visible(code.text)}")
     return "\n".join([*lines, *code.notes])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from comfy.cli_args import args
@@ -80,8 +80,11 @@ class QrSave(io.ComfyNode):
         ]
 
         def save(frames: list[Pixels], item: dict[str, Any], progress: Progress) -> tuple[Result, str]:
-            result, notes = _with_source(_result(frames, codes, item["fps"]), item.get("source"))
-            result, width = result.with_caption(_caption(item)), item["width"].strip() or None
+            result, source, notes = _result(frames, codes), item.get("source"), []
+            if source and source.original.pixels.shape[1::-1] != result.code.frame.source:
+                source, notes = None, ["`source` was not used, because the picture was resized after it was loaded."]
+            result = _with_source(result, source, item["fps"]).with_caption(_caption(item))
+            width = item["width"].strip() or None
             if item["format"] == _PDF_SET:
                 pages.append(pdf_page(result, width))
                 said = f"Page {len(pages)}."
@@ -107,13 +110,14 @@ def _split(pictures: list[Pixels], is_animation: bool) -> list[list[Pixels]]:
     return [pictures] if is_animation else [[pixels] for pixels in pictures]
 
 
-def _result(frames: list[Pixels], codes: Sequence[Codes], fps: float) -> Result:
-    """The renderer's own result if the picture is still the one that it drew, or else the picture as pixels."""
-    drawn = (result for one in codes for result in one.results if np.array_equal(result.pixels, frames[0]))
-    result = next(drawn, None) or Result(frames[0], _code_in(frames[0], codes))
-    if len(frames) == 1:
-        return result
-    return replace(result, animation=Animation(frames, [1000 / fps] * len(frames)))
+def _result(frames: list[Pixels], codes: Sequence[Codes]) -> Result:
+    """The renderer's own result if the frames are still the ones that it drew, or else the frames as plain pixels."""
+    for result in (result for one in codes for result in one.results):
+        drawn = result.animation.frames if result.animation else [result.pixels]
+        if len(drawn) == len(frames) and all(map(np.array_equal, drawn, frames)):
+            return result
+    animation = Animation(frames, [0] * len(frames)) if len(frames) > 1 else None
+    return Result(frames[0], _code_in(frames[0], codes), animation=animation)
 
 
 def _code_in(pixels: Pixels, codes: Sequence[Codes]) -> Code:
@@ -132,15 +136,19 @@ def _code_in(pixels: Pixels, codes: Sequence[Codes]) -> Code:
     )
 
 
-def _with_source(result: Result, source: Source | None) -> tuple[Result, list[str]]:
-    if source is None:
-        return result, []
-    if source.original.pixels.shape[1::-1] != result.code.frame.source:
-        return result, ["`source` was not used, because the picture has been resized since it was loaded."]
-    animation = result.animation
-    if animation and source.animation and len(source.animation.frames) == len(animation.frames):
+def _with_source(result: Result, source: Source | None, fps: float) -> Result:
+    """The result with the source file's properties. An animation gets the source's timing, or else `fps`."""
+    animation, redraw = result.animation, result.redraw
+    if animation and source and source.animation and len(source.animation.frames) == len(animation.frames):
         animation = replace(source.animation, frames=animation.frames)
-    return replace(result, original=source.original.on(result.background), animation=animation), []
+    elif animation:
+        animation = replace(animation, durations=[1000 / fps] * len(animation.frames))
+    return replace(
+        result,
+        original=source.original.on(result.background) if source else result.original,
+        animation=animation,
+        redraw=redraw and (lambda extra: _with_source(cast(Result, redraw(extra)), source, fps)),
+    )
 
 
 def _caption(item: dict[str, Any]) -> Caption:

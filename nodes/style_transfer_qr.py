@@ -1,14 +1,19 @@
 """The StyleTransferQR node."""
 
+from dataclasses import replace
+
 import comfy.model_management
 from comfy_api.latest import io
 from torch import Tensor
 
 from ..qrcore import Code
-from ..qrcore.stages import MOST_STEPS, MOST_WEIGHT, SIZES, Styling, Weights, stylize
+from ..qrcore.options.declare import options_of
+from ..qrcore.options.style import Styling, Weights
+from ..qrcore.stages import stylize
 from .host import host_device, model_folder, with_progress
 from .inputs import CATEGORY, advanced, code_input
 from .tensors import from_image, matched, to_image
+from .widgets import widget, widgets
 
 _BYTES_PER_PIXEL = 4096  # The memory that VGG-16's activations and gradients need for each pixel of the working size.
 
@@ -29,41 +34,25 @@ class StyleTransferQR(io.ComfyNode):
                     "style",
                     optional=True,
                     tooltip="A picture whose colours and strokes the whole image takes. "
-                    "Unwired, the symbol takes the image's own, as in Wu et al.",
+                    "Without it, the symbol takes the image's own style, as in Wu et al.",
                 ),
-                io.Int.Input(
-                    "steps",
-                    default=Styling.steps,
-                    min=1,
-                    max=MOST_STEPS,
-                    optional=True,
-                    tooltip="More gives a stronger style. Each takes about a second on a CPU.",
+                *widgets(Styling, "steps", "size", optional=True),
+                *(
+                    advanced(widget(replace(option, name=f"{name}_weight"), optional=True))
+                    for name, option in options_of(Weights).items()
                 ),
-                io.Int.Input(
-                    "size",
-                    default=Styling.size,
-                    min=SIZES[0],
-                    max=SIZES[1],
-                    step=32,
-                    optional=True,
-                    tooltip="The work is done on at most this many pixels squared. Larger gives finer strokes, "
-                    "and is slower. The output keeps the image's size.",
-                ),
-                _weight("content_weight", Weights.content, 0.1, "Keeps the subject or, with no style, the symbol."),
-                _weight("style_weight", Weights.style, 1e5, "Takes the style's colours and strokes."),
-                _weight("accuracy_weight", Weights.accuracy, 10, "Holds the modules dark and light."),
                 advanced(
                     io.String.Input(
                         "vgg",
                         default="",
                         optional=True,
                         tooltip="A folder in ComfyUI's models folder, or a full path, that holds model.safetensors of "
-                        "timm/vgg16.tv_in1k. Empty: from the Hugging Face hub (550 MB, downloaded on first use).",
+                        "timm/vgg16.tv_in1k. If it is empty, the model is downloaded on first use (550 MB).",
                     )
                 ),
             ],
             outputs=[
-                io.Image.Output("stylized", tooltip="Not verified. Wire it to QR Lab Renderer's stylized or image.")
+                io.Image.Output("stylized", tooltip="It may not scan yet. Wire it to QR Lab Renderer's `stylized`.")
             ],
         )
 
@@ -96,9 +85,3 @@ class StyleTransferQR(io.ComfyNode):
         # With this flag, QR Lab Renderer shows the new style whichever method it is set to.
         stylized.has_style_picture = style is not None  # type: ignore[attr-defined]
         return io.NodeOutput(stylized)
-
-
-def _weight(name: str, default: float, step: float, tooltip: str) -> io.Input:
-    return advanced(
-        io.Float.Input(name, default=default, min=0, max=MOST_WEIGHT, step=step, optional=True, tooltip=tooltip)
-    )

@@ -8,6 +8,7 @@ from .export.caption import BAND, caption_band, caption_outlines
 from .options.export import Caption
 from .options.making import ROBUSTNESS, Choices, Colours, Look
 from .options.sources import EXTEND
+from .options.style import Styling
 from .picture import Pixels
 from .picture.animation import open_animation
 from .picture.canvas import fit
@@ -97,7 +98,7 @@ def make(
     progress(after_solving)
     stylized = None
     if is_styled:
-        from .render.wu.style import Styling, stylize
+        from .render.wu.style import stylize
 
         stylized = stylize(
             canvas, code, style_pixels, Styling(vgg=vgg), progress=part(progress, after_solving, after_style)

@@ -26,8 +26,7 @@ from .progress import Progress, part
 from .render.animation import render_frames
 from .render.bare import bare_symbol
 from .render.driver import render
-from .render.wu.style import MOST_STEPS, SIZES, Styling, stylize
-from .render.wu.style_loss import MOST_WEIGHT, Weights
+from .render.wu.style import stylize
 from .scanner.decode.verdict import verdict
 from .scanner.report.report import examine
 from .scanner.report.wording import describe, visible
@@ -39,11 +38,8 @@ from .symbol.stream import clean_text, is_blank
 __all__ = [
     "ESTIMATORS",
     "FIELDS",
-    "MOST_STEPS",
-    "MOST_WEIGHT",
     "READ_SUFFIXES",
     "SECURITIES",
-    "SIZES",
     "Animation",
     "DepthNetwork",
     "Mask",
@@ -51,8 +47,6 @@ __all__ = [
     "Pixels",
     "Progress",
     "Raster",
-    "Styling",
-    "Weights",
     "advice_at",
     "align",
     "bare_symbol",

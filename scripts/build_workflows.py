@@ -52,6 +52,7 @@ from host.server import REPO, serve
 THUMBNAIL_SIDE = 512
 FIGURE_BITS = 6  # Fewer bits a channel make the file nearly a third smaller, and it looks the same.
 VIEWPORT = {"width": 1920, "height": 1080}
+LAPTOP = {"width": 1280, "height": 800}  # Templates must open readable in a window of this size.
 
 ARRANGE = """([columns, viewport]) => {
     const WIDTH = 280, GAP = 30, TITLE = LiteGraph.NODE_TITLE_HEIGHT;
@@ -83,15 +84,16 @@ ARRANGE = """([columns, viewport]) => {
         bottom = Math.max(bottom, top);
     }
     if (unplaced.size) throw Error(`The layout leaves out the nodes ${[...unplaced]}.`);
-    // The view that the file opens with: all of it, clear of the editor's bars.
+    // The file opens showing the whole graph, clear of the editor's bars.
     const scale = Math.floor(100 * Math.min(1, (viewport.width - 120) / left, (viewport.height - 180) / bottom)) / 100;
     return {scale, offset: [Math.round(90 / scale), Math.round(120 / scale)]};
 }"""
 
-# Moves the graph down, from under the editor's notices, and returns the part of the page that it then fills.
+# Shows the graph at full size below the editor's notices, and returns the part of the page that it fills.
 FRAME = """() => {
     const MARGIN = 24, DROP = 70, {ds} = app.canvas, nodes = app.graph.nodes;
-    ds.offset[1] += DROP / ds.scale;
+    ds.scale = 1;
+    ds.offset[1] += DROP;
     app.canvas.setDirty(true, true);
     const [width, height] = [0, 1].map(axis => Math.max(...nodes.map(node => node.pos[axis] + node.size[axis])));
     const [left, top] = [...ds.offset].map(offset => offset * ds.scale - MARGIN);
@@ -106,7 +108,7 @@ SHOW_MINIMAP = "async shown => { await app.extensionManager.setting.set('Comfy.M
 def build(editor: Editor, name: str, layout: dict) -> dict:
     """Write both formats, and return the editor's."""
     editor.load_api(api_graph(name))
-    view = editor.page.evaluate(ARRANGE, [layout["columns"], VIEWPORT])
+    view = editor.page.evaluate(ARRANGE, [layout["columns"], LAPTOP])
     workflow = editor.workflow() | {"id": str(uuid.uuid5(uuid.NAMESPACE_URL, name)), "extra": {"ds": view}}
     nodes = {str(node["id"]): node for node in workflow["nodes"]}
     for node_id, models in layout.get("models", {}).items():
@@ -151,7 +153,9 @@ def build_all(client: Client, names: list[str], screenshots: Path | None) -> Non
             if "models" not in layout:
                 draw_thumbnail(editor, name)
             if screenshots:
+                editor.page.set_viewport_size(LAPTOP)
                 editor.screenshot(screenshots / f"{name}.png")
+                editor.page.set_viewport_size(VIEWPORT)
             if "figure" in layout:
                 draw_figure(editor, REPO / layout["figure"])
             print(f"Built {name}.", flush=True)

@@ -13,11 +13,12 @@ import qrcore
 from benchmarks import wu_plain
 from host.samples import URL, photo, texts
 from qrcore import Placement, QrError
+from qrcore.options.style import Styling, Weights
 from qrcore.picture.colour import luma, to_tensor
 from qrcore.render.wu import style_loss
 from qrcore.render.wu.descent import descend
-from qrcore.render.wu.style import Styling, stylize
-from qrcore.render.wu.style_loss import Weights, accuracy_target, gram, half_squared_error, style_error, total_loss
+from qrcore.render.wu.style import stylize
+from qrcore.render.wu.style_loss import accuracy_target, gram, half_squared_error, style_error, total_loss
 from qrcore.render.wu.vgg import Vgg, weights_path
 from qrcore.scanner.model.grid import canvas_grid
 from qrcore.scanner.model.loss import Demand, Risk

@@ -10,6 +10,7 @@ from .client import END_EVENTS, RUN_SECONDS, Client, HostError, Run
 from .server import PACK, pack_nodes
 
 LOAD_SECONDS = 120
+ACTION_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Editor:
             }""",
             END_EVENTS,
         )
+        self.page.set_default_timeout(ACTION_SECONDS * 1000)
 
     def load(self, workflow: dict) -> None:
         """Open a workflow in the editor's own format."""
@@ -55,7 +57,7 @@ class Editor:
         # The editor stores widget values by graph id, and it gives every graph in API format the same id.
         script = """async prompt => {
             const {graph} = app, id = crypto.randomUUID();
-            graph.clear = () => { delete graph.clear; graph.clear(); graph.id = id };
+            graph.clear = () => { delete graph.clear; app.clean(); graph.id = id };
             await app.loadApiJson(prompt, id.slice(0, 6));
             return id.slice(0, 6);
         }"""
@@ -93,12 +95,15 @@ class Editor:
         }"""
         self.on_node(node_id, change, [name, value])
 
-    def click_widget(self, node_id: str, name: str, button: str = "left") -> None:
+    def select(self, node_id: str) -> None:
+        self.on_node(node_id, "node => app.canvas.selectItems([node])")
+
+    def click_widget(self, node_id: str, name: str) -> None:
         position = """(node, name) => {
             const widget = node.widgets.find(one => one.name === name);
             return app.canvasPosToClientPos([node.pos[0] + node.size[0] / 2, node.pos[1] + widget.y + 10]);
         }"""
-        self.page.mouse.click(*self.on_node(node_id, position, name), button=button)
+        self.page.mouse.click(*self.on_node(node_id, position, name))
 
     def upload(self, node_id: str, picture: Path) -> None:
         """Pick a file with a loader's upload button, and wait until the node shows it."""
@@ -125,7 +130,7 @@ class Editor:
 
     def paint(self, node_id: str, x: float, y: float) -> tuple[int, int]:
         """Paint a short stroke in the mask editor, at shares of the sides. Returns the size of its picture."""
-        self.on_node(node_id, "node => { app.canvas.deselectAll(); app.canvas.select(node) }")
+        self.select(node_id)
         self.page.evaluate("app.extensionManager.command.execute('Comfy.MaskEditor.OpenMaskEditor')")
         dialog = self.page.get_by_role("dialog")
         dialog.get_by_test_id("pointer-zone").wait_for()

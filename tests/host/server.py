@@ -22,11 +22,11 @@ START_SECONDS = 300
 
 
 @contextmanager
-def serve(base_dir: Path) -> Iterator[Client]:
+def serve(base_dir: Path, checkout: Path = REPO) -> Iterator[Client]:
     """Run the host on a free loopback port. All that it writes goes into `base_dir`, which is outside the checkout."""
     for folder in ("custom_nodes", "input", "models"):
         (base_dir / folder).mkdir()
-    (base_dir / "custom_nodes" / PACK).symlink_to(REPO)
+    (base_dir / "custom_nodes" / PACK).symlink_to(checkout)
     shutil.copy(HOST_DIR / "input" / "example.png", base_dir / "input")
 
     port = free_port()

@@ -15,7 +15,7 @@ def shown_values(graph, node):
 
 def faint_code():
     """Readable as a file, but not in every photograph."""
-    return plain_code() // 8 + 110
+    return plain_code() // 5 + 110
 
 
 def test_a_batch_is_split_unchanged(graph):

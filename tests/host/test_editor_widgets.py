@@ -40,7 +40,7 @@ def test_the_status_is_not_in_the_parameters_panel(editor, graph):
     check = open_check(editor, graph, plain_code())
     editor.run()
     editor.status(check)
-    editor.on_node(check, "node => app.canvas.select(node)")
+    editor.select(check)
     toggle = editor.page.get_by_role("button", name="Toggle properties panel")
     toggle.click()
     panel = editor.page.get_by_test_id("properties-panel")

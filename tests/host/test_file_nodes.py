@@ -100,7 +100,8 @@ def test_vectors_have_outlines_a_size_and_a_caption(graph):
     passed = graph.add("DecodeCheck", image=renderer[0])[0]
     svg = save(graph, renderer, image=passed, format="svg", width="50 mm")
     pdf = save(graph, renderer, format="pdf", width="2 in", caption="Table 7")
-    upscaled = save(graph, renderer, image=graph.add("ImageScaleBy", image=passed, scale_by=1.5)[0], format="svg")
+    larger = graph.add("ImageScaleBy", image=passed, upscale_method="bicubic", scale_by=1.5)[0]
+    upscaled = save(graph, renderer, image=larger, format="svg")
     graph.run()
     markup = graph.files(svg)[0].read_text()
     assert 'width="50mm"' in markup and "<path" in markup and "#14284b" in markup

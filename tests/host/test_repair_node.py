@@ -39,13 +39,13 @@ def test_it_takes_the_solvers_code(graph):
 
 
 def test_a_picture_with_no_code_does_not_discard_a_batch_or_a_list(graph):
-    batch = graph.batch(plain_code(), photo(), plain_code("third"))
+    batch = graph.batch(plain_code(), photo(), plain_code(f"{URL}/3"))
     listed = graph.add("RebatchImages", images=batch, batch_size=1)[0]
     repairs = [graph.add("QrRepair", image=image) for image in (batch, listed)]
     shown = [(graph.preview(repair[0]), graph.preview(repair[3])) for repair in repairs]
     graph.run()
     for repair, (repaired, failed) in zip(repairs, shown, strict=True):
-        assert [texts(picture) for picture in graph.pictures(repaired)] == [[URL], ["third"]]
+        assert [texts(picture) for picture in graph.pictures(repaired)] == [[URL], [f"{URL}/3"]]
         assert np.array_equal(graph.pictures(failed), [photo()])
         assert graph.status(repair).startswith("2 of 3 repaired. Failed: picture 2.")
         assert "Picture 2: No QR code" in graph.status(repair)

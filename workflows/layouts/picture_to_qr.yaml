@@ -1,21 +1,21 @@
 columns:
   - - note: Start here
       width: 300
-      height: 170
+      height: 140
       text: |
         1. Pick or upload your picture below.
         2. Type your link in **QArt Solver**. A shorter link shows more of the picture.
         3. Press **Run**. Only a picture that scans is saved.
 
         Faces are found and left alone. To protect anything else, right-click the picture, choose **Open in MaskEditor** and paint over it.
-    - {node: 1, height: 450}
+    - {node: 1, height: 480}
   - - 2
     - {node: 3, height: 510}
-  - - {node: 4, height: 270}
-    - {node: 5, height: 350}
-  - - {node: 6, width: 420, height: 490}
+  - - {node: 4, height: 280}
+    - {node: 5, height: 340}
+  - - {node: 6, width: 420, height: 500}
     - note: Robustness
-      height: 130
+      height: 120
       text: |
         In **QArt Solver**, set `robustness` to 0.2 for a screen, 0.5 for general use, or 0.9 for small print. A higher value scans more easily and shows more of the code.
 figure: docs/images/workflow.png

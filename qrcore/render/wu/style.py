@@ -1,7 +1,6 @@
 """Style transfer: the symbol in the picture's own style (Wu et al., III-B), or the picture in another's."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
@@ -9,7 +8,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ...errors import require_range
+from ...options.style import DEFAULT_STYLING, Styling
 from ...picture import Pixels
 from ...picture.canvas import align
 from ...picture.colour import default_device, luma, own_torch_modes, to_pixels, to_tensor
@@ -20,11 +19,8 @@ from ...scanner.model.loss import ScanLoss, Strength
 from ...symbol.code import Code
 from ...symbol.frame import LEAST_PITCH, region
 from .descent import descend
-from .style_loss import PAPER_PITCH, Weights, accuracy_target, half_squared_error, total_loss
-from .vgg import Folder, Vgg
-
-SIZES = (64, 1024)
-MOST_STEPS = 1000
+from .style_loss import PAPER_PITCH, accuracy_target, half_squared_error, total_loss
+from .vgg import Vgg
 
 _LEAST_SIDE = 16  # VGG-16 halves a picture four times
 _SOFTNESS = 0.28  # modules: the blur of the first guess, which rounds corners and must not lose a lone module
@@ -33,23 +29,11 @@ _COARSE_STEPS = 3  # at half size, for each step at full size: they cost a quart
 _HOLD = 4.0  # A blank picture's scanner loss per pixel. More leaves the renderer less to do, and shows more code.
 
 
-@dataclass(frozen=True)
-class Styling:
-    steps: int = 10  # passes through VGG-16 and back at the working size
-    size: int = 384  # the work is done on at most this many pixels squared
-    weights: Weights = field(default_factory=Weights)
-    vgg: Folder | None = None  # None is the hub
-
-    def __post_init__(self) -> None:
-        require_range("steps", self.steps, 1, MOST_STEPS, whole=True)
-        require_range("size", self.size, *SIZES, whole=True)
-
-
 def stylize(
     pixels: Pixels,
     code: Code,
     style: Pixels | None = None,
-    styling: Styling = Styling(),
+    styling: Styling = DEFAULT_STYLING,
     device: torch.device | None = None,
     progress: Progress = silent,
 ) -> Pixels:

@@ -1,12 +1,11 @@
 """The losses of style transfer (Wu et al., Eq. 1-4)."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
-from ...errors import require_range
+from ...options.style import Weights
 from .vgg import Vgg
 
 PAPER_PITCH = 9  # pixels a module
@@ -15,20 +14,8 @@ PAPER_SIDE = 369  # pixels, at version 6
 CONTENT_LAYER = 3  # conv4_1
 # The paper leaves each layer's weight open. These go as 1 / channels squared: equal ones leave the modules square.
 LAYER_WEIGHTS = (256.0, 64.0, 16.0, 4.0, 4.0)
-MOST_WEIGHT = 1e9
 
 _CENTRE_RADIUS = 3 / PAPER_PITCH  # of a module
-
-
-@dataclass(frozen=True)
-class Weights:
-    content: float = 1.0
-    style: float = 1e6
-    accuracy: float = 200.0
-
-    def __post_init__(self) -> None:
-        for name, weight in vars(self).items():
-            require_range(f"The {name} weight", weight, 0, MOST_WEIGHT)
 
 
 def half_squared_error(ours: Tensor, target: Tensor) -> Tensor:
