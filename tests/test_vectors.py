@@ -17,6 +17,9 @@ from qrcore.export.pdf_set import pdf_page, write_pdf_set
 from qrcore.picture.files import open_picture, pictures_in
 from qrcore.picture.original import open_original
 from qrcore.picture.svg import rasterise
+from qrcore.render.drawing import Rendering
+from qrcore.render.outlines import Shape, merged
+from qrcore.render.raster import fill
 
 LINK = "https://example.com"
 NAMESPACES = 'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
@@ -76,20 +79,24 @@ def test_a_pdf_has_the_width_that_was_asked_for(tmp_path, width):
 
 
 @pytest.mark.parametrize("name", ["a.svg", "a.pdf"])
-def test_a_code_on_one_colour_has_no_pixels_and_no_hairlines(tmp_path, name):
-    result = flat()
-    data = result.save(tmp_path / name).path.read_bytes()
+def test_a_code_on_one_colour_has_no_pixels(tmp_path, name):
+    data = flat().save(tmp_path / name).path.read_bytes()
     assert b"<image" not in data
     assert b"/Image" not in data
-    scale = 1237 / result.size[0]  # At this scale no module's edge falls on a pixel's.
+
+
+@pytest.mark.parametrize("name", ["a.svg", "a.pdf"])
+def test_shapes_that_touch_leave_no_hairline(tmp_path, name):
+    code, white = flat().code, np.full_like(flat().pixels, 255)
+    modules, solid = code.symbol.modules, code.symbol.solid
+    shapes = tuple(Shape(tuple(merged(modules & part, 0, 0)), (0, 0, 0)) for part in (~solid, solid))
+    qrcore.Result.of(Rendering(fill(shapes, white, code), code, white, shapes)).save(tmp_path / name)
+    scale = 1237 / len(white)  # At this scale the modules' edges do not fall on those of pixels.
     red = enlarged(tmp_path / name, 1237)[..., 0]
-    modules = result.code.symbol.modules
-    at = ((np.arange(len(modules)) + 0.5) * result.code.pitch + result.box[0]).astype(int)
-    inked = result.pixels[np.ix_(at, at)][..., 0] == 0
-    rows, columns = np.nonzero(inked[:, :-1] & inked[:, 1:])
-    assert len(rows) > 100
+    rows, columns = np.nonzero(modules[:, :-1] & modules[:, 1:])
+    assert (solid[rows, columns] != solid[rows, columns + 1]).any()
     for row, column in zip(rows, columns, strict=True):
-        x, y = ((np.array([column + 1, row + 0.5]) * result.code.pitch + result.box[:2]) * scale).astype(int)
+        x, y = ((np.array([column + 1, row + 0.5]) * code.pitch + code.frame.box[:2]) * scale).astype(int)
         assert red[y, x - 2 : x + 3].max() <= 4
 
 

@@ -101,8 +101,8 @@ def _open_file(path: Path, name: str) -> Image.Image:
             header = file.read(12)
         if header[:4] in _TIFF_SIGNATURES:
             raise QrError(
-                f"{name} is damaged, or is a kind of TIFF that cannot be read, such as CMYK with transparency or colour "
-                "of 32 bits a channel. Flatten it, and save it with 8 or 16 bits a channel."
+                f"{name} is damaged, or is a kind of TIFF that cannot be read, such as CMYK with transparency or "
+                "colour of 32 bits a channel. Flatten it, and save it with 8 or 16 bits a channel."
             ) from None
         if header[8:] not in _HEIF_BRANDS:
             raise

@@ -22,6 +22,7 @@ from ..symbol.code import Code
 from .drawing import Drawing
 from .driver import draw
 from .methods import METHODS
+from .pinpricks import with_pinpricks
 from .stillness import StillPixels, scenery_of
 
 # Each pass over the frames adds this much to the robustness. The first has a margin, since every frame must pass.
@@ -80,14 +81,14 @@ def _drawn_frames(
     """Yield each frame once it has passed the verdict, and stop at the first that cannot."""
     scenery, code = align(scenery_of(frames), solved)
     previous = draw(scenery, code, look, strength, device)
-    result = previous.raster(scenery)
+    result = with_pinpricks(previous.raster(scenery), code)
     stills = StillPixels(scenery, result, code, (align(frame, solved)[0] for frame in frames))
     correction = _correction_left(result, code)
     for frame in frames:
         canvas = align(frame, solved)[0]
         is_mostly_still = stills.compare(canvas) > _MOSTLY_STILL
         for drawing in chain([previous] * is_mostly_still, _attempts(canvas, code, look, strength, device, previous)):
-            result = stills.hold(drawing.raster(canvas))
+            result = stills.hold(with_pinpricks(drawing.raster(canvas), code))
             left, has_new_marks = _correction_left(result, code), drawing.marks is not previous.marks
             if (has_new_marks or left >= min(correction, _CORRECTION_KEPT * correction)) and verdict(result, code).ok:
                 break
