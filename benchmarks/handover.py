@@ -26,7 +26,9 @@ _SWIRLS = ((0.47, 0.34, 0.2, 0.5), (0.72, 0.48, 0.1, -0.6))
 
 
 def figure(name: str, panels: Sequence[Image.Image]) -> None:
-    panels = [ImageOps.contain(panel.convert("RGB"), (4 * _HEIGHT, _HEIGHT), Image.Resampling.LANCZOS) for panel in panels]
+    panels = [
+        ImageOps.contain(panel.convert("RGB"), (4 * _HEIGHT, _HEIGHT), Image.Resampling.LANCZOS) for panel in panels
+    ]
     row = np.hstack([np.pad(panel, ((_GAP,) * 2, (_GAP,) * 2, (0, 0)), constant_values=225) for panel in panels])
     Image.fromarray(row).save(IMAGES / name, quality=88)
 
@@ -46,7 +48,7 @@ def vectors(folder: Path) -> None:
 
 
 def captions() -> None:
-    tents = {"Table 7": "starry-night.jpg", "Τραπέζι 8": "logo.png", "طاولة 9": "cat.jpg"}  # noqa: RUF001
+    tents = {"Table 7": "starry-night.jpg", "Τραπέζι 8": "logo.png", "طاولة 9": "cat.jpg"}
     pictures = {text: ImageOps.fit(Image.open(PICTURES / name), (480, 480)) for text, name in tents.items()}
     results = (qrcore.make(picture, URL, caption=text) for text, picture in pictures.items())
     figure("captions.jpg", [shown(pdf_page(result, "70mm"), 600) for result in results])

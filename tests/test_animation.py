@@ -1,5 +1,6 @@
 """Animated pictures: one symbol on every frame, with the source's timing and no flicker."""
 
+from dataclasses import replace
 from functools import cache
 from io import BytesIO
 
@@ -12,6 +13,9 @@ from host.samples import photo
 from qrcore import Placement, QrError
 from qrcore.picture.animation import MOST_FRAMES, Animation
 from qrcore.picture.files import is_animated
+from qrcore.render.pinpricks import with_pinpricks
+from qrcore.scanner.decode.camera import to_grey
+from qrcore.scanner.decode.decoders import zxing
 from qrcore.symbol.frame import region
 
 LINK = "https://example.com"
@@ -72,6 +76,23 @@ def test_frames_that_have_nothing_in_common_all_scan():
     cuts = [*(Image.fromarray(photo(name, (SIDE, SIDE))) for name in names), Image.new("RGB", (SIDE, SIDE), "white")]
     result = qrcore.make(animated([*cuts, Image.new("RGB", (SIDE, SIDE))]), LINK)
     assert all(qrcore.check(Image.fromarray(frame), LINK).ok for frame in result.animation.frames)
+
+
+def test_a_small_gif_of_fine_texture_reads_as_a_file_without_a_stronger_drawing(tmp_path):
+    painting = photo("starry-night.jpg", (408, 400))
+    result = qrcore.make(animated([Image.fromarray(painting[:, step : step + 400]) for step in range(5)]), LINK)
+    assert not any("strongly" in note for note in result.save(tmp_path / "a.gif").notes)
+
+
+def test_pinpricks_mend_misread_centres_and_spare_a_kept_area():
+    code, drawn = ball().code, ball().pixels
+    rows, columns = np.nonzero(code.symbol.modules & ~code.symbol.solid)
+    x, y = ((np.array([columns, rows]) + 0.5) * code.pitch + np.array(code.frame.box[:2])[:, None]).astype(int)
+    speckled = drawn.copy()
+    speckled[y[::6], x[::6]] = 230
+    assert not zxing(to_grey(speckled))
+    assert [read.text for read in zxing(to_grey(with_pinpricks(speckled.copy(), code)))] == [LINK]
+    assert np.array_equal(with_pinpricks(speckled.copy(), replace(code, keep=np.ones((1, 1), bool))), speckled)
 
 
 def test_a_kept_area_follows_even_a_faint_change():

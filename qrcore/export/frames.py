@@ -11,10 +11,12 @@ from ..picture.animation import Animation
 from ..picture.encoding import WEBP_OPTIONS, exif_resolution, png_text
 from ..picture.raster import Background, Raster, to_image
 
-GIF_QUANTISERS = (Image.Quantize.MEDIANCUT, Image.Quantize.FASTOCTREE)
+# The first keeps small bright details, such as stars. The second is tried if a frame does not scan with the first.
+GIF_QUANTISERS = (Image.Quantize.MAXCOVERAGE, Image.Quantize.MEDIANCUT)
 
 _TRANSPARENT = 255  # the index in a GIF's palette, which leaves 255 for colours
-_PALETTE_SAMPLES = 60_000  # pixels, from all frames, that the palette is fitted to
+_PALETTE_SAMPLES = 24_000  # The palette is fitted to this many pixels, taken from all frames.
+_SETTLED = 500  # It is refined by k-means until fewer than this many of them change their colour.
 _EXACT_COLOURS, _EXACT_SHARE = 16, 0.004  # Up to this many colours stay exact, if each covers this share of pixels.
 _GIF_TICK = 10  # milliseconds
 _SHORTEST_GIF_FRAME = 20  # milliseconds. Browsers show a shorter frame for a tenth of a second.
@@ -77,7 +79,8 @@ def _palette(frames: Sequence[Pixels], quantiser: Image.Quantize) -> tuple[Image
     common = common[counts[common] >= _EXACT_SHARE * len(samples)]
     entries, rest = samples[first[common]].ravel().tolist(), samples[~np.isin(packed, colours[common])]
     if len(rest):
-        entries += to_image(rest[None], "RGB").quantize(_TRANSPARENT - len(common), quantiser).getpalette() or []
+        fitted = to_image(rest[None], "RGB").quantize(_TRANSPARENT - len(common), quantiser, _SETTLED)
+        entries += fitted.getpalette() or []
     palette = Image.new("P", (1, 1))
     palette.putpalette(entries[: 3 * _TRANSPARENT])
     return palette, colours[common]

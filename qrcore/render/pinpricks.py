@@ -9,11 +9,11 @@ import numpy as np
 
 from ..picture import Pixels
 from ..picture.masks import resized_mask
-from ..picture.resize import resize
 from ..scanner.decode.camera import to_grey
 from ..symbol.code import Code
+from .scene import locked_modules
 
-_LARGEST_PITCH = 16  # With larger modules, zxing-cpp reads its own copy at a third of the size, where texture is gone.
+_LARGEST_PITCH = 24  # With larger modules, zxing-cpp reads its own copy at a third of the size, where texture is gone.
 _BLOCK, _WINDOW, _EVEN = 8, 5, 24  # zxing-cpp's binariser: pixels a block, blocks averaged, and a range that it ignores
 _MARGIN = 14  # levels by which a centre should clear the threshold, which covers a GIF's palette
 _WIDE_FROM = 9  # From this pitch, a pinprick is 3 pixels wide and not 2, since the grid is found less exactly.
@@ -26,9 +26,11 @@ def with_pinpricks(pixels: Pixels, code: Code) -> Pixels:
     size, (left, top, _, _) = code.symbol.size, code.frame.box
     free = ~code.symbol.solid
     if code.lock is not None:
-        free = free & ~code.lock.given_up & (resize(code.lock.area.astype(np.float32), (size, size)) == 0)
+        free = free & ~code.lock.given_up & ~locked_modules(code.lock.area, size)
     width = 3 if code.pitch >= _WIDE_FROM else 2
-    offsets = (((np.arange(size) + 0.5) * code.pitch - width / 2).round()[:, None] + np.arange(width)).astype(int).ravel()
+    offsets = (
+        (((np.arange(size) + 0.5) * code.pitch - width / 2).round()[:, None] + np.arange(width)).astype(int).ravel()
+    )
     centres, module = np.ix_(top + offsets, left + offsets), np.ix_(*(np.arange(size).repeat(width),) * 2)
     free = free[module]
     if code.keep is not None:
@@ -46,7 +48,8 @@ def _thresholds(grey: np.ndarray) -> np.ndarray:
     padded = np.pad(grey, [(0, -side % _BLOCK) for side in grey.shape], mode="edge")
     block = np.ones((_BLOCK, _BLOCK), np.uint8)
     low, high = (
-        extreme(padded, block, anchor=(0, 0))[::_BLOCK, ::_BLOCK].astype(np.float32) for extreme in (cv2.erode, cv2.dilate)
+        extreme(padded, block, anchor=(0, 0))[::_BLOCK, ::_BLOCK].astype(np.float32)
+        for extreme in (cv2.erode, cv2.dilate)
     )
     counts = (high - low > _EVEN).astype(np.float32)
     total, count = (cv2.blur(field, (_WINDOW, _WINDOW)) for field in (counts * (low + high) / 2, counts))

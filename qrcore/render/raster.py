@@ -1,7 +1,8 @@
 """Filling shapes into pixels, with anti-aliased edges."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby, pairwise
 
 import cv2
@@ -15,6 +16,7 @@ from .outlines import Shape
 _FRACTION_BITS = 4
 _STRIP = 1 << 15  # Pixels filled at a time, so that memory stays flat and the work stays in cache.
 _FINE_PITCH = 48  # With this many pixels per module, 2 x 2 samples per pixel are enough. Otherwise 4 x 4 are taken.
+_REMEMBERED = 2_500_000  # A layer of more pixels than this is not kept.
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class View:
 
 def overlay(shapes: Sequence[Shape], view: View) -> np.ndarray:
     """The shapes on a clear ground, as premultiplied RGBA in uint8."""
-    return np.concatenate([strip for _, strip in _strips(shapes, view)])
+    return np.concatenate([strip for _, strip in _colour_strips(shapes, view)])
 
 
 def coverage(shapes: Sequence[Shape], view: View) -> np.ndarray:
@@ -48,12 +50,22 @@ def fill(shapes: Sequence[Shape], pixels: Pixels, code: Code) -> Pixels:
     if not shapes:
         return result
     inside = result[region(code.reach)]
-    for rows, strip in _strips(shapes, View.of_reach(code)):
+    for rows, strip in _colour_strips(shapes, View.of_reach(code)):
         clear = cv2.cvtColor(255 - strip[..., 3], cv2.COLOR_GRAY2RGB)
         inside[rows] = cv2.add(
             cv2.multiply(inside[rows], clear, scale=1 / 255), cv2.cvtColor(strip, cv2.COLOR_RGBA2RGB)
         )
     return result
+
+
+def _colour_strips(shapes: Sequence[Shape], view: View) -> Iterable[tuple[slice, np.ndarray]]:
+    """The last few small layers are remembered, because the frames of an animation share their shapes."""
+    return _strips(shapes, view) if view.size[0] * view.size[1] > _REMEMBERED else _remembered(tuple(shapes), view)
+
+
+@lru_cache(maxsize=4)
+def _remembered(shapes: tuple[Shape, ...], view: View) -> tuple[tuple[slice, np.ndarray], ...]:
+    return tuple(_strips(shapes, view))
 
 
 def _strips(shapes: Sequence[Shape], view: View, colour: bool = True) -> Iterator[tuple[slice, np.ndarray]]:
