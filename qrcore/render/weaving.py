@@ -53,13 +53,14 @@ def draw(job: Job, strength: Strength, previous: Drawing | None = None) -> Drawi
     ground, is_woven = Ground.of(working, protection.priority), look.finders == "woven"
     patterned = with_quiet_zone(code.symbol.solid, True) if is_woven else covered
     area, hidden = ~patterned & ~protection.locked, _hidden_depths(job, ground)
+    may_tone = free * rgb.new_tensor((1 - protection.priority) * (not code.palette.flat))
     marks = (previous and previous.marks) or plan_marks(
         code,
         _mark_style(job, ground, area),
         ground,
         working_grid(rgb),
         loss,
-        free * (not code.palette.flat),
+        may_tone,
         area,
         hidden,
     )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import product
 
 import numpy as np
 
@@ -22,7 +23,9 @@ from .threshold import threshold_symbol
 _WIDTH_POWER = (0, 0.2, 0.5, 1), (2.0, 2.5, 6.0, 10.0)
 _MOST_GAIN = 1.15  # A version is skipped if its width, weighed by the share of bits already free, costs more than this.
 _LOCKED_COST = 1e3  # Against the mean cost of a module. The solver follows a locked area before all else.
-_MORE_VERSIONS = 3  # For a face, this many versions are tried above the first. Finer ones scan worse.
+# For a lock, this many versions above the first are tried before any higher one, since finer modules scan worse.
+_NEAR_VERSIONS = 2
+_MORE_VERSIONS = 3  # For a face, at most this many are tried.
 _MORE_VERSIONS_IF_EXACT = 7  # For a logo, or the user's own mask, this many are.
 _MOST_LOCKED = 0.45  # No level can pay for more than this share of the square.
 _BUDGET, _TIGHT_BUDGET = 1.0, 1.13  # A lock may use part of the reserve, if that is the only way to have it.
@@ -96,7 +99,8 @@ class Search:
         for area in areas:
             is_exact = (must_lock and area is areas[-1]) or (self._palette.flat and area is areas[0])
             allowed = versions[: 1 + (_MORE_VERSIONS_IF_EXACT if is_exact else _MORE_VERSIONS)]
-            if plan := self.locked(area, allowed, _BUDGET) or self.locked(area, allowed, _TIGHT_BUDGET):
+            tries = product((versions[: 1 + _NEAR_VERSIONS], allowed), (_BUDGET, _TIGHT_BUDGET))
+            if plan := next(filter(None, (self.locked(area, *one) for one in tries)), None):
                 yield plan
                 # The canvas is made for the first plan, and a lower version would need a wider quiet zone.
                 versions = range(plan.symbol.version, versions.stop)

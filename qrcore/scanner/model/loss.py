@@ -12,6 +12,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from ...picture.resize import resize
 from ...symbol.code import Code, Symbol
 from ...symbol.frame import QUIET_ZONE
 from ...symbol.layout import Role
@@ -62,6 +63,7 @@ _LOCKED_WEIGHT = 0.1  # A locked module can be helped only by changing its surro
 _DIAL = (0, 0.2, 0.5, 0.9, 3), (-0.42, -0.26, 0.28, 0.8, 7)
 _EFFORT_FOR_SIZE = (33, 41, 61), (0, 0.2, 0.4)  # A camera has fewer pixels for each module of a symbol that is wider.
 _DATA_MARGIN_PER_EFFORT, _PATTERN_MARGIN_PER_EFFORT = 0.07, 0.15
+_EFFORT_PER_PRIORITY = 0.35  # Effort moves from the subject to the rest, and error correction covers the difference.
 _LOG_WEIGHT_PER_EFFORT = 1.5
 _MOST_WEIGHTED_EFFORT = 1.3  # Past this only the margins grow, since the Weaver was not trained on steeper gradients.
 
@@ -73,12 +75,14 @@ class ScanLoss:
         symbol = code.symbol
         dark, solid = with_quiet_zone(symbol.modules, False), with_quiet_zone(symbol.solid, True)
         light_margin, dark_margin, scatter, weight = (_woven_requirements if woven else _requirements)(symbol)
-        asked = np.where(solid, effort(strength.patterns, symbol), effort(strength.data, symbol))
+        priority = with_quiet_zone(resize(code.priority, symbol.modules.shape), 0)
+        spared = _EFFORT_PER_PRIORITY * (priority**2 - np.mean(priority[~solid] ** 2))
+        asked = np.where(solid, effort(strength.patterns, symbol), effort(strength.data, symbol) - spared)
         margin = np.where(dark, dark_margin, light_margin)
         margin += asked * np.where(solid, _PATTERN_MARGIN_PER_EFFORT, _DATA_MARGIN_PER_EFFORT)
         weight *= np.exp(_LOG_WEIGHT_PER_EFFORT * asked.clip(max=_MOST_WEIGHTED_EFFORT))
         if code.lock is not None:
-            locked = cv2.resize(code.lock.area.astype(np.float32), symbol.modules.shape, interpolation=cv2.INTER_AREA)
+            locked = resize(code.lock.area.astype(np.float32), symbol.modules.shape)
             kept = np.where((locked > 0.5) & ~symbol.finders, _LOCKED_WEIGHT, 1) * ~code.lock.given_up
             weight *= with_quiet_zone(kept, 1)
         fields = np.stack([1 - 2 * (dark ^ code.inverted), margin, scatter, weight])
