@@ -1,82 +1,69 @@
-"""Timing work in a process of its own, so that its start-up and peak memory are its alone. For Linux and macOS."""
+"""Running this checkout, or another copy of qrcore, in a process of its own. For Linux and macOS."""
 
-import json
-import os
+import pickle
 import subprocess
 import sys
-import time
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
-from PIL import Image, ImageOps
+from qrcore.picture import Pixels
 
-ROOT = Path(__file__).parent.parent
-URL = "https://example.com/atelier"
+from .scoring import ROOT, Sample
 
-_MEGABYTE = 1 << (20 if sys.platform == "darwin" else 10)  # in the unit of ru_maxrss
-# A process starts with its parent's peak, so the pictures are prepared in another and this one stays small.
-_PREPARE = "from benchmarks.processes import _enlarge; _enlarge({path!r}, {size!r})"
-_TIMED = """
-import contextlib, io, json, time, qrcore
-from qrcore.cli import main
-{setup}
+_FIRST_RELEASE = "74a77d9"  # The commit of release 0.1.0.
+_MEGABYTE = 1 << (20 if sys.platform == "darwin" else 10)  # In the unit of ru_maxrss.
+
+# A process inherits its parent's peak memory, so the command is started by this small one.
+_LAUNCHER = """
+import resource, subprocess, sys, time
 start = time.perf_counter()
-with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
-    {work}
-print(json.dumps(time.perf_counter() - start))
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+_MAKER = """
+import pickle, sys, qrcore
+from PIL import Image
+def make(pixels, text, robustness):
+    try:
+        result = qrcore.make(Image.fromarray(pixels), text, robustness)
+    except qrcore.QrError:
+        return None
+    return result.pixels, text, result.box, result.code.symbol.size
+pickle.dump([make(*job) for job in pickle.load(sys.stdin.buffer)], sys.stdout.buffer)
 """
 
 
-@dataclass(frozen=True)
-class Cost:
-    seconds: float
-    megabytes: float
-    output: bytes
+class Cost(NamedTuple):
+    seconds: float  # from the start of the process to its exit
+    megabytes: float  # the peak of its largest process
 
 
-def cost(*arguments: str | Path, status: int = 0) -> Cost:
-    """Of a new Python with these arguments, from its start to its exit."""
-    start = time.perf_counter()
-    with subprocess.Popen([sys.executable, *arguments], cwd=ROOT, stdout=subprocess.PIPE) as process:
-        assert process.stdout
-        output = process.stdout.read()
-        _, ended, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(ended)
-    if process.returncode != status:
-        raise RuntimeError(f"{arguments} ended with status {process.returncode}: {output.decode()}")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / _MEGABYTE, output)
+@contextmanager
+def first_release() -> Iterator[Path]:
+    """A temporary folder that holds release 0.1.0, taken from this repository's history."""
+    archive = subprocess.run(["git", "archive", _FIRST_RELEASE], cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout
+    with TemporaryDirectory() as folder:
+        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        yield Path(folder)
 
 
-def timed(work: str, setup: str = "") -> tuple[float, Cost]:
-    """Seconds of one line of `work` after `setup`, and the cost of the whole process."""
-    whole = cost("-c", _TIMED.format(setup=setup, work=work))
-    return json.loads(whole.output), whole
+def command(*words: str | Path, root: Path = ROOT) -> Cost:
+    """Run `qr-atelier` with these words, from the copy of qrcore in `root`."""
+    seconds, peak = _python(root, _LAUNCHER, sys.executable, "-m", "qrcore", *words).split()
+    return Cost(float(seconds), int(peak) / _MEGABYTE)
 
 
-def picture(folder: Path, size: tuple[int, int]) -> Path:
-    """A bundled painting at that size, with grain, so that it is as hard to compress as a photograph."""
-    path = folder / f"{size[0]}x{size[1]}.jpg"
-    cost("-c", _PREPARE.format(path=str(path), size=size))
-    return path
+def made_in(root: Path, jobs: Iterable[tuple[Pixels, str, float]]) -> list[Sample | None]:
+    """What the copy of qrcore in `root` makes of each picture, text and robustness. A refusal gives None."""
+    return [made and Sample(*made) for made in pickle.loads(_python(root, _MAKER, given=pickle.dumps(list(jobs))))]
 
 
-def _enlarge(path: str, size: tuple[int, int]) -> None:
-    import numpy as np
-
-    image = ImageOps.fit(Image.open(ROOT / "examples" / "pictures" / "starry-night.jpg"), size)
-    grain = np.random.default_rng(0).integers(8, size=(*size[::-1], 1), dtype=np.uint8)
-    Image.fromarray(np.minimum(image, 248) + grain).save(path, quality=92)
-
-
-def print_table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """As Markdown, each row as soon as it is measured."""
-    for row in (headings, ["---"] * len(headings)):
-        print("| " + " | ".join(row) + " |")
-    for row in rows:
-        print(
-            "| " + " | ".join(f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in row) + " |",
-            flush=True,
-        )
-    print()
+def _python(root: Path, program: str, *arguments: str | Path, given: bytes = b"") -> bytes:
+    """Python imports from its working folder first, so `root` decides which qrcore runs."""
+    ran = subprocess.run([sys.executable, "-c", program, *arguments], cwd=root, input=given, capture_output=True)
+    if ran.returncode:
+        raise RuntimeError(ran.stderr.decode())
+    return ran.stdout

@@ -1,79 +1,51 @@
-"""How `qr-atelier make` grows with pixels and with the batch, and how soon it refuses: `python -m benchmarks.scaling`.
+"""Time and peak memory of each command, at a usual size and at ten times that: `python -m benchmarks.scaling`.
 
-Seconds are after start-up and take in opening, checking and saving. Memory is the process's peak above that of a
-process that has only started up. Name `pixels`, `batches` or `limits` to run one table.
+Each command is run once, and timed from the start of its process to the exit.
 """
 
-import sys
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from PIL import Image
+import qrcore
 
-from .processes import URL, picture, print_table, timed
+from .inputs import Inputs
+from .processes import command
+from .scoring import SIDE, print_table
 
-_SIZES = ((592, 592), (2304, 1536), (6000, 4000))
-_BATCHES = (1, 10, 100)
-_START_UP = "import qrcore.making, qrcore.batch"
-
-
-@cache
-def _start_up_megabytes() -> float:
-    return timed("pass", _START_UP)[1].megabytes
+_TIMES = (1, 10)
+_REPAIRED_SIDE, _BATCH, _FRAMES = 1024, 4, 6
 
 
-def _make(*words: str | Path, status: int = 0) -> tuple[float, int]:
-    seconds, whole = timed(f"assert main({['make', *map(str, words)]}) == {status}", _START_UP)
-    return seconds, round(whole.megabytes - _start_up_megabytes())
+def rows(inputs: Inputs) -> Iterator[Sequence[object]]:
+    def picture(times: int) -> Path:
+        return inputs.picture((round(SIDE * times**0.5),) * 2)
 
+    def finished(times: int) -> Path:
+        qrcore.make(picture(times), inputs.link()).save(path := inputs.path(".png"))
+        return path
 
-def pixels(folder: Path) -> None:
-    def rows() -> Iterator[tuple[object, ...]]:
-        for size in _SIZES:
-            seconds, megabytes = _make(picture(folder, size), URL, "-o", folder / "out.png")
-            megapixels = size[0] * size[1] / 1e6
-            yield megapixels, seconds, seconds / megapixels, megabytes, round(megabytes / megapixels)
+    def faint(times: int) -> Sequence[str | Path]:
+        path, text = inputs.faint_code(round(_REPAIRED_SIDE * times**0.5))
+        return path, "--text", text
 
-    print_table(("megapixels", "seconds", "s per megapixel", "peak MB", "MB per megapixel"), rows())
+    def output(suffix: str) -> Sequence[str | Path]:
+        return "-o", inputs.path(suffix)
 
-
-def batches(folder: Path) -> None:
-    def rows() -> Iterator[tuple[object, ...]]:
-        source = picture(folder, _SIZES[0])
-        for count in _BATCHES:
-            table = folder / "jobs.csv"
-            table.write_text("\n".join(["text", *(f"{URL}/{index}" for index in range(count))]))
-            seconds, megabytes = _make(source, "--csv", table, "-o", folder / "out")
-            yield count, seconds, seconds / count, megabytes
-
-    print_table(("pictures of 592 px", "seconds", "s per picture", "peak MB"), rows())
-
-
-def limits(folder: Path) -> None:
-    source, out = picture(folder, _SIZES[0]), ("-o", folder / "out.png")
-    Image.new("1", (9000, 9000)).save(folder / "vast.png")
-    (folder / "long.csv").write_text("text\n" + f"{URL}\n" * 1_000_000)
-    with (folder / "large.csv").open("wb") as file:
-        file.truncate(1 << 30)
-    (folder / "text.txt").write_text("x" * 10_000_000)
-    past = {
-        "81 megapixels": (folder / "vast.png", URL, *out),
-        "a text of 2954 bytes": (source, "x" * 2954, *out),
-        "a text file of 10 MB": (source, "--text-file", folder / "text.txt", *out),
-        "a text too long for its version": (source, URL, "--version", "1", *out),
-        "10,001 pictures": (*["a.png"] * 10_001, URL, "-o", folder),
-        "a table of a million rows": (source, "--csv", folder / "long.csv"),
-        "a table of 1 GB": (source, "--csv", folder / "large.csv"),
+    jobs: dict[str, Callable[[int], Sequence[str | Path]]] = {
+        f"`make`, {SIDE} px": lambda n: ("make", picture(n), inputs.link(), *output(".png")),
+        f"`make`, {_BATCH} pictures": lambda n: ("make", "--csv", inputs.batch(n * _BATCH), *output("")),
+        f"`make`, {_FRAMES} frames": lambda n: ("make", inputs.animation(n * _FRAMES), inputs.link(), *output(".gif")),
+        f"`check`, {SIDE} px": lambda n: ("check", finished(n)),
+        f"`repair`, {_REPAIRED_SIDE} px": lambda n: ("repair", *faint(n), *output(".png")),
     }
-    print_table(
-        ("past a limit", "seconds to refuse"), ((name, _make(*words, status=2)[0]) for name, words in past.items())
-    )
+    seconds, megabytes = command("--help")
+    yield "`--help`", seconds, round(megabytes), "", ""
+    for name, words in jobs.items():
+        costs = [command(*words(times)) for times in _TIMES]
+        yield name, *(cell for cost in costs for cell in (cost.seconds, round(cost.megabytes)))
 
 
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in (pixels, batches, limits)}
-    with TemporaryDirectory() as scratch:
-        for name in sys.argv[1:] or tables:
-            tables[name](Path(scratch))
+    with TemporaryDirectory() as folder:
+        print_table(("usual job", "seconds", "MB", "ten times, seconds", "ten times, MB"), rows(Inputs(Path(folder))))

@@ -1,36 +1,90 @@
-"""Pictures to measure on, and the measures. Scans come from the product's own simulator, not from phones."""
+"""The benchmarks' pictures, measures and tables. Scans come from the product's own simulator, not from phones."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import cv2
+import deqr
 import numpy as np
 import torch
 from PIL import Image, ImageDraw, ImageOps
 from skimage.metrics import structural_similarity
 
+import qrcore
 from qrcore.picture import Pixels
 from qrcore.picture.colour import to_tensor
 from qrcore.picture.files import open_picture
 from qrcore.render.wu.style_loss import PAPER_SIDE
 from qrcore.scanner.decode.camera import to_grey
+from qrcore.scanner.decode.decoders import UNIT_SQUARE, Decoder, Read, zbar, zxing
 from qrcore.scanner.report.report import examine
+from qrcore.scanner.report.scores import Scores, scores_of
+from qrcore.symbol.frame import Box, region
 
 ROOT = Path(__file__).parent.parent
 OUT = ROOT / "benchmarks" / "out"
 IMAGES = ROOT / "docs" / "images"
+EXAMPLES = ROOT / "examples" / "pictures"
+
+SIDE = 592
+TEXTS = ("https://example.com/atelier", "https://example.org/e/2718", "https://example.net/a?b=14")
+
+_PHOTOGRAPHS = "astronaut bee bridge cat citrus coffee dandelion deep-field rocket starry-night"
+
+
+class Sample(NamedTuple):
+    """A picture QR code from any tool."""
+
+    pixels: Pixels
+    text: str
+    box: Box  # the symbol
+    modules: int  # across the symbol
+
+    @classmethod
+    def made(cls, picture: Pixels, text: str, **options: Any) -> "Sample":
+        result = qrcore.make(Image.fromarray(picture), text, **options)
+        return cls(result.pixels, text, result.box, result.code.symbol.size)
+
+    @property
+    def symbol(self) -> Pixels:
+        return self.pixels[region(self.box)]
+
+    def scores(self, decoders: Mapping[str, Decoder] | None = None) -> Scores:
+        """The scores by these decoders, or by zxing-cpp and ZBar."""
+        corners = np.float32(self.box[:2] + UNIT_SQUARE * np.subtract(self.box[2:], self.box[:2]))
+        read = Read(self.text, corners, self.modules)
+        return scores_of(to_grey(self.pixels), read, decoders or {"zxing": zxing, "zbar": zbar})
+
+
+def quirc(grey: np.ndarray) -> list[Read]:
+    try:
+        codes = deqr.QuircDecoder().decode(grey.copy())
+    except UnicodeError:
+        return []
+    return [Read("".join(str(entry.data) for entry in code.data_entries), np.array(code.corners)) for code in codes]
 
 
 def square(pixels: Pixels, side: int) -> Pixels:
     return np.array(ImageOps.fit(Image.fromarray(pixels), (side, side), Image.Resampling.LANCZOS))
 
 
-def pictures(folder: Path | None = None, side: int = 592) -> dict[str, Pixels]:
+def pictures(folder: Path | None = None, side: int = SIDE) -> dict[str, Pixels]:
     """The pictures in a folder and below it, by default the bundled ones, cropped square."""
-    files = sorted(Path(folder or ROOT / "examples" / "pictures").rglob("*"))
+    files = sorted(Path(folder or EXAMPLES).rglob("*"))
     return {file.stem: square(open_picture(file), side) for file in files if file.suffix in (".png", ".jpg")}
+
+
+def example(name: str, side: int = SIDE) -> Pixels:
+    """The bundled picture with this file name, cropped square."""
+    return square(open_picture(EXAMPLES / name), side)
+
+
+def photographs(folder: Path | None = None) -> list[Pixels]:
+    """The pictures in a folder, or else the nine bundled photographs and The Starry Night."""
+    return list(pictures(folder).values()) if folder else [example(f"{name}.jpg") for name in _PHOTOGRAPHS.split()]
 
 
 def scan(pixels: Pixels, text: str) -> float:
@@ -66,6 +120,14 @@ def contact_sheet(
     sheet.save(path, quality=88)
 
 
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print a Markdown table, each row as soon as it is measured."""
+    print(f"| {' | '.join(headings)} |\n| --- |{' ---: |' * (len(headings) - 1)}")
+    for row in rows:
+        print(f"| {' | '.join(f'{cell:.2f}' if isinstance(cell, float) else str(cell) for cell in row)} |", flush=True)
+    print()
+
+
 @cache
 def _lpips() -> torch.nn.Module:
     import lpips
@@ -74,7 +136,7 @@ def _lpips() -> torch.nn.Module:
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        metric = lpips.LPIPS(net="vgg", pnet_rand=True, verbose=False)  # its own backbone comes from another host
+        metric = lpips.LPIPS(net="vgg", pnet_rand=True, verbose=False)  # The VGG-16 weights are loaded below.
     weights = load_file(hf_hub_download("timm/vgg16.tv_in1k", "model.safetensors"))
     for part in metric.net.children():
         part.load_state_dict({name: weights[f"features.{name}"] for name in part.state_dict()})

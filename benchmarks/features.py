@@ -1,0 +1,133 @@
+"""What faces, `keep`, logos, priority and large prints keep of the picture, and how each look scans.
+
+python -m benchmarks.features
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import cycle
+from statistics import fmean
+
+import numpy as np
+from PIL import Image
+
+from qrcore.options.declare import options_of
+from qrcore.options.making import Look
+from qrcore.picture import Pixels
+from qrcore.scanner.decode.camera import to_grey
+from qrcore.subject.faces import find_faces
+from qrcore.symbol.frame import region
+
+from .scoring import SIDE, TEXTS, Sample, example, print_table, quirc, square, structure
+
+Row = tuple[object, ...]
+
+_PICTURES = ("bee.jpg", "bridge.jpg", "citrus.jpg", "coffee.jpg")
+_LONG_LINK = "https://example.com/spring-collection?utm_source=shop-window"  # 60 bytes
+_HEAD_AND_SHOULDERS = (90, 0, 430, 340)  # of the astronaut at 592 px
+_KEPT, _FOREGROUND = 0.15, 0.3  # Shares of the picture's area.
+_LARGE_SIDE = 3000
+_FINDER = 7  # modules across
+
+
+def made(pictures: Sequence[Pixels], **options: object) -> list[Sample]:
+    return [Sample.made(picture, text, **options) for picture, text in zip(pictures, cycle(TEXTS))]
+
+
+def mean_scores(samples: Sequence[Sample]) -> tuple[float, float]:
+    scores = [sample.scores() for sample in samples]
+    return fmean(score.screen for score in scores), fmean(score.paper for score in scores)
+
+
+def disc(share: float) -> np.ndarray:
+    """A mask of a disc in the middle that covers this share of the picture."""
+    y, x = np.mgrid[-0.5 : 0.5 : SIDE * 1j, -0.5 : 0.5 : SIDE * 1j]
+    return np.pi * (x**2 + y**2) < share
+
+
+def rms_change(sample: Sample, picture: Pixels, area: np.ndarray | tuple[slice, slice]) -> float:
+    return float(np.sqrt(np.mean((np.float32(sample.symbol[area]) - picture[area]) ** 2)))
+
+
+def unchanged(sample: Sample, picture: Pixels, area: np.ndarray) -> float:
+    return float((sample.symbol == picture).all(-1)[area].mean())
+
+
+def faces() -> Iterator[Row]:
+    astronaut = example("astronaut.jpg")
+    for picture in (astronaut, square(astronaut[region(_HEAD_AND_SHOULDERS)], SIDE)):
+        face, samples = find_faces(picture)[0], made([picture] * len(TEXTS))
+        box = region(tuple(round(SIDE * edge) for edge in face.box))
+        change = fmean(rms_change(sample, picture, box) for sample in samples)
+        yield f"A face on {face.area:.0%} of the picture: RMS change", f"{change:.1f} levels", *mean_scores(samples)
+
+
+def keep(pictures: Sequence[Pixels]) -> Iterator[Row]:
+    area = disc(_KEPT)
+    samples = made(pictures, keep=Image.fromarray(area))
+    share = min(map(unchanged, samples, pictures, cycle([area])))
+    yield f"`keep` on {_KEPT:.0%} of the picture: pixels unchanged", f"{share:.1%}", *mean_scores(samples)
+
+
+def logo() -> Iterator[Row]:
+    picture = example("logo.png")
+    sample, mark = Sample.made(picture, _LONG_LINK), (picture != picture[0, 0]).any(-1)
+    counts = np.sort(np.unique(sample.pixels.reshape(-1, 3), axis=0, return_counts=True)[1])
+    scores = mean_scores([sample])
+    yield "Logo: pixels in four colours", f"{counts[-4:].sum() / counts.sum():.1%}", *scores
+    yield f"Logo: its mark, on {mark.mean():.0%}, unchanged", f"{unchanged(sample, picture, mark):.1%}", *scores
+
+
+def priority(pictures: Sequence[Pixels]) -> Iterator[Row]:
+    area = disc(_FOREGROUND)
+    favoured, inverse = (made(pictures, priority=Image.fromarray(mask)) for mask in (area, ~area))
+    changes = [fmean(map(rms_change, samples, pictures, cycle([area]))) for samples in (favoured, inverse)]
+    yield "`priority`: RMS change against the inverse mask's", changes[0] / changes[1], *mean_scores(favoured)
+
+
+def edge_width(sample: Sample) -> float:
+    """The pixels that it takes to go from 10% to 90% of the step between a finder's centre and its light ring."""
+    grey, pitch = to_grey(sample.symbol), len(sample.symbol) / sample.modules
+    row, start, end = (round(modules * pitch) for modules in (_FINDER / 2, 1.5, 2.5))
+    # Three corners hold a finder, so the median of the four is a finder's.
+    profiles = [np.float32(np.rot90(grey, turns)[row, start:end]) for turns in range(4)]
+    return 1 + float(np.median([(np.abs(p - (p[0] + p[-1]) / 2) < 0.4 * abs(p[0] - p[-1])).sum() for p in profiles]))
+
+
+def border_range(sample: Sample) -> int:
+    """The range of lightness in the border, but for a quarter of a module beside the symbol."""
+    margin = len(sample.symbol) // sample.modules // 4
+    is_border = np.ones(sample.pixels.shape[:2], bool)
+    is_border[region(tuple(np.add(sample.box, (-margin, -margin, margin, margin))))] = False
+    return int(np.ptp(to_grey(sample.pixels)[is_border]))
+
+
+def large() -> Iterator[Row]:
+    samples = made([example(name, _LARGE_SIDE) for name in _PICTURES[:2]])
+    scores = mean_scores(samples)
+    yield f"{_LARGE_SIDE} px: a finder's edge", f"{max(map(edge_width, samples)):g} px", *scores
+    yield f"{_LARGE_SIDE} px: the border's range of lightness", f"{max(map(border_range, samples))} levels", *scores
+
+
+def looks() -> dict[str, dict[str, str]]:
+    """The options of `make` for the default, and for each other value of `dots` and `finders`."""
+    shapes = [options_of(Look)[name] for name in ("dots", "finders")]
+    others = [(option.name, value) for option in shapes for value in option.choices if value != option.default]
+    return {"default": {}} | {f"{name}: {value}": {name: value} for name, value in others}
+
+
+def look_row(name: str, pictures: Sequence[Pixels]) -> Row:
+    samples = made(pictures, **looks()[name])
+    similarity = fmean(structure(s.symbol, picture)["mssim"] for s, picture in zip(samples, pictures, strict=True))
+    return name, *mean_scores(samples), fmean(sample.scores({"quirc": quirc}).screen for sample in samples), similarity
+
+
+def main() -> None:
+    pictures = [example(name) for name in _PICTURES]
+    print_table(
+        ("", "measured", "screen", "paper"), [*faces(), *keep(pictures), *logo(), *priority(pictures), *large()]
+    )
+    print_table(("look", "screen", "paper", "quirc", "MSSIM"), (look_row(name, pictures) for name in looks()))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,65 @@
+"""Pictures and links for timing. Each is a new random crop or link, so that no cache or tuning can help."""
+
+import string
+from itertools import count, cycle
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from qrcore.picture import Pixels
+
+from .broken import break_into
+from .scoring import SIDE, photographs
+
+_LEAST_CROP = 0.7  # The share of a picture's side that a crop keeps, at least.
+_GRAIN = 8  # An enlarged picture gets this many levels of grain, so that it is as hard to compress as a photograph.
+_PAN = 0.01  # An animation pans by this share of its side in each frame.
+
+
+class Inputs:
+    """Writes inputs into `folder`. The sequence is the same in every run."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self._rng = folder, np.random.default_rng(0)
+        self._photographs, self._numbers = cycle(photographs()), count()
+
+    def link(self) -> str:
+        """A link of 24 to 30 bytes."""
+        return "https://example.org/" + "".join(self._rng.choice(list(string.ascii_letters), self._rng.integers(4, 11)))
+
+    def path(self, suffix: str = "") -> Path:
+        return self.folder / f"{next(self._numbers)}{suffix}"
+
+    def pixels(self, size: tuple[int, int]) -> Pixels:
+        side = round(SIDE * self._rng.uniform(_LEAST_CROP, 1))
+        top, left = self._rng.integers(SIDE - side + 1, size=2)
+        crop = Image.fromarray(next(self._photographs)[top : top + side, left : left + side][:, ::-1])
+        pixels = np.array(ImageOps.fit(crop, size))
+        if min(size) <= SIDE:
+            return pixels
+        return np.minimum(pixels, 256 - _GRAIN) + self._rng.integers(_GRAIN, size=(*size[::-1], 1), dtype=np.uint8)
+
+    def picture(self, size: tuple[int, int] = (SIDE, SIDE)) -> Path:
+        Image.fromarray(self.pixels(size)).save(path := self.path(".jpg"), quality=92)
+        return path
+
+    def batch(self, length: int) -> Path:
+        """A table of jobs, each with its own picture and link."""
+        rows = [f"{self.picture()},{self.link()}" for _ in range(length)]
+        (path := self.path(".csv")).write_text("\n".join(["picture,text", *rows]), encoding="utf-8")
+        return path
+
+    def animation(self, frames: int) -> Path:
+        """A GIF of a slow pan, in which every pixel moves."""
+        step = round(_PAN * SIDE)
+        wide = Image.fromarray(self.pixels((SIDE + step * frames, SIDE))).quantize()
+        first, *rest = (wide.crop((step * index, 0, step * index + SIDE, SIDE)) for index in range(frames))
+        first.save(path := self.path(".gif"), save_all=True, append_images=rest, duration=80)
+        return path
+
+    def faint_code(self, side: int) -> tuple[Path, str]:
+        """A picture with a code that is too faint to scan, and its text."""
+        broken = break_into(self.pixels((side, side)), "segno", "blend", self._rng)
+        Image.fromarray(broken.pixels).save(path := self.path(".png"), compress_level=1)
+        return path, broken.text
