@@ -4,10 +4,12 @@ import base64
 import io
 import re
 import tempfile
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 from xml.etree import ElementTree
 
-from PIL import Image, ImageFile
+from PIL import Image
 
 from ..errors import QrError
 
@@ -24,12 +26,9 @@ _OWN_ELEMENT = re.compile(r"#[^/\\]+")
 _EMBEDDED = re.compile(r"\s*data:image/(png|jpe?g|gif|webp|svg\+xml)(?:;charset=[\w-]+)?;base64,([\w\s+/=%]*)")
 
 
-def rasterise(markup: str, **options: object) -> ImageFile.ImageFile:
-    """Markup that we wrote or cleaned, as an RGBA image. `options` are resvg's."""
-    import resvg_py
-
-    png = resvg_py.svg_to_bytes(markup, **{"dpi": _CSS_DPI, "skip_system_fonts": True, **options})  # type: ignore[arg-type]
-    return Image.open(io.BytesIO(png))
+def rasterise(markup: str, **options: object) -> Image.Image:
+    """Markup that we wrote, as an RGBA image. `options` are resvg's."""
+    return Image.open(io.BytesIO(_png_of(markup, **options)))
 
 
 def open_svg(path: Path, name: str) -> Image.Image:
@@ -37,16 +36,27 @@ def open_svg(path: Path, name: str) -> Image.Image:
     if path.stat().st_size > MOST_BYTES:
         raise QrError(f"{name} is over the limit of {MOST_BYTES // 10**6} MB for an SVG. Export it as PNG.")
     try:
-        root = _parsed(path.read_bytes())
-        links = _remove_links(root)
-        markup = ElementTree.tostring(root, encoding="unicode")
+        png, info = _cleaned_png(path.read_bytes())
     except (ElementTree.ParseError, RecursionError, LookupError) as error:
         raise QrError(f"{name} is not a valid SVG ({error}). Export it again.") from None
+    image = Image.open(io.BytesIO(png))
+    image.format, image.filename = "SVG", str(path)
+    image.info.update(info)
+    return image
+
+
+@lru_cache(maxsize=1)  # A job opens its picture several times, which for other formats reads only the header.
+def _cleaned_png(data: bytes) -> tuple[bytes, dict[str, object]]:
+    root, info = _parsed(data), dict[str, object]()
+    if _remove_links(root):
+        info["note"] = "The SVG links to other files, which were left out. Embed them in it to have them drawn."
     inches, is_physical = _longer_side(root)
     side = min(max(round(inches * _CSS_DPI), _SHORTEST), _LONGEST)
+    if is_physical:
+        info["dpi"] = (side / inches, side / inches)
     with tempfile.TemporaryDirectory() as empty:  # resvg takes an unknown "#name" for a file in this folder.
-        image = rasterise(
-            markup,
+        png = _png_of(
+            ElementTree.tostring(root, encoding="unicode"),
             width=side,
             height=side,
             resources_dir=empty,
@@ -54,13 +64,13 @@ def open_svg(path: Path, name: str) -> Image.Image:
             font_files=[str(DEFAULT_FONT)],
             **dict.fromkeys(("font_family", "serif_family", "sans_serif_family"), "DejaVu Sans"),
         )
-    image.load()
-    image.format, image.filename = "SVG", str(path)
-    if is_physical:
-        image.info["dpi"] = (side / inches, side / inches)
-    if links:
-        image.info["note"] = "The SVG links to other files, which were left out. Embed them in it to have them drawn."
-    return image
+    return png, info
+
+
+def _png_of(markup: str, **options: Any) -> bytes:
+    import resvg_py
+
+    return resvg_py.svg_to_bytes(markup, **{"dpi": _CSS_DPI, "skip_system_fonts": True, **options})
 
 
 def _parsed(data: bytes) -> ElementTree.Element:

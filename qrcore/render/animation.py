@@ -46,7 +46,8 @@ def render_frames(
     `frames` have the size of the picture that was solved, or of its canvas.
     """
     require_animatable(look)
-    require_frames(len(frames), *frames[0].shape[1::-1])
+    left, top, right, bottom = align(frames[0], code)[1].frame.picture  # Small frames have been enlarged.
+    require_frames(len(frames), right - left, bottom - top)
     done = 0.0
     while True:
         for attempt, extra in enumerate(_EXTRA_STRENGTHS, 1):
