@@ -1,4 +1,4 @@
-"""Changing how light a picture is in CIELAB, while it keeps its hues."""
+"""Conversion from CIELAB to sRGB that keeps lightness and hue."""
 
 from functools import cache
 
@@ -10,7 +10,7 @@ _LIGHTNESS_STEPS, _HUE_STEPS = 100, 180
 
 
 def from_lab(lightness: Tensor, ab: Tensor) -> Tensor:
-    """sRGB of lightness 0..100 and the hue of `ab` [2, H, W]. Out of gamut, the chroma is reduced."""
+    """The sRGB picture with this lightness, 0..100, and `ab` [2, H, W]. A colour outside the gamut loses chroma."""
     lightness = lightness.clamp(0, 100)
     hue = (torch.atan2(ab[1], ab[0]) * (_HUE_STEPS / (2 * torch.pi)) + (_HUE_STEPS / 2 + 0.5)).int()
     index = (lightness * (_LIGHTNESS_STEPS / 100) + 0.5).int() * (_HUE_STEPS + 1) + hue
@@ -21,7 +21,7 @@ def from_lab(lightness: Tensor, ab: Tensor) -> Tensor:
 
 @cache
 def _gamut() -> Tensor:
-    """The most chroma that sRGB has at each lightness and hue, by bisection."""
+    """A table of the largest chroma that sRGB can show at each lightness and hue, found by bisection."""
     lightness = torch.linspace(0, 100, _LIGHTNESS_STEPS + 1, dtype=torch.float32)[:, None].expand(-1, _HUE_STEPS + 1)
     hue = torch.linspace(-torch.pi, torch.pi, _HUE_STEPS + 1, dtype=torch.float32)
     chroma = torch.zeros_like(lightness)

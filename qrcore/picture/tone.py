@@ -1,4 +1,4 @@
-"""Tone adjustments that make a flat, dark or pale picture a better ground for a code (Wu et al., IV-E and IV-H)."""
+"""Tone adjustments that help a flat, dark or pale picture to carry a code (Wu et al., IV-E and IV-H)."""
 
 from collections.abc import Callable
 
@@ -17,14 +17,17 @@ def stretch_contrast(lightness: Tensor, mean: Tensor | float, gain: float) -> Te
 
 
 def equalised(lightness: Tensor, sample: Tensor) -> Tensor:
-    """Lightness 0..100 as its rank in `sample`. Ties share the middle rank, so a flat picture turns grey, not white."""
+    """Histogram equalisation: each lightness, 0..100, becomes its percentile in `sample`.
+
+    Equal values get the middle of their ranks, so that a picture of one tone turns grey and not white.
+    """
     counts = torch.bincount((sample.ravel() * ((_BINS - 1) / 100)).round().long().clamp(0, _BINS - 1), minlength=_BINS)
     ranks = 100 * (counts.cumsum(0) - counts / 2) / counts.sum()
     return ranks[(lightness * ((_BINS - 1) / 100)).round().long().clamp(0, _BINS - 1)]
 
 
 def adjustment(contrast: float, equalise: bool, sample: Tensor) -> Callable[[Tensor], Tensor]:
-    """A function that adjusts any part [3, H, W] of a picture, by the statistics of `sample`, a small copy of it."""
+    """A function that adjusts any part [3, H, W] of a picture. `sample`, a small copy of it, gives the statistics."""
     seen = rgb_to_lab(sample)[0]
     mean = (equalised(seen, seen) if equalise else seen).mean()
 

@@ -1,4 +1,4 @@
-"""Linear algebra over GF(2), bit-packed."""
+"""Linear algebra over GF(2), with the bits of each row packed into 64-bit words."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ import numpy as np
 def eliminate(matrices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Gauss-Jordan elimination of a stack of 0/1 matrices [count, rows, columns], all at once.
 
-    Returns the reduced matrices and each row's pivot column, which is as far left as it can be.
+    Returns the reduced matrices and each row's pivot column, which is the leftmost possible one.
     A row that reduces to zero has pivot -1.
     """
     count, rows, columns = matrices.shape

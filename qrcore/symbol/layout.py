@@ -1,4 +1,4 @@
-"""Where everything sits in an upright symbol (ISO/IEC 18004), from segno's tables."""
+"""The position of every pattern and codeword in an upright symbol (ISO/IEC 18004), built from segno's tables."""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -29,7 +29,7 @@ class Block:
     """One Reed-Solomon block."""
 
     modules: np.ndarray  # the flat module index of each bit: data first, then error correction
-    data: slice  # its share of the data bit stream
+    data: slice  # the part of the data bit stream that this block holds
 
     @property
     def data_bits(self) -> int:
@@ -41,7 +41,7 @@ class Block:
 
     @property
     def check(self) -> np.ndarray:
-        """The binary parity-check matrix, a row per bit: the rows of a valid block's 1 bits XOR to zero."""
+        """The binary parity-check matrix, with a row for each bit. In a valid block, the rows of 1 bits XOR to 0."""
         return _check_matrix(len(self.modules) // 8, self.parity_codewords)
 
 
@@ -64,14 +64,14 @@ def modules_across(version: int) -> int:
 
 
 def block_sizes(version: int, level: str) -> list[tuple[int, int]]:
-    """Data and error-correction codewords of each block (clause 7.5.1)."""
+    """The number of data codewords and of error-correction codewords in each block (clause 7.5.1)."""
     groups = cast(dict, consts.ECC[version])[consts.ERROR_MAPPING[level]]
     return [(g.num_data, g.num_total - g.num_data) for g in groups for _ in range(g.num_blocks)]
 
 
 @cache
 def capacity(version: int, level: str) -> int:
-    """Data bits that a symbol holds."""
+    """The number of data bits that a symbol holds."""
     return 8 * sum(data for data, _ in block_sizes(version, level))
 
 
@@ -80,7 +80,7 @@ def layout(version: int, level: str) -> Layout:
     roles, dark = _patterns(version)
     path = _placement(roles)
     sizes = np.array(block_sizes(version, level))
-    # Codewords are dealt out across the blocks, all data first (clause 7.6).
+    # The blocks' codewords are interleaved: first all the data, then all the error correction (clause 7.6).
     longest = sizes.max(0)
     dealt = np.concatenate([np.arange(longest[part])[:, None] < sizes[:, part] for part in (0, 1)])
     position = np.cumsum(dealt).reshape(dealt.shape) - 1
@@ -100,7 +100,7 @@ def layout(version: int, level: str) -> Layout:
 
 @cache
 def pattern_centres(version: int, turns: int) -> tuple[tuple[int, int, bool], ...]:
-    """The row and column at the centre of each finder and alignment pattern as shown, and whether it is a finder."""
+    """For each finder and alignment pattern: its centre's row and column after `turns`, and whether it is a finder."""
     last = modules_across(version) - 1
     steps = consts.ALIGNMENT_POS[version - 2] if version > 1 else ()
     found = [(3, 3, True), (3, last - 3, True), (last - 3, 3, True)]
@@ -112,7 +112,7 @@ def pattern_centres(version: int, turns: int) -> tuple[tuple[int, int, bool], ..
 
 
 def _patterns(version: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each module's role, and the function patterns (clause 6.3)."""
+    """Each module's role, and which modules of the function patterns are dark (clause 6.3)."""
     n = modules_across(version)
     roles, dark = np.zeros((n, n), np.uint8), np.zeros((n, n), bool)
     y, x = np.ogrid[:n, :n]
@@ -144,7 +144,7 @@ def _format_positions(n: int) -> list[tuple[list[int], list[int]]]:
 
 
 def _placement(roles: np.ndarray) -> np.ndarray:
-    """Data modules in the order that bits fill them: up and down strips two modules wide (clause 7.7.3)."""
+    """The data modules in the order that bits fill them, up and down columns two modules wide (clause 7.7.3)."""
     n = len(roles)
     strips = np.delete(np.arange(n * n).reshape(n, n), 6, axis=1)[:, ::-1].reshape(n, -1, 2).transpose(1, 0, 2).copy()
     strips[::2] = strips[::2, ::-1]
@@ -162,7 +162,10 @@ def _mask_patterns(n: int) -> np.ndarray:
 
 @lru_cache(maxsize=64)
 def _check_matrix(codewords: int, parity_codewords: int) -> np.ndarray:
-    """Syndrome i is the block evaluated at alpha^i, and bit b of a codeword stands for alpha^b."""
+    """The Reed-Solomon checks in binary form.
+
+    Syndrome i is the block's polynomial evaluated at alpha^i, and bit b of a codeword stands for alpha^b.
+    """
     powers = np.array(reedsolo.init_tables(0x11D)[1][:255], np.uint8)
     degree, bit, root = np.ogrid[codewords - 1 : -1 : -1, 7:-1:-1, :parity_codewords]
     return np.unpackbits(powers[(bit + root * degree) % 255].reshape(8 * codewords, -1), axis=1)

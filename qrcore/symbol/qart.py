@@ -1,8 +1,8 @@
 """The QArt solver: the valid symbol nearest to a wanted pattern.
 
-Cox's construction, turned into soft-decision decoding. Start from the wanted pattern, which breaks each block's
-parity checks, and mend them by giving up the cheapest modules. Eliminating on the parity-check matrix finds those
-modules, and one elimination serves all eight masks, since a mask changes only the syndrome.
+This is Russ Cox's QArt construction, recast as soft-decision decoding. The wanted pattern fails each block's parity
+checks, so the solver flips the cheapest modules that make the checks pass. Gaussian elimination on the parity-check
+matrix finds those modules. One elimination serves all eight masks, because a mask changes only the syndrome.
 """
 
 from collections.abc import Sequence
@@ -17,8 +17,10 @@ from .layout import MASKS, TURNS, Block, Layout
 from .layout import layout as layout_of
 from .stream import Stream, data_stream, text_with_tail
 
-_CANDIDATES = 96  # further modules that may be given up to spare costlier pivots: more is slower and a little nearer
-_BATCH = 32  # eliminations done at once: enough to hide NumPy's call overhead, few enough to stay in cache
+# This many modules besides the pivots may be flipped, if that saves flipping costlier pivots. More are slower, and
+# bring the symbol only a little closer to the wanted pattern.
+_CANDIDATES = 96
+_BATCH = 32  # Eliminations are batched to hide NumPy's call overhead. A batch of this size stays in the CPU's cache.
 
 
 def solve(
@@ -38,7 +40,8 @@ def solve(
         return symbol
     while True:
         bits = symbol.data_bits()
-        # 1000..1023 are the numbers whose top five bits are set. Holding one of those at 0 rules them out for good.
+        # Ten bits hold three digits, so 1000 to 1023 are invalid. Each of these values has its top five bits set, so
+        # fixing the first bit at 0 keeps the group valid when the symbol is solved again.
         overflowing = stream.digit_groups[bits[stream.digit_groups[:, :5]].all(1)]
         if not overflowing.size:
             return replace(symbol, text=text_with_tail(text, stream, bits))
@@ -66,16 +69,17 @@ def nearest(
 ) -> Symbol:
     """The valid symbol with the fixed bits of `stream` that costs least.
 
-    `preference` is [n, n] as the picture is seen: positive wants dark, negative wants light, and its size is the
-    cost of the opposite. It may also be [turns, n, n], with one for each turn.
-    `greedy` fills modules in plain order of that cost, as Cox does.
+    `preference` is [n, n], in the picture's orientation. A positive value asks for a dark module and a negative one
+    for a light module, and its magnitude is the cost of getting the opposite. It may also be [turns, n, n], with one
+    preference for each turn. `greedy` assigns modules strictly in order of cost, as Cox does, with no further search.
     """
     each = np.broadcast_to(preference, (len(turns), *layout.roles.shape))
     upright = np.stack([np.rot90(one, -turn).ravel() for one, turn in zip(each, turns, strict=True)]).astype(np.float32)
     wanted, cost = upright > 0, np.abs(upright)
     blanks = layout.blanks[list(masks)].reshape(len(masks), -1)
     bits = np.zeros((len(turns), *blanks.shape), bool)  # [turn, mask, module], before masking
-    if stream.free.any() and not stream.digit_groups.size:  # the standard has them at 0, and a digit tail conforms
+    # The standard sets the remainder bits to 0. They follow the picture only if the padding is not standard either.
+    if stream.free.any() and not stream.digit_groups.size:
         bits[..., layout.remainder] = wanted[:, None, layout.remainder] ^ blanks[:, layout.remainder]
     systems = []
     for block in layout.blocks:
@@ -97,7 +101,10 @@ def nearest(
 def _mend_parity(
     bits: np.ndarray, cost: np.ndarray, systems: list[tuple[Block, int, np.ndarray]], spare: int, greedy: bool
 ) -> None:
-    """Flip the cheapest `bits` that make each block valid. A system is a block, a turn and its free bits by cost."""
+    """Flip the cheapest `bits` that make each block valid.
+
+    Each of `systems` is a block, a turn, and the block's free bits from the cheapest to the costliest.
+    """
     rows, masks = 8 * systems[0][0].parity_codewords, bits.shape[1]
     width = rows + spare
     matrices = np.zeros((len(systems), rows, width + masks), np.uint8)
@@ -106,7 +113,7 @@ def _mend_parity(
         syndromes = bits[turn][:, block.modules].astype(np.float32) @ block.check.astype(np.float32)
         matrix[:, width:] = syndromes.T.astype(np.int32) & 1
     reduced, pivots = eliminate(matrices)
-    if pivots.max() >= width:  # the cheapest bits alone cannot satisfy every check
+    if pivots.max() >= width:  # The cheapest bits alone cannot satisfy every check, so try again with more.
         return _mend_parity(bits, cost, systems, 2 * width, greedy)
     for matrix, pivot, (block, turn, order) in zip(reduced, pivots, systems, strict=True):
         matrix, pivot = matrix[pivot >= 0], pivot[pivot >= 0]
@@ -122,12 +129,12 @@ def _mend_parity(
 def _best_pair(
     effects: np.ndarray, pivots: np.ndarray, others: np.ndarray, flips: np.ndarray, cost: np.ndarray
 ) -> np.ndarray:
-    """For each mask, the change to `flips` from giving up the best none, one or two of `others`.
+    """For each mask, the cheapest change to `flips` that flips at most two of the modules `others`.
 
-    Giving up a module toggles the pivots in its column of `effects`. With toggles written as signs, the cost of
-    every pair is one matrix product.
+    Flipping such a module toggles the pivots in its column of `effects`. When toggles are written as signs, one
+    matrix product gives the cost of every pair.
     """
-    moves = np.zeros((1 + len(others), len(cost)), bool)  # the first move does nothing
+    moves = np.zeros((1 + len(others), len(cost)), bool)  # The first move changes nothing.
     moves[1:, pivots] = effects.T
     moves[1 + np.arange(len(others)), others] = True
     signs = 1 - 2 * moves[:, pivots].astype(np.float32)
