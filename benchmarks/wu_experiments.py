@@ -2,7 +2,7 @@
 
     python -m benchmarks.wu_experiments [quality | parameters | tilt | length]...
 
-Their renderer runs once, at their settings, and is not strengthened: that would hide what each setting does.
+Their renderer runs once, at their settings, and is not strengthened, which would hide what each setting does.
 """
 
 import hashlib
@@ -14,29 +14,27 @@ from functools import cache
 import matplotlib.pyplot as plt
 import numpy as np
 
+from qrcore.options.making import Blend, Choices
 from qrcore.picture import Pixels
-from qrcore.render import lab
 from qrcore.render.bare import bare_symbol
-from qrcore.render.shapes import Shapes
-from qrcore.render.wu import renderer as wu
+from qrcore.render.driver import render
 from qrcore.render.wu.style import stylize
 from qrcore.render.wu.style_loss import PAPER_SIDE
 from qrcore.scanner.decode.camera import Shot, photograph, to_grey
 from qrcore.scanner.decode.decoders import texts, zxing
-from qrcore.scanner.model.loss import Demand
-from qrcore.solving import Choices, solve
+from qrcore.solving import solve
 from qrcore.subject.priority import estimate_priority
 from qrcore.symbol.code import Code
 from qrcore.symbol.frame import region
 
 from .scoring import IMAGES, OUT, pictures, scan, structure
-from .wu_plain import TEXT, baseline
+from .wu_plain import TEXT, baseline, unverified
 
-NAMES = ("astronaut", "cat", "great-wave", "starry-night", "sunflower")
+NAMES = ("astronaut", "bridge", "cat", "starry-night", "sunflower")
 
 _TILTS = range(0, 75, 5)
-_SHOTS = 4  # at each tilt, each about another axis
-_PITCH = 6  # camera pixels a module
+_SHOTS = 4  # This many photographs are taken at each tilt, each about a different axis.
+_PITCH = 6  # The camera's pixels per module.
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +46,7 @@ class Case:
         return pixels[region(self.code.frame.box)]
 
     def stylized(self) -> Pixels:
-        """Kept between runs. Empty benchmarks/out after changing the style stage."""
+        """The style stage's result, cached on disk. Empty benchmarks/out after changing that stage."""
         key = hashlib.sha256(self.canvas.tobytes() + self.code.symbol.modules.tobytes()).hexdigest()[:16]
         path = OUT / f"stylized-{key}.npy"
         if not path.exists():
@@ -58,7 +56,7 @@ class Case:
 
     def render(self, styled: bool = True, **blend: float) -> Pixels:
         stylized = self.square(self.stylized()) if styled else None
-        return wu.correct(self.canvas, self.code, Demand(0.5, 0.5), Shapes(), stylized, wu.Blend(**blend))
+        return unverified(self.canvas, self.code, stylized, Blend(**blend))
 
     def measure(self, pixels: Pixels, scanned: bool = True) -> dict[str, float]:
         scans = {"scan": scan(pixels, self.code.text)} if scanned else {}
@@ -82,7 +80,7 @@ def mean(label: str, draw: Callable[[Case], Pixels], text: str = TEXT) -> dict[s
 def by_default_method(case: Case) -> Pixels:
     picture = case.square(case.canvas)
     [(code, canvas)] = solve([picture], TEXT, 0.5, [estimate_priority(picture)], Choices(version=6))
-    return lab.render(canvas, code)
+    return render(canvas, code).pixels
 
 
 def quality() -> None:
@@ -109,7 +107,10 @@ def parameters() -> None:
     sweeps = {
         "beta": {f"{beta:g}": {"beta": beta} for beta in (0, 0.5, 1, 1.4, 2)},
         "gamma": {f"{gamma:g}": {"gamma": gamma} for gamma in (0, 0.3, 0.6, 1)},
-        "thresholds": {f"{low}/{260 - low}": {"low": low, "high": 260 - low} for low in (130, 110, 90, 50, 10)},
+        "thresholds": {
+            f"{dark}/{260 - dark}": {"dark_threshold": dark, "light_threshold": 260 - dark}
+            for dark in (130, 110, 90, 50, 10)
+        },
     }
     figure, axes = plt.subplots(1, 3, figsize=(10, 2.8), sharey=True, layout="constrained")
     for plot, (name, sweep) in zip(axes, sweeps.items(), strict=True):

@@ -1,6 +1,6 @@
-"""Wu et al. as printed, with nothing done for speed: the baseline for the product's style stage.
+"""A direct transcription of Wu et al., with nothing done for speed. It is the baseline for the product's style stage.
 
-The style stage shares only the weights and the choice of omega with the product, so it also checks the product's loss.
+Its style stage shares only VGG-16's weights and the layers' weights with the product, so it also checks our loss.
 """
 
 from collections.abc import Callable
@@ -11,34 +11,42 @@ from torch import Tensor
 from torchvision.models.vgg import cfgs, make_layers
 from torchvision.transforms.functional import normalize
 
+from qrcore.options.making import DEFAULT_BLEND, Blend, Choices, Look
 from qrcore.picture import Pixels
 from qrcore.picture.colour import to_pixels, to_tensor
-from qrcore.render.shapes import Shapes
-from qrcore.render.wu import renderer as wu
+from qrcore.render.drawing import Job
+from qrcore.render.wu import method
 from qrcore.render.wu.style_loss import LAYER_WEIGHTS, PAPER_SIDE
 from qrcore.render.wu.vgg import weights_path
-from qrcore.scanner.model.loss import Demand
-from qrcore.solving import Choices, solve
+from qrcore.scanner.model.loss import Strength
+from qrcore.solving import solve
 from qrcore.subject.priority import estimate_priority
 from qrcore.symbol.code import Code
 from qrcore.symbol.frame import region
 
 from .scoring import square
 
-TEXT = "https://www.bing.com/"  # the paper's
+TEXT = "https://www.bing.com/"  # This is the text that the paper encodes.
 
-_LAYERS = (1, 6, 11, 18, 25)  # the ReLUs of conv1_1 to conv5_1
+_LAYERS = (1, 6, 11, 18, 25)  # The indices of the ReLUs after conv1_1 to conv5_1.
 
 
 def plain(pixels: Pixels, text: str) -> Pixels:
     """All three stages, at the paper's version 6 and 369 px. No decoder reads the result."""
     code, canvas = baseline(pixels, text)
-    stylized = transfer(canvas[region(code.frame.box)], code)
-    return wu.correct(canvas, code, Demand(0.5, 0.5), Shapes(), stylized)
+    return unverified(canvas, code, transfer(canvas[region(code.frame.box)], code))
+
+
+def unverified(
+    canvas: Pixels, code: Code, stylized: Pixels | None = None, blend: Blend = DEFAULT_BLEND, strength: float = 0.5
+) -> Pixels:
+    """One run of the paper's renderer, which is neither read nor strengthened. `stylized` is the symbol's square."""
+    job = Job(canvas, code, Look("wu"), blend, stylized, torch.device("cpu"))
+    return method.draw(job, Strength(strength, strength)).raster(canvas)
 
 
 def baseline(pixels: Pixels, text: str) -> tuple[Code, Pixels]:
-    """Q^Art (III-A) and its canvas."""
+    """The paper's baseline symbol, Q^Art (III-A), and its canvas."""
     picture = square(pixels, PAPER_SIDE)
     choices = Choices(version=6, level="L", target="threshold")
     return solve([picture], text, 0.5, [estimate_priority(picture, "centre")], choices)[0]
@@ -51,7 +59,7 @@ def transfer(
     accuracy: float = 200,
     watch: Callable[[Tensor, list[float]], None] = lambda image, terms: None,
 ) -> Pixels:
-    """Q^t (III-B): L-BFGS from Q^Art, as in Gatys et al., one back-propagation an iteration."""
+    """The stylised symbol, Q^t (III-B), by L-BFGS from Q^Art as in Gatys et al. An iteration is one backward pass."""
     terms = losses(picture, code, accuracy)
     image = _drawn(code).clone().requires_grad_()
     optimiser = torch.optim.LBFGS([image], max_iter=1)

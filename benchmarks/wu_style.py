@@ -1,4 +1,4 @@
-"""The style stage beside the plain transcription, and the paper's claim for its accuracy loss (IV-K).
+"""Compares the style stage with the direct transcription, and tests the paper's claim for its accuracy loss (IV-K).
 
 python -m benchmarks.wu_style [speed [PICTURE...] | accuracy]
 """
@@ -19,7 +19,7 @@ from .scoring import IMAGES, pictures
 
 
 def speed(names: list[str]) -> None:
-    """Both stages' times include loading the weights. The plain transcription's loss function marks both."""
+    """Both times include loading the weights. The transcription's loss function scores both results."""
     print("| picture | ours, s | plain, s | our loss | plain loss |\n|---|---|---|---|---|")
     for name in names:
         code, canvas = wu_plain.baseline(pictures()[name], wu_plain.TEXT)
@@ -32,8 +32,8 @@ def speed(names: list[str]) -> None:
         theirs = wu_plain.transfer(canvas[box], code)
         end = time.perf_counter()
         terms = wu_plain.losses(canvas[box], code)
-        marks = " | ".join(f"{float(terms(to_tensor(result)).sum()):.3g}" for result in (ours, theirs))
-        print(f"| {name} | {middle - start:.1f} | {end - middle:.1f} | {marks} |", flush=True)
+        scores = " | ".join(f"{float(terms(to_tensor(result)).sum()):.3g}" for result in (ours, theirs))
+        print(f"| {name} | {middle - start:.1f} | {end - middle:.1f} | {scores} |", flush=True)
     print(f"Peak memory of the process after our first run: {peak:.2f} GB")
 
 
@@ -60,7 +60,7 @@ def accuracy(name: str = "starry-night") -> None:
 
 
 def _blockiness(image: Tensor) -> float:
-    """The mean step in luma across module borders, over the mean step between any two pixels: 1 shows no grid."""
+    """The mean step in luma at module borders, divided by the mean step anywhere. At 1, no grid shows."""
     grey = luma(image)
     steps = torch.cat([grey, grey.T]).diff(dim=1).abs()
     return float(steps[:, 8::9].mean() / steps.mean())
@@ -69,7 +69,7 @@ def _blockiness(image: Tensor) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("part", nargs="?", choices=("speed", "accuracy"))
-    parser.add_argument("names", nargs="*", default=["astronaut", "great-wave"], metavar="PICTURE")
+    parser.add_argument("names", nargs="*", default=["astronaut", "bridge"], metavar="PICTURE")
     arguments = parser.parse_args()
     if arguments.part != "accuracy":
         speed(arguments.names)

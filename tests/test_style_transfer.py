@@ -13,6 +13,7 @@ import qrcore
 from benchmarks import wu_plain
 from host.samples import URL, photo, texts
 from qrcore import Placement, QrError
+from qrcore.options.making import Choices, Colours
 from qrcore.options.style import Styling, Weights
 from qrcore.picture.colour import luma, to_tensor
 from qrcore.render.wu import style_loss
@@ -21,8 +22,8 @@ from qrcore.render.wu.style import stylize
 from qrcore.render.wu.style_loss import accuracy_target, gram, half_squared_error, style_error, total_loss
 from qrcore.render.wu.vgg import Vgg, weights_path
 from qrcore.scanner.model.grid import canvas_grid
-from qrcore.scanner.model.loss import Demand, Risk
-from qrcore.solving import Choices, solve
+from qrcore.scanner.model.loss import ScanLoss, Strength
+from qrcore.solving import solve
 from qrcore.symbol.frame import region
 
 CPU = torch.device("cpu")
@@ -86,11 +87,19 @@ def test_the_stylised_symbol_keeps_its_modules_and_lowers_the_loss(small):
     assert np.array_equal(styled, canvas)
 
 
+def test_the_stylised_symbol_of_a_light_on_dark_code_is_inverted_too():
+    choices, colours = Choices(version=1, target="threshold"), Colours("white", "black")
+    [(code, canvas)] = solve([photo(size=(189, 189))], "HI", choices=choices, colours=colours)
+    styled = stylize(canvas, code, styling=Styling(steps=1))[region(code.frame.box)]
+    centres = luma(to_tensor(styled))[4::9, 4::9].numpy()
+    assert np.mean((centres > centres.mean()) == code.symbol.modules) > 0.9
+
+
 def test_it_is_the_same_under_inference_mode(small):
     code, canvas = small
     with torch.inference_mode():
-        inside = stylize(canvas, code, photo("great-wave.jpg"), QUICK)
-    assert np.array_equal(inside, stylize(canvas, code, photo("great-wave.jpg"), QUICK))
+        inside = stylize(canvas, code, photo("starry-night.jpg"), QUICK)
+    assert np.array_equal(inside, stylize(canvas, code, photo("starry-night.jpg"), QUICK))
 
 
 def test_a_style_gives_its_colours_and_the_scanner_model_holds_the_modules(small):
@@ -102,12 +111,12 @@ def test_a_style_gives_its_colours_and_the_scanner_model_holds_the_modules(small
         < 20
         < np.abs(canvas.mean((0, 1)) - night.mean((0, 1))).max()
     )
-    risk = Risk(code.symbol, Demand(0.5, 0.5), CPU)
-    with_model, without = (risk(canvas_grid(luma(to_tensor(result)), code)) for result in (held, free))
+    loss = ScanLoss(code, Strength(0.5, 0.5), CPU)
+    with_model, without = (loss(canvas_grid(luma(to_tensor(result)), code)) for result in (held, free))
     assert with_model < 0.9 * without
 
 
-@pytest.mark.parametrize("style", [np.full((1, 1, 3), 200, np.uint8), photo("great-wave.jpg", (900, 3))])
+@pytest.mark.parametrize("style", [np.full((1, 1, 3), 200, np.uint8), photo("starry-night.jpg", (900, 3))])
 def test_a_poster_takes_any_style_at_a_bounded_size(style, monkeypatch):
     seen, forward = [], Vgg.__call__
     monkeypatch.setattr(Vgg, "__call__", lambda self, rgb: seen.append(rgb[0].numel()) or forward(self, rgb))
@@ -140,6 +149,28 @@ def test_make_takes_a_style(method, monkeypatch):
     result = qrcore.make(Image.fromarray(photo()), URL, method=method, style=Image.fromarray(photo("starry-night.jpg")))
     red, _, blue = result.pixels.mean((0, 1))
     assert texts(result.pixels) == [URL] and blue > red  # the cat is orange
+
+
+@pytest.mark.parametrize("method", ["scanner", "wu"])
+def test_a_style_leaves_the_kept_area_alone(method, monkeypatch):
+    monkeypatch.setattr("qrcore.making.Styling", lambda vgg: QUICK)
+    keep = np.pad(np.ones((64, 64), bool), 96)
+    style = Image.fromarray(photo("starry-night.jpg"))
+    result = qrcore.make(Image.fromarray(photo()), URL, method=method, style=style, keep=Image.fromarray(keep))
+    assert texts(result.pixels) == [URL]
+    assert np.array_equal(result.pixels[region(result.box)][keep], photo()[keep])
+
+
+@pytest.mark.parametrize("style", [None, Image.fromarray(photo("starry-night.jpg"))], ids=["own", "another"])
+def test_the_hosts_autocast_and_default_dtype_change_nothing(style, monkeypatch, request):
+    monkeypatch.setattr("qrcore.making.Styling", lambda vgg: Styling(steps=2, size=64))
+    options = {"method": "wu", "style": style}
+    usual = qrcore.make(Image.fromarray(photo()), URL, **options)
+    request.addfinalizer(lambda: torch.set_default_dtype(torch.float32))
+    for dtype in (torch.float64, torch.bfloat16):
+        torch.set_default_dtype(dtype)
+        with torch.inference_mode(), torch.autocast("cpu"):
+            assert np.array_equal(qrcore.make(Image.fromarray(photo()), URL, **options).pixels, usual.pixels)
 
 
 def test_missing_or_wrong_weights_are_named(tmp_path):

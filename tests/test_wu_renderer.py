@@ -8,27 +8,37 @@ import pytest
 import torch
 from kornia.color import rgb_to_lab
 
+from benchmarks.wu_plain import unverified
 from host.samples import URL, photo, texts
 from qrcore import Placement, QrError
+from qrcore.options.declare import options_of
+from qrcore.options.making import DEFAULT_COLOURS, Blend, Choices, Colours, Look
 from qrcore.picture.colour import to_tensor
 from qrcore.picture.resize import scaled
-from qrcore.picture.tone import Tone, equalised, stretch_contrast
+from qrcore.picture.tone import equalised, stretch_contrast
+from qrcore.render import driver
 from qrcore.render.bare import bare_symbol
-from qrcore.render.driver import METHODS, Look, render
-from qrcore.render.shapes import DOTS, FINDERS, Shapes, dot
+from qrcore.render.methods import METHODS
 from qrcore.render.wu import renderer as wu
-from qrcore.scanner.model.loss import Demand
-from qrcore.solving import Choices, solve
+from qrcore.render.wu.dots import dot
+from qrcore.scanner.decode.camera import to_grey
+from qrcore.solving import solve
 from qrcore.subject.priority import estimate_priority
 from qrcore.symbol.frame import region
 
 WU = Look("wu")
+DOTS, FINDERS = (options_of(Look)[name].choices for name in ("dots", "finders"))
 t = torch.tensor
 
 
-def solved(pixels, robustness=0.5, placement=None, mask=None, text=URL):
+def render(*args, **keywords):
+    return driver.render(*args, **keywords).pixels
+
+
+def solved(pixels, robustness=0.5, placement=None, mask=None, keep=None, colours=DEFAULT_COLOURS):
     priority = estimate_priority(pixels, "centre", mask=mask)
-    return solve([pixels], text, robustness, [priority], Choices(target="threshold"), [placement or Placement()])[0]
+    choices, placements = Choices(target="threshold"), [placement or Placement()]
+    return solve([pixels], URL, robustness, [priority], choices, placements, keeps=[keep], colours=colours)[0]
 
 
 def change(result, canvas):
@@ -51,7 +61,7 @@ def test_eq_7_never_passes_the_blend():
 
 
 def test_eq_8_has_three_outcomes():
-    assert wu.read(t([89.0, 91, 169, 171]) / 255, wu.Blend()).tolist() == [0, 0.5, 0.5, 1]
+    assert wu.read(t([89.0, 91, 169, 171]) / 255, Blend()).tolist() == [0, 0.5, 0.5, 1]
 
 
 def test_eq_11_raises_what_is_wrong_and_lowers_what_is_right():
@@ -63,14 +73,14 @@ def test_algorithm_1_strengthens_only_the_modules_that_need_it():
     light = t([[1.0, 0], [0, 1]])
     blended, grey = torch.kron(light, torch.ones(9, 9)), torch.full((18, 18), 0.9)
     mask = torch.full((2, 2), 0.1)
-    weights = wu.tune(grey, blended, mask, light, wu.Blend())
-    assert torch.equal(wu.read(torch.lerp(grey[:2, :2], light, wu.share_of_blend(mask, weights)), wu.Blend()), light)
+    weights = wu.tune(grey, blended, mask, light, Blend())
+    assert torch.equal(wu.read(torch.lerp(grey[:2, :2], light, wu.share_of_blend(mask, weights)), Blend()), light)
     assert (weights[light == 1] <= 1).all()
 
 
 def test_algorithm_1_ends_when_no_weight_would_do():
     grey = torch.full((18, 18), 0.5)
-    assert wu.tune(grey, grey, torch.ones(2, 2), torch.ones(2, 2), wu.Blend()).isfinite().all()
+    assert wu.tune(grey, grey, torch.ones(2, 2), torch.ones(2, 2), Blend()).isfinite().all()
 
 
 def test_eq_12():
@@ -92,23 +102,50 @@ def test_eq_13_to_15():
 
 
 def test_the_default_robustness_is_the_paper_and_the_most_is_a_plain_code(cat):
-    assert wu.strengthened(wu.Blend(), 0.5) == wu.Blend(beta=1.4, gamma=0.6, high=170, low=90, centre=1 / 3)
+    assert wu.strengthened(Blend(), 0.5) == Blend(
+        beta=1.4, gamma=0.6, light_threshold=170, dark_threshold=90, centre=1 / 3
+    )
     code, canvas = cat
-    strongest = wu.correct(canvas, code, Demand(2, 2), Shapes(), canvas)
+    strongest = unverified(canvas, code, canvas, strength=2)
     assert change(strongest, bare_symbol(code)).mean() < 20
 
 
 def test_the_rendered_centres_pass_the_thresholds():
     code, canvas = solve([photo(size=(261, 261))], URL, choices=Choices(version=3, target="threshold"))[0]
-    result = wu.correct(canvas, code, Demand(0.5, 0.5), Shapes())[region(code.frame.box)]
+    result = unverified(canvas, code)[region(code.frame.box)]
     centres = rgb_to_lab(to_tensor(result))[0].view(29, 9, 29, 9)[:, 3:6, :, 3:6].mean((1, 3)).numpy() * 2.55
     assert np.where(code.symbol.modules, centres < 92, centres > 168).mean() > 0.98
 
 
-@pytest.mark.parametrize("shapes", [*map(Shapes, DOTS[1:]), *(Shapes(finders=kind) for kind in FINDERS[1:])], ids=str)
-def test_every_shape_scans(cat, shapes):
+@pytest.mark.parametrize(("dots", "finders"), [*((d, "square") for d in DOTS[1:]), *(("auto", f) for f in FINDERS[1:])])
+def test_every_shape_scans(cat, dots, finders):
     code, canvas = cat
-    assert texts(render(canvas, code, Look("wu", shapes, blend=wu.Blend(beta=0.5)))) == [URL]
+    assert texts(render(canvas, code, Look("wu", dots, finders), blend=Blend(beta=0.5))) == [URL]
+
+
+def test_each_style_of_dot_is_drawn_differently(cat):
+    code, canvas = cat
+    assert len({driver.draw(canvas, code, Look("wu", dots)).raster(canvas).tobytes() for dots in DOTS[1:]}) == len(
+        DOTS[1:]
+    )
+
+
+def test_a_kept_area_is_unchanged():
+    keep = cv2.circle(np.zeros((300, 300), np.float32), (150, 150), 45, 1, -1)
+    code, canvas = solved(photo(size=(300, 300)), keep=keep)
+    result = render(canvas, code, WU)
+    assert texts(result) == [URL]
+    assert change(result, canvas)[region(code.frame.picture)][keep > 0].max() == 0
+
+
+@pytest.mark.parametrize(("ink", "paper"), [("#14284b", "#fff8e7"), ("#fff8e7", "#14284b")])
+def test_the_data_modules_follow_the_polarity_of_ink_and_paper(ink, paper):
+    code, canvas = solved(photo(size=(300, 300)), colours=Colours(ink, paper))
+    centres = ((np.arange(code.symbol.size) + 0.5) * code.pitch).astype(int)
+    greys = to_grey(unverified(canvas, code)[region(code.frame.box)])[centres][:, centres]
+    assert np.mean((greys > 128) == (code.symbol.modules == (ink == "#fff8e7"))) > 0.95
+    result = render(canvas, code, WU)
+    assert texts(result) == [URL] and "#" + result[0, 0].tobytes().hex() == paper
 
 
 @pytest.mark.parametrize("level", [0, 128, 255])
@@ -119,34 +156,34 @@ def test_a_flat_picture_scans(level):
 
 def test_settings_that_do_not_scan_are_strengthened(cat):
     code, canvas = cat
-    weak = wu.Blend(beta=0, high=128, low=128, centre=0.1)
-    assert not texts(wu.correct(canvas, code, Demand(0.5, 0.5), Shapes(), blend=weak))
-    assert texts(render(canvas, code, Look("wu", blend=weak))) == [URL]
+    weak = Blend(beta=0, light_threshold=128, dark_threshold=128, centre=0.1)
+    assert not texts(unverified(canvas, code, blend=weak))
+    assert texts(render(canvas, code, WU, blend=weak)) == [URL]
 
 
 def test_white_in_the_mask_protects():
     left = np.zeros((300, 300), np.float32)
     left[90:210, 30:150] = 1
-    harm = []
+    changes = []
     for mask in (left, left[:, ::-1].copy()):
         code, canvas = solved(photo(size=(300, 300)), mask=mask)
-        result = wu.correct(canvas, code, Demand(0.5, 0.5), Shapes())
-        harm.append(change(result, canvas)[region(code.frame.box)][left > 0].mean())
-    assert harm[0] < 0.8 * harm[1]
+        result = unverified(canvas, code)
+        changes.append(change(result, canvas)[region(code.frame.box)][left > 0].mean())
+    assert changes[0] < 0.8 * changes[1]
 
 
 def test_more_robustness_changes_more():
-    harm = []
+    changes = []
     for robustness in (0.2, 0.5, 0.9):
         code, canvas = solved(photo())
-        harm.append(change(wu.correct(canvas, code, Demand(robustness, robustness), Shapes()), canvas).mean())
-    assert harm == sorted(set(harm))
+        changes.append(change(unverified(canvas, code, strength=robustness), canvas).mean())
+    assert changes == sorted(set(changes))
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_a_poster_changes_only_under_the_code(method):
     code, canvas = solved(photo(size=(900, 620)), placement=Placement(0.43, 0.8, 0.3))
-    result = render(canvas, code, Look(method, tone=Tone(1.5, equalise=True)))
+    result = render(canvas, code, Look(method, contrast=1.5, equalise=True))
     assert texts(result) == [URL]
     reach = region(code.frame.reach(code.symbol.size))
     result[reach] = canvas[reach]
@@ -157,7 +194,7 @@ def test_a_poster_changes_only_under_the_code(method):
 def test_tone_adjustments_bring_out_a_dim_picture(method):
     dim = photo() // 4 + 96
     code, canvas = solved(dim)
-    results = [render(canvas, code, Look(method, tone=tone)) for tone in (Tone(), Tone(4), Tone(equalise=True))]
+    results = [render(canvas, code, Look(method, **tone)) for tone in ({}, {"contrast": 4}, {"equalise": True})]
     middles = [result[region(code.frame.box)][90:166, 90:166, 1].astype(np.float32) for result in results]
     detail = dim[90:166, 90:166, 1] - cv2.blur(dim[90:166, 90:166, 1].astype(np.float32), (3, 3))
     none, stretched, spread = (float((middle * detail).sum()) for middle in middles)
@@ -180,7 +217,7 @@ def test_the_default_method_renders_the_stylized_picture(cat):
 
 
 @pytest.mark.parametrize(
-    "bad", [lambda: Look("oil"), lambda: Tone(0), lambda: wu.Blend(gamma=2), lambda: wu.Blend(high=80)]
+    "bad", [lambda: Look("oil"), lambda: Look(contrast=0), lambda: Blend(gamma=2), lambda: Blend(light_threshold=80)]
 )
 def test_bad_settings_are_refused(bad):
     with pytest.raises(QrError, match=r"Choose one|Give a number|Swap them"):

@@ -1,7 +1,9 @@
 """Wu et al.'s renderer as a method of the driver."""
 
 from dataclasses import replace
+from functools import cache
 
+from ...scanner.model.grid import with_quiet_zone
 from ...scanner.model.loss import Strength
 from .. import weaving
 from ..drawing import Drawing, Job
@@ -9,30 +11,38 @@ from ..methods import Attempt
 from ..scene import Protection, working_pixels
 from .renderer import blending
 
+# The blend reaches black and white, so the patterns get this much more strength than they would on a photograph.
+_BOLDER_PATTERNS = 0.5
+
 
 def start(job: Job) -> Attempt:
-    """The first attempt is the paper's own. Later ones add the Weaver to it.
+    """The first attempt is the paper's renderer alone. Stronger attempts run the default method on its result.
 
     The paper's fixed thresholds cannot tell why a wide, even area fails, and widening them would erase the picture.
     """
-    painted: list[Drawing] = []
+    robustness = job.code.robustness
+    first = cache(lambda: draw(job, Strength(robustness, robustness)))
 
     def attempt(strength: Strength, previous: Drawing | None) -> Drawing:
-        if not painted:
-            painted.append(draw(job, Strength(job.code.robustness, job.code.robustness)))
-        [first] = painted
-        if max(strength.data, strength.patterns) <= job.code.robustness:
-            return first
-        blended = Drawing(job.code, job.device, first.retouches[:1]).raster(job.pixels)
-        stronger = weaving.draw(replace(job, pixels=blended, look=replace(job.look, dots="auto")), strength)
-        return replace(stronger, retouches=(first.retouches[0], *stronger.retouches))
+        if max(strength.data, strength.patterns) <= robustness:
+            return first()
+        blend = first().retouches[0]
+        blended = Drawing(job.code, job.device, (blend,)).raster(job.pixels)
+        stronger = weaving.draw(replace(job, pixels=blended, look=replace(job.look, dots="auto")), _bolder(strength))
+        return replace(stronger, retouches=(blend, *stronger.retouches))
 
     return attempt
 
 
 def draw(job: Job, strength: Strength) -> Drawing:
-    """The paper's blend under the look's patterns."""
-    shapes, retouches, _ = weaving.draw_patterns(
-        job, strength, working_pixels(job.pixels, job.code), Protection.of(job.code)
-    )
-    return Drawing(job.code, job.device, (blending(job, strength.data), *retouches), tuple(shapes))
+    """The paper's blend, which is the drawing's first retouch, under the look's patterns."""
+    protection, working = Protection.of(job.code), working_pixels(job.pixels, job.code)
+    shapes, retouches, covered = weaving.draw_patterns(job, _bolder(strength), working, protection)
+    if job.look.finders == "woven":  # No shape covers woven patterns, but the blend must leave them alone too.
+        covered = with_quiet_zone(job.code.symbol.solid, True)
+    blend = blending(job, strength.data, protection, covered)
+    return Drawing(job.code, job.device, (blend, *retouches), tuple(shapes))
+
+
+def _bolder(strength: Strength) -> Strength:
+    return replace(strength, patterns=strength.patterns + _BOLDER_PATTERNS)
