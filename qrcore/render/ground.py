@@ -14,8 +14,9 @@ _DETAIL = 0.4  # Texture is the detail that is finer than this many modules.
 _NEIGHBOURS = 0.8  # A module's texture is mixed with that of its neighbours within about this many modules.
 _LEAST_TEXTURE = 0.001  # In luma. Even flat ground hides a change of a few levels.
 _HIDING = 18.0  # Texture hides a change of this many times its own amplitude.
-_NEAR_SUBJECT = 0.35, 0.7  # Over this range of priority, a mark needs up to twice the reason to be drawn.
-_SUBJECT = 0.75  # Ground whose priority is higher than this is the subject, and gets no marks.
+# Marks keep off the subject. Towards its edge, where the priority is unsure, a mark still looks better than a blur, but
+# it needs more reason: over this range of priority, the change that is left to the Weaver grows by so much luma.
+_NEAR_SUBJECT, _DEPTH_NEAR_SUBJECT = (0.4, 0.95), 0.16
 _SAME_COLOUR, _BARE_SHARE = 12, 0.95  # An area is bare if this share of it is within so many levels of one colour.
 
 
@@ -43,11 +44,11 @@ class Ground:
     @property
     def hidden_depth(self) -> np.ndarray:
         """The change of luma that each module's texture can hide."""
-        return _HIDING * self.texture * np.interp(self.priority, _NEAR_SUBJECT, (1, 2))
+        return _HIDING * self.texture + np.interp(self.priority, _NEAR_SUBJECT, (0, _DEPTH_NEAR_SUBJECT))
 
     @property
     def off_subject(self) -> np.ndarray:
-        return self.priority < _SUBJECT
+        return self.priority < _NEAR_SUBJECT[1]
 
     def is_bare(self, area: np.ndarray) -> bool:
         """Whether nearly every module of `area` has one and the same colour."""

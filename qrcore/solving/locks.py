@@ -26,6 +26,14 @@ _PARTS = ("head", "middle", "features", "landmarks")
 _MIDDLE, _LANDMARK = 0.82, 0.17  # The sizes of the middle and of one landmark, as shares of the head's.
 _MARK_SIDE = 768  # A logo's outline is found on a copy of at most this size.
 
+_FACE_TOO_LARGE = (
+    "A face is too large to leave wholly untouched. Crop less tightly, or make the code smaller than the picture."
+)
+_MARK_TOO_LARGE = (
+    "The artwork is too large to leave untouched, so marks lie on it. "
+    "To keep a logo exact, add margin until it covers about an eighth of the square."
+)
+
 
 @dataclass(frozen=True, eq=False)
 class Subject:
@@ -35,6 +43,7 @@ class Subject:
     priority: Mask
     areas: tuple[np.ndarray, ...]  # bool masks to lock, from the most that is wanted to the least that will do
     faces: np.ndarray | None
+    too_large: str  # what the user is told if the first of those areas cannot be locked
     kept: np.ndarray | None  # the user's own mask, which every area includes
 
 
@@ -50,9 +59,10 @@ def subject_under(
 ) -> Subject:
     """`square` lies at `box` in a picture of `size`. `faces` and `keep` cover the picture, `priority` the square."""
     heads, *smaller = (_filled([one for face in faces for one in _outlines(face, part)], box, size) for part in _PARTS)
-    wanted = [heads, *smaller]
+    wanted, too_large = [heads, *smaller], _FACE_TOO_LARGE
     if recognise_artwork and (artwork := flat_artwork(square)):
         palette = artwork_palette(artwork.palette, artwork.ground, colours)
+        too_large = _MARK_TOO_LARGE
         wanted.insert(0, heads | resized_mask(artwork.mark(within(square, _MARK_SIDE)), (SIDE, SIDE)))
     else:
         palette = photograph_palette(square, colours)
@@ -65,7 +75,7 @@ def subject_under(
     if heads.any():
         surround = cv2.GaussianBlur(heads.astype(np.float32), (0, 0), _FACE_SURROUND * SIDE)
         priority = np.maximum(priority, (2 * surround).clip(max=1))
-    return Subject(palette, priority, tuple(areas.values()), heads if heads.any() else None, kept)
+    return Subject(palette, priority, tuple(areas.values()), heads if heads.any() else None, too_large, kept)
 
 
 def _outlines(face: Face, part: str) -> list[np.ndarray]:

@@ -122,7 +122,10 @@ def protect(canvas: Pixels, code: Code, keep: Mask | None = None, colours: Colou
             locks.append(Lock(area, given_up & (spent <= 1)))
     plans = iter([Plan(code.symbol, lock, 0) for lock in (*locks, *[None] * (subject.kept is None))])
     return _chained(
-        replace(code, priority=subject.priority, keep=kept, palette=palette, faces=subject.faces), next(plans), plans
+        replace(code, priority=subject.priority, keep=kept, palette=palette, faces=subject.faces),
+        subject,
+        next(plans),
+        plans,
     )
 
 
@@ -193,19 +196,21 @@ def _on_canvases(solved: Sequence[_Solved], robustness: float, extend: bool) -> 
             palette,
             faces=one.subject.faces,
         )
-        codes.append(_chained(code, one.plan, one.fallbacks))
+        codes.append(_chained(code, one.subject, one.plan, one.fallbacks))
     return codes
 
 
-def _chained(code: Code, plan: Plan, fallbacks: Iterator[Plan]) -> Code:
+def _chained(code: Code, subject: Subject, plan: Plan, fallbacks: Iterator[Plan]) -> Code:
     """`code` with the symbol and the lock of `plan`. Each fallback is solved only when it is first asked for."""
 
     @cache
     def fallback() -> Code | None:
         following = next(fallbacks, None)
-        return None if following is None else _chained(code, following, fallbacks)
+        return None if following is None else _chained(code, subject, following, fallbacks)
 
-    return replace(code, symbol=plan.symbol, lock=plan.lock, fallback=fallback)
+    is_whole = not subject.areas or (plan.lock is not None and plan.lock.area is subject.areas[0])
+    notes = code.notes if is_whole else (*code.notes, subject.too_large)
+    return replace(code, symbol=plan.symbol, lock=plan.lock, notes=notes, fallback=fallback)
 
 
 def _painted(keep: Mask | None) -> np.ndarray | None:
