@@ -1,15 +1,18 @@
-"""What faces, `keep`, logos, priority and large prints keep of the picture, and how each look scans.
+"""What faces, `keep`, logos, priority, large prints and animations keep of the picture, and how each look scans.
 
 python -m benchmarks.features
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import cycle
+from itertools import chain, cycle
+from pathlib import Path
 from statistics import fmean
+from tempfile import TemporaryDirectory
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageSequence
 
+import qrcore
 from qrcore.options.declare import options_of
 from qrcore.options.making import Look
 from qrcore.picture import Pixels
@@ -17,6 +20,7 @@ from qrcore.scanner.decode.camera import to_grey
 from qrcore.subject.faces import find_faces
 from qrcore.symbol.frame import region
 
+from .inputs import Inputs
 from .scoring import SIDE, TEXTS, Sample, example, print_table, quirc, square, structure
 
 Row = tuple[object, ...]
@@ -25,7 +29,7 @@ _PICTURES = ("bee.jpg", "bridge.jpg", "citrus.jpg", "coffee.jpg")
 _LONG_LINK = "https://example.com/spring-collection?utm_source=shop-window"  # 60 bytes
 _HEAD_AND_SHOULDERS = (90, 0, 430, 340)  # of the astronaut at 592 px
 _KEPT, _FOREGROUND = 0.15, 0.3  # Shares of the picture's area.
-_LARGE_SIDE = 3000
+_LARGE_SIDE, _FRAMES = 3000, 8
 _FINDER = 7  # modules across
 
 
@@ -108,6 +112,31 @@ def large() -> Iterator[Row]:
     yield f"{_LARGE_SIDE} px: the border's range of lightness", f"{max(map(border_range, samples))} levels", *scores
 
 
+def frames_of(path: Path) -> np.ndarray:
+    with Image.open(path) as image:
+        return np.array([np.array(frame.convert("RGB")) for frame in ImageSequence.Iterator(image)])
+
+
+def saved_frames(source: Path, text: str) -> list[Sample]:
+    """The frames of an animated result, as its GIF file shows them."""
+    result = qrcore.make(source, text)
+    saved = result.save(source.with_stem(f"{source.stem}-qr")).path
+    return [Sample(frame, text, result.box, result.code.symbol.size) for frame in frames_of(saved)]
+
+
+def animations() -> Iterator[Row]:
+    with TemporaryDirectory() as folder:
+        inputs = Inputs(Path(folder))
+        clips = {"a moving ball": inputs.ball(_FRAMES), "a pan": inputs.pan(_FRAMES)}
+        saved = {name: saved_frames(source, inputs.link()) for name, source in clips.items()}
+        is_still = ~np.diff(frames_of(clips["a moving ball"]), axis=0).any(-1)
+    for name, frames in saved.items():
+        yield f"GIF of {name}: the worst frame's screen", min(f.scores().screen for f in frames), *mean_scores(frames)
+    frames = saved["a moving ball"]
+    flicker = np.abs(np.diff(np.int16([frame.symbol for frame in frames]), axis=0))[is_still].mean()
+    yield "GIF of a moving ball: flicker where it is still", f"{flicker:.2f} levels", *mean_scores(frames)
+
+
 def looks() -> dict[str, dict[str, str]]:
     """The options of `make` for the default, and for each other value of `dots` and `finders`."""
     shapes = [options_of(Look)[name] for name in ("dots", "finders")]
@@ -123,9 +152,8 @@ def look_row(name: str, pictures: Sequence[Pixels]) -> Row:
 
 def main() -> None:
     pictures = [example(name) for name in _PICTURES]
-    print_table(
-        ("", "measured", "screen", "paper"), [*faces(), *keep(pictures), *logo(), *priority(pictures), *large()]
-    )
+    rows = chain(faces(), keep(pictures), logo(), priority(pictures), large(), animations())
+    print_table(("", "measured", "screen", "paper"), rows)
     print_table(("look", "screen", "paper", "quirc", "MSSIM"), (look_row(name, pictures) for name in looks()))
 
 

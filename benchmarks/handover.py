@@ -13,10 +13,8 @@ from PIL import Image, ImageOps
 import qrcore
 from qrcore.export.pdf_set import pdf_page
 
-from .processes import ROOT
+from .scoring import EXAMPLES, IMAGES
 
-PICTURES = ROOT / "examples" / "pictures"
-IMAGES = ROOT / "docs" / "images"
 URL = "https://example.com"
 
 _HEIGHT, _GAP = 300, 12  # pixels, of a figure and between its panels
@@ -40,7 +38,7 @@ def shown(pdf: bytes, width: int) -> Image.Image:
 
 def vectors(folder: Path) -> None:
     """A logo, and a detail of it from the PNG and from the PDF."""
-    result = qrcore.make(Image.open(PICTURES / "logo.png").resize((400, 400), Image.Resampling.LANCZOS), URL)
+    result = qrcore.make(Image.open(EXAMPLES / "logo.png").resize((400, 400), Image.Resampling.LANCZOS), URL)
     zoom, detail = 6, np.array([20, 90, 80, 150])
     pixels = result.image.crop(tuple(detail)).resize((60 * zoom,) * 2, Image.Resampling.NEAREST)
     paths = shown(result.save(folder / "logo.pdf").path.read_bytes(), zoom * result.size[0]).crop(tuple(zoom * detail))
@@ -49,14 +47,14 @@ def vectors(folder: Path) -> None:
 
 def captions() -> None:
     tents = {"Table 7": "starry-night.jpg", "Τραπέζι 8": "logo.png", "طاولة 9": "cat.jpg"}
-    pictures = {text: ImageOps.fit(Image.open(PICTURES / name), (480, 480)) for text, name in tents.items()}
+    pictures = {text: ImageOps.fit(Image.open(EXAMPLES / name), (480, 480)) for text, name in tents.items()}
     results = (qrcore.make(picture, URL, caption=text) for text, picture in pictures.items())
     figure("captions.jpg", [shown(pdf_page(result, "70mm"), 600) for result in results])
 
 
 def print_file(folder: Path) -> None:
     """A CMYK poster, and in black the pixels whose inks differ from the source's."""
-    source = Image.open(PICTURES / "starry-night.jpg").convert("CMYK")
+    source = Image.open(EXAMPLES / "starry-night.jpg").convert("CMYK")
     result = qrcore.make(source, URL, placement=qrcore.Placement(size=0.5, x=0.93, y=0.9), extend=False)
     with Image.open(result.save(folder / "poster.tif").path) as saved:
         figure("print-file.jpg", [saved, Image.fromarray((np.array(saved) == np.array(source)).all(-1))])
@@ -64,7 +62,7 @@ def print_file(folder: Path) -> None:
 
 def swirling_sky() -> Iterator[Image.Image]:
     """The swirls keep turning: each frame fades between two turns that are a whole cycle apart."""
-    painting = np.array(ImageOps.fit(Image.open(PICTURES / "starry-night.jpg"), (_SKY_SIDE, _SKY_SIDE)))
+    painting = np.array(ImageOps.fit(Image.open(EXAMPLES / "starry-night.jpg"), (_SKY_SIDE, _SKY_SIDE)))
     grid = np.arange(_SKY_SIDE) + 1j * np.arange(_SKY_SIDE)[:, None]
 
     def turned(phase: float) -> np.ndarray:

@@ -1,11 +1,12 @@
-"""Pictures and links for timing. Each is a new random crop or link, so that no cache or tuning can help."""
+"""Pictures and links to measure on. Each is a new random crop or link, so that no cache can help."""
 
 import string
+from collections.abc import Iterable
 from itertools import count, cycle
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 
 from qrcore.picture import Pixels
 
@@ -15,6 +16,7 @@ from .scoring import SIDE, photographs
 _LEAST_CROP = 0.7  # The share of a picture's side that a crop keeps, at least.
 _GRAIN = 8  # An enlarged picture gets this many levels of grain, so that it is as hard to compress as a photograph.
 _PAN = 0.01  # An animation pans by this share of its side in each frame.
+_BALL, _ORBIT = 0.09, 0.28  # Radii, as shares of the side.
 
 
 class Inputs:
@@ -50,11 +52,25 @@ class Inputs:
         (path := self.path(".csv")).write_text("\n".join(["picture,text", *rows]), encoding="utf-8")
         return path
 
-    def animation(self, frames: int) -> Path:
-        """A GIF of a slow pan, in which every pixel moves."""
+    def pan(self, frames: int) -> Path:
+        """A GIF in which every pixel moves."""
         step = round(_PAN * SIDE)
         wide = Image.fromarray(self.pixels((SIDE + step * frames, SIDE))).quantize()
-        first, *rest = (wide.crop((step * index, 0, step * index + SIDE, SIDE)) for index in range(frames))
+        return self._gif(wide.crop((step * index, 0, step * index + SIDE, SIDE)) for index in range(frames))
+
+    def ball(self, frames: int) -> Path:
+        """A GIF of a ball that circles over a still picture."""
+        ground = Image.fromarray(self.pixels((SIDE, SIDE))).quantize(255)
+
+        def frame(angle: float) -> Image.Image:
+            image, centre = ground.copy(), SIDE * (0.5 + _ORBIT * np.array([np.cos(angle), np.sin(angle)]))
+            ImageDraw.Draw(image).ellipse((*(centre - _BALL * SIDE), *(centre + _BALL * SIDE)), "darkorange")
+            return image
+
+        return self._gif(map(frame, np.linspace(0, 2 * np.pi, frames, endpoint=False)))
+
+    def _gif(self, frames: Iterable[Image.Image]) -> Path:
+        first, *rest = frames
         first.save(path := self.path(".gif"), save_all=True, append_images=rest, duration=80)
         return path
 

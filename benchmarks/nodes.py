@@ -5,12 +5,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from unittest.mock import patch
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
-from host import server
 from host.graphs import api_graph, ids_of
+from host.server import serve
 
 
 @contextmanager
@@ -21,7 +20,7 @@ def template(root: Path) -> Iterator[Callable[[Path, str], float]]:
     """
     graph = api_graph("picture_to_qr", root / "workflows")
     (loader,), (solver,) = ids_of(graph, "LoadImage") + ids_of(graph, "QrLoadPicture"), ids_of(graph, "QartSolver")
-    with TemporaryDirectory() as base_dir, patch.object(server, "REPO", root), server.serve(Path(base_dir)) as client:
+    with TemporaryDirectory() as base_dir, serve(Path(base_dir), root) as client:
 
         def seconds(picture: Path, text: str) -> float:
             graph[loader]["inputs"] = dict.fromkeys(graph[loader]["inputs"], client.upload(picture))

@@ -35,7 +35,7 @@ def rows(inputs: Inputs) -> Iterator[Sequence[object]]:
     jobs: dict[str, Callable[[int], Sequence[str | Path]]] = {
         f"`make`, {SIDE} px": lambda n: ("make", picture(n), inputs.link(), *output(".png")),
         f"`make`, {_BATCH} pictures": lambda n: ("make", "--csv", inputs.batch(n * _BATCH), *output("")),
-        f"`make`, {_FRAMES} frames": lambda n: ("make", inputs.animation(n * _FRAMES), inputs.link(), *output(".gif")),
+        f"`make`, {_FRAMES} frames": lambda n: ("make", inputs.pan(n * _FRAMES), inputs.link(), *output(".gif")),
         f"`check`, {SIDE} px": lambda n: ("check", finished(n)),
         f"`repair`, {_REPAIRED_SIDE} px": lambda n: ("repair", *faint(n), *output(".png")),
     }

@@ -24,7 +24,7 @@ from .scoring import ROOT, print_table
 Row = tuple[object, ...]
 
 _SHORT_RUNS, _MEDIUM_RUNS, _LONG_RUNS = 20, 5, 3  # Longer work is repeated less often.
-_BATCH, _FRAMES, _REPAIRED_SIDE = 16, 12, 1024
+_BATCH, _FRAMES, _REPAIRED_SIDE = 16, 10, 1024
 _TWELVE_MEGAPIXELS = (4000, 3000)
 
 
@@ -88,9 +88,10 @@ def animation(inputs: Inputs, _old: Path) -> Iterator[Row]:
     def make_and_save(source: Path, text: str) -> None:
         qrcore.make(source, text).save(inputs.path(".gif"))
 
-    jobs = ((inputs.animation(frames), inputs.link()) for frames in (2, *[_FRAMES] * _LONG_RUNS))
-    ours, theirs = medians([timed(make_and_save), timed(peers.qrcode_artistic)], jobs)
-    yield compared(f"A GIF of {_FRAMES} frames, file to file", ours, "qrcode-artistic", theirs)
+    for name, clip in {"a moving ball": inputs.ball, "a pan": inputs.pan}.items():
+        jobs = ((clip(frames), inputs.link()) for frames in (2, *[_FRAMES] * _LONG_RUNS))
+        ours, theirs = medians([timed(make_and_save), timed(peers.qrcode_artistic)], jobs)
+        yield compared(f"A GIF of {_FRAMES} frames: {name}", ours, "qrcode-artistic", theirs)
 
 
 def repair(inputs: Inputs, _old: Path) -> Iterator[Row]:
