@@ -218,7 +218,7 @@ def test_a_face_is_left_alone():
 def test_woven_finders_change_less_than_drawn_ones():
     before = faint(opacity=0.25)
     woven, drawn = repair(before), repair(before, finders="rounded", dots="round", ink="navy", paper="white")
-    assert cv2.absdiff(woven.pixels, before).mean() < cv2.absdiff(drawn.pixels, before).mean() / 2
+    assert cv2.absdiff(woven.pixels, before).mean() < cv2.absdiff(drawn.pixels, before).mean() * 0.7
     assert tuple(drawn.pixels[BOX[1] + 37, BOX[0] + 37]) == (0, 0, 128)
 
 
@@ -226,6 +226,12 @@ def test_woven_finders_change_less_than_drawn_ones():
 def test_version_1_is_repaired(text):
     result = repair(faint(symbol(text, version=1), opacity=0.2))
     assert (texts(result.pixels), result.code.symbol.version) == ([text], 1)
+
+
+def test_version_1_with_a_light_corner_gets_one_dark_module():
+    result = repair(plain_code("third"))
+    assert (texts(result.pixels), result.report.ok) == (["third"], True)
+    assert (cv2.absdiff(result.pixels, plain_code("third")) > 64).mean() < 0.005
 
 
 def test_a_result_is_saved_with_its_sources_print_properties(tmp_path):

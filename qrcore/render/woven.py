@@ -71,7 +71,7 @@ class WovenPatterns:
         corners = self._square.sign() * (self._square * self._rounded < 0)
         squareness = _weighted_blur(window, corners * (grid - middle), corners.abs()) / self._half_contrast
         depths = torch.lerp(self._rounded, self._square, (2 * squareness - 1).clamp(0, 1))
-        weights = self._share * (sides * depths > 0)
+        weights = self._share * (sides * depths > 1 / CELLS)  # Cells on an edge mix both sides.
         tones, rings = (_weighted_blur(blur, grid, weights) for blur in (grain, window))
         needed = middle + sides * self._half_contrast
         needed = needed + sides * self._cross * (sides * (rings - needed)).relu()

@@ -132,7 +132,7 @@ def _repair_located(pixels: Pixels, codes: list[LocatedCode], text: str | None, 
     notes = [_other_code_note(code) for code in codes if code is not target]
     if weak is None:
         view = front_view(pixels, target.grid)
-        code = view.code(target.symbol or choose_symbol(view, target, text, settings.robustness), settings.robustness)
+        code = view.code(target.symbol or choose_symbol(view, target, text, settings), settings.robustness)
         return Rendering(pixels, replace(code, frame=view.frame(pixels.shape)), pixels, notes=(_UNCHANGED, *notes))
     if target.text is None:
         notes.insert(0, "The code's own text could not be recovered, so the text that you gave was written there.")

@@ -19,14 +19,17 @@ from ..scanner.locate.grid import Grid
 from ..scanner.locate.search import LocatedCode
 from ..scanner.locate.view import FrontView, front_view
 from ..solving import preference, protect, solve
+from ..subject.faces import find_faces
 from ..subject.priority import estimate_priority
 from ..symbol.code import Code, Symbol
 from ..symbol.encodings import own_message
 from ..symbol.frame import LEAST_PITCH, QUIET_ZONE, region
+from ..symbol.layout import LEVELS, capacity
 from ..symbol.matching import cost, nearest_symbol
 from ..symbol.stream import smallest_version
 
 _LEAST_ROOM = 0.75  # modules between a symbol and the picture's edge. With less, a dark page merges with the finders
+_CORNER_RUN = 7  # modules along each side of a corner, among which zxing-cpp must find a dark one
 _WORTH_CHANGING = 0.85  # another symbol of the same text must cost less than this share of the one in the artwork
 _EXTRA_ROBUSTNESS = (0, 0.2, 0.5)  # for each attempt at a code that is drawn on a front view, and not in its picture
 
@@ -49,7 +52,7 @@ class Settings:
 
 def mend(pixels: Pixels, target: LocatedCode, text: str, settings: Settings) -> Rendering:
     """`target` redrawn to hold `text`. The canvas is extended or enlarged only if it cannot scan otherwise."""
-    symbol = choose_symbol(front_view(pixels, target.grid), target, text, settings.robustness)
+    symbol = _with_visible_corner(choose_symbol(front_view(pixels, target.grid), target, text, settings))
     grid = replace(target.grid, version=symbol.version)
     room = np.minimum(grid.corners, pixels.shape[1::-1] - grid.corners).min() / grid.pitch
     if settings.extend and (room < _LEAST_ROOM or grid.pitch < LEAST_PITCH):
@@ -62,19 +65,32 @@ def mend(pixels: Pixels, target: LocatedCode, text: str, settings: Settings) -> 
     return _on_larger_canvas(pixels, grid, symbol, settings)
 
 
-def choose_symbol(view: FrontView, target: LocatedCode, text: str, robustness: float) -> Symbol:
-    """The symbol of `text` that needs the least change where `target` lies."""
+def choose_symbol(view: FrontView, target: LocatedCode, text: str, settings: Settings) -> Symbol:
+    """The symbol of `text` that needs the least change where `target` lies, and can spare its faces and kept area."""
     square, version = view.pixels[region(view.box)], target.grid.version
-    priority = estimate_priority(square)
+    held, message = (target.symbol, target.message) if target.text == text else (None, None)
+    priority, needs_correction = estimate_priority(square), settings.keep is not None or bool(find_faces(square))
     square = 255 - square if target.grid.inverted else square
-    message = target.message if target.text == text else None
+    if held and needs_correction:  # A symbol that follows the picture more closely has less error correction.
+        return held
     if message is None and smallest_version(text, "L") > version:  # The text needs a finer grid in the same square.
-        return solve([square], text, robustness, [priority])[0][0].symbol
+        return solve([square], text, settings.robustness, [priority])[0][0].symbol
+    message = own_message(text, version) if message is None else message
+    levels = [level for level in LEVELS if len(message) <= capacity(version, level)]
     wanted = np.rot90(preference(square, priority, target.grid.size), -view.turns)
-    if message is None or target.symbol is None:
-        return nearest_symbol(text, own_message(text, version), version, wanted)
-    other = nearest_symbol(text, message, version, wanted)
-    return other if cost(other, wanted) < _WORTH_CHANGING * cost(target.symbol, wanted) else target.symbol
+    nearest = nearest_symbol(text, message, version, wanted, levels[-1:] if needs_correction else levels)
+    return held if held and cost(nearest, wanted) >= _WORTH_CHANGING * cost(held, wanted) else nearest
+
+
+def _with_visible_corner(symbol: Symbol) -> Symbol:
+    """`symbol` with a dark module at its finderless corner, if a decoder needs one. Error correction pays for it.
+
+    With no alignment pattern, zxing-cpp looks for that corner. It takes a long light run there for the quiet zone.
+    """
+    upright = np.rot90(symbol.modules, -symbol.turns).copy()
+    if symbol.version == 1 and not (upright[-_CORNER_RUN:, -1].any() and upright[-1, -_CORNER_RUN:].any()):
+        upright[-1, -1] = True
+    return replace(symbol, modules=np.rot90(upright, symbol.turns))
 
 
 def _on_larger_canvas(pixels: Pixels, grid: Grid, symbol: Symbol, settings: Settings) -> Rendering:

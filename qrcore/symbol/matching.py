@@ -3,7 +3,7 @@
 Symbols, readings and preferences are all upright here.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -32,11 +32,14 @@ def likely_messages(text: str, version: int, reading: np.ndarray) -> list[tuple[
     return sorted(ranked, key=lambda entry: -entry[0])
 
 
-def nearest_symbol(text: str, message: np.ndarray, version: int, preference: np.ndarray) -> Symbol:
-    """The symbol of `message` that costs least, over levels, masks, and standard or free padding."""
+def nearest_symbol(
+    text: str, message: np.ndarray, version: int, preference: np.ndarray, levels: Sequence[str] = LEVELS
+) -> Symbol:
+    """The symbol of `message` that costs least, over `levels`, masks, and standard or free padding."""
     symbols = [
         qart.nearest(text, stream_of(message, capacity(version, plan.level), free), plan, preference, turns=[0])
         for plan in _plans(version, message)
+        if plan.level in levels
         for free in (False, True)
     ]
     return min(symbols, key=lambda symbol: cost(symbol, preference))
