@@ -33,7 +33,7 @@ from .samples import URL, photo, texts
 from .server import REPO
 from .tiny_models import random_weights
 
-SIDE, STEPS = 216, 8  # With fewer steps, fast guidance would make fewer than its four plans.
+SIDE, STEPS = 272, 8  # With fewer steps, fast guidance would make fewer than its four plans.
 WAN_VAE = {"dim": 8, "z_dim": 16, "temperal_downsample": [False, True, True]}
 READS = {"item", "tolist", "numpy", "cpu", "nonzero", "__bool__", "__float__", "__int__", "__index__"}
 
