@@ -46,7 +46,7 @@ def _by_opencv(text: str, level: str, under: Pixels) -> np.ndarray:
 
 
 def _by_qart(text: str, level: str, under: Pixels) -> np.ndarray:
-    """Our own solver's: its padding follows the picture, and it has the least error correction."""
+    """This package's solver, at level L, with padding that follows the picture."""
     plan = layout(smallest_version(text, "L") + 1, "L")
     grey = resize(to_grey(under).astype(np.float32), plan.roles.shape)
     return qart.solve(text, plan, cv2.GaussianBlur(grey, (0, 0), 4) - grey).modules
@@ -71,7 +71,7 @@ def break_into(picture: Pixels, encoder: str, way: str, rng: np.random.Generator
     left, top = (int(rng.integers(side // 14, length - side - side // 14 + 1)) for length in picture.shape[1::-1])
     box, text = (left, top, left + side, top + side), random_link(rng)
     modules = ENCODERS[encoder](text, str(rng.choice(LEVELS)), picture[region(box)])
-    if encoder != "ours":  # which has chosen its own turn
+    if encoder != "ours":  # Our solver has chosen its own turn.
         modules = np.rot90(modules, rng.integers(4))
     return Broken(put(picture, modules, box, way, strength * rng.uniform(0.15, 0.25), rng), text, box, modules)
 
@@ -86,7 +86,7 @@ def put(picture: Pixels, modules: np.ndarray, box: Box, way: str, opacity: float
     elif way == "dots":
         dot = cv2.circle(np.zeros((_FINE, _FINE), np.float32), (_FINE - 1,) * 2, round(0.6 * _FINE), 1, -1, shift=1)
         cover *= 1.5 * np.maximum(np.tile(dot, (n, n)), np.kron(_finders(modules), np.ones_like(dot)))
-    elif way == "patchy":  # as a diffusion model draws it: outlines wander, and in places the picture wins
+    elif way == "patchy":  # Outlines wander and the strength varies, as in a diffusion model's work.
         rows, columns = np.indices(light.shape, np.float32) + [0.1 * _FINE * _noise(n, 2, rng) for _ in range(2)]
         light = cv2.GaussianBlur(
             cv2.remap(light, columns, rows, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE), (0, 0), 2
@@ -140,7 +140,7 @@ DECOYS = ("picture", "random modules", "stripes", "noise", "flat")
 
 
 def decoy(picture: Pixels, kind: str, rng: np.random.Generator) -> Pixels:
-    """A picture that holds no text, some of them made to tempt a decoder."""
+    """A picture that holds no text. Some kinds have a code's patterns, to tempt a decoder into a guess."""
     if kind == "picture":
         return picture
     if kind == "noise":

@@ -13,7 +13,7 @@ from .result import Result
 from .scanner.decode.camera import to_grey
 
 _PANEL = 1024  # pixels along a panel's longer side, at most
-_NOTICEABLE, _FULL = 4, 64  # levels of change at which a pixel counts as moved, and gets the map's full colour
+_FULL = 96  # levels of change at which the map has its full colour
 _LIGHTER, _DARKER = (255, 110, 0), (0, 80, 255)
 _GHOST = 0.25  # the contrast that the picture keeps behind the map
 
@@ -23,9 +23,8 @@ def before_and_after(picture: PictureSource, result: Result) -> Image.Image:
     before, after = open_original(picture, result.background).pixels, result.pixels
     if before.shape != after.shape:
         before = fit(before, result.code.frame)
-    moved = np.mean(cv2.absdiff(before, after).max(2) >= _NOTICEABLE)
     before, after = within(before, _PANEL), within(after, _PANEL)
-    labels = ("Before", "After", f"{moved:.0%} moved: orange is lighter, blue is darker")
+    labels = ("Before", "After", "What moved: orange is lighter, blue is darker")
     return _side_by_side([before, after, _change_map(before, after)], labels)
 
 

@@ -1,18 +1,21 @@
 """Locating, repair and diagnosis, on whole pictures."""
 
 import json
+from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
 from faint import BOX, faint, symbol
 from PIL import Image
+from skimage.metrics import structural_similarity
 
 import qrcore
 from benchmarks.broken import POSES, decoy, posed, put
 from host.samples import URL, photo, plain_code, texts
 from qrcore import QrError
 from qrcore.cli import main
+from qrcore.picture.files import open_picture
 from qrcore.render.bare import bare_symbol
 from qrcore.scanner.decode.camera import Shot, photograph, to_grey
 from qrcore.scanner.decode.decoders import zxing
@@ -240,6 +243,13 @@ def test_a_result_is_saved_with_its_sources_print_properties(tmp_path):
     before, after = Image.open(tmp_path / "in.tif"), Image.open(tmp_path / "out.tif")
     assert (after.mode, after.info["dpi"]) == ("CMYK", (300, 300))
     assert np.array_equal(np.array(after)[:, :40], np.array(before)[:, :40])
+
+
+def test_the_example_is_repaired_with_little_change():
+    example = Path(__file__).parent.parent / "examples" / "broken-code.jpg"
+    before, result = open_picture(example), qrcore.repair(example)
+    assert (texts(before), texts(result.pixels)) == ([], ["https://example.com"])
+    assert structural_similarity(to_grey(before), to_grey(result.pixels)) > 0.85
 
 
 def test_before_and_after_shows_where_the_picture_moved():

@@ -24,7 +24,7 @@ from .outlines import Shape
 from .repaint import Painter, fade
 from .scene import Protection, locked_modules, with_shapes, working_pixels, working_tensor
 from .weaver import PER_CELL, PITCH, enlarging, trained_weaver, with_fields, working_grid
-from .woven import WovenPatterns
+from .woven import WovenPatterns, weaving_share
 
 _WOVEN_HIDING = 4.0  # Artwork with woven patterns gets marks only where it is this much calmer than a photograph.
 _HIDDEN_WITH_DOTS = 0.1  # If the user chose a style of mark, every change of more luma than this is drawn as one.
@@ -67,6 +67,7 @@ def draw(job: Job, strength: Strength, previous: Drawing | None = None) -> Drawi
     if is_woven or not code.palette.flat:
         rgb = with_shapes(_field_painter(marks.tone)(rgb, at, at).clamp(0, 1), marks.shapes, code)
         share = np.where(patterned, 1, (hidden / _FULL_DEPTH * ~marks.modules).clip(_ON_CALM, 1))
+        share *= weaving_share(code.symbol) if is_woven else 1
         free *= rgb.new_tensor(cv2.GaussianBlur(per_cell(share), (0, 0), _FEATHER * CELLS))
         fields = _weaver_fields(rgb, free, rgb.new_tensor(protection.priority), loss)
         # Glass levels the picture as it was, and the fields are 0 under it. Woven patterns come before the fields.

@@ -13,7 +13,8 @@ import torch
 from torch import Tensor
 
 from ..picture.colour import luma
-from ..scanner.model.grid import CELLS, centres, gaussian_rows
+from ..picture.masks import grown
+from ..scanner.model.grid import CELLS, centres, gaussian_rows, with_quiet_zone
 from ..scanner.model.loss import effort
 from ..symbol.code import Code, Symbol
 from ..symbol.layout import pattern_centres
@@ -27,8 +28,10 @@ _VARIATION_ON_CROSS = 0.3  # Along the cross, a tone keeps this share of its lea
 _TEXTURE, _TEXTURE_ON_CROSS = 0.08, 0.003  # The most luma that texture keeps.
 _CORE_CALMING = 0.7  # How far a finder's core counts as cross. Close up, zxing-cpp thresholds the core's own texture.
 _PLAIN_EFFORT = 0.3, 2.5  # Between these efforts the whole pattern comes to be treated as the cross is.
+_IN_QUIET_ZONE = 0.25  # The share of the Weaver's change that is made in the quiet zone, away from the finders.
 
 # In modules.
+_NEAR = 2  # how far around the finders the Weaver works in full
 _CROSS_WIDTH = 0.75  # to each side of a finder's centre
 _RIM = 0.75  # how far a pattern reaches past its outermost edge
 _EDGE = 0.1  # the width of a ring's edge
@@ -88,6 +91,12 @@ class WovenPatterns:
             return torch.addcmul(rgb, share, torch.lerp(dark_moved, light_moved, is_light) + detail - grey)
 
         return paint
+
+
+def weaving_share(symbol: Symbol) -> np.ndarray:
+    """[m, m]: how much of its change the Weaver may make. It would lighten the whole quiet zone into a pale frame."""
+    needed = with_quiet_zone(symbol.finders | (symbol.version == 1), False)
+    return np.where(with_quiet_zone(np.ones_like(symbol.modules), False) | grown(needed, _NEAR), 1, _IN_QUIET_ZONE)
 
 
 def _weighted_blur(blur: Tensor, values: Tensor, weights: Tensor) -> Tensor:
