@@ -9,7 +9,7 @@ WEB_DIRECTORY = "./web"
 
 
 async def comfy_entrypoint() -> "ComfyExtension":
-    # Imported here because pytest imports this file too, with no host around it.
-    from .nodes import QrAtelier
+    # This import is local because pytest also imports this file, without ComfyUI.
+    from .nodes import load_extension
 
-    return QrAtelier()
+    return await load_extension()

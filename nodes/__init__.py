@@ -14,18 +14,6 @@ from .prompts import prepare_request
 
 
 class QrAtelier(ComfyExtension):
-    async def on_load(self) -> None:
-        server = getattr(PromptServer, "instance", None)
-        if server is None:  # A script that embeds the host has no server.
-            return
-        # The host lists the templates in workflows/, but it would look for their files in examples/.
-        pack = Path(__file__).parents[1]
-        server.app.add_routes([web.static(f"/api/workflow_templates/{pack.name}", pack / "workflows")])
-        server.routes.post("/qr_atelier/editor_copy")(serve_editor_copy)
-        server.add_on_prompt_handler(
-            partial(prepare_request, [node.define_schema() for node in await self.get_node_list()])
-        )
-
     async def get_node_list(self) -> list[type[io.ComfyNode]]:
         modules = [import_module(f".{found.name}", __name__) for found in pkgutil.iter_modules(__path__)]
         return [
@@ -34,3 +22,16 @@ class QrAtelier(ComfyExtension):
             for member in vars(module).values()
             if isinstance(member, type) and issubclass(member, io.ComfyNode) and member.__module__ == module.__name__
         ]
+
+
+async def load_extension() -> QrAtelier:
+    """The extension, with its routes and its prompt handler in place. Older hosts never call `on_load` to do that."""
+    extension = QrAtelier()
+    if server := getattr(PromptServer, "instance", None):  # A script that embeds the host has no server.
+        # The host lists the templates in workflows/, but it would look for their files in examples/.
+        pack = Path(__file__).parents[1]
+        server.app.add_routes([web.static(f"/api/workflow_templates/{pack.name}", pack / "workflows")])
+        server.routes.post("/qr_atelier/editor_copy")(serve_editor_copy)
+        schemas = [node.define_schema() for node in await extension.get_node_list()]
+        server.add_on_prompt_handler(partial(prepare_request, schemas))
+    return extension

@@ -12,7 +12,7 @@ from PIL import Image
 from ..qrcore import Code, QrError, check
 from ..qrcore.stages import Pixels, Progress, align, describe, examine
 from .host import batch_report, expected_text, status, with_progress
-from .inputs import CATEGORY, code_input, transparency_input, unless_wired
+from .inputs import CATEGORY, code_input, output, transparency_input, unless_wired
 from .prompts import PROMPT_ACCESS, is_used, on_demand
 from .tensors import channels_of, from_mask, list_items, matched, to_image_list, with_alpha
 
@@ -62,15 +62,23 @@ class DecodeCheck(io.ComfyNode):
                 transparency_input(),
             ],
             outputs=[
-                io.Image.Output(
-                    "passed", is_output_list=True, tooltip="The pictures that scan. With none, later nodes are skipped."
+                output(
+                    io.Image,
+                    "passed",
+                    is_output_list=True,
+                    tooltip="The pictures that scan. With none, later nodes are skipped.",
                 ),
-                io.Image.Output("failed", is_output_list=True, tooltip="The rest. With none, later nodes are skipped."),
-                io.Float.Output("score", is_output_list=True, tooltip="For each picture, from 0 to a plain code's 1."),
-                io.String.Output("report", tooltip="The verdict, the text and the decoders, for each code."),
+                output(
+                    io.Image, "failed", is_output_list=True, tooltip="The rest. With none, later nodes are skipped."
+                ),
+                output(io.Float, "score", is_output_list=True, tooltip="For each picture, from 0 to a plain code's 1."),
+                output(io.String, "report", tooltip="The verdict, the text and the decoders, for each code."),
                 on_demand(
-                    io.Image.Output(
-                        "overlay", is_output_list=True, tooltip="Each picture, with its wrong and weak modules marked."
+                    output(
+                        io.Image,
+                        "overlay",
+                        is_output_list=True,
+                        tooltip="Each picture, with its wrong and weak modules marked.",
                     )
                 ),
             ],

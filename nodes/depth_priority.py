@@ -22,7 +22,7 @@ from ..qrcore.stages import (
     require_depth_model,
 )
 from .host import host_device, model_folder, with_progress
-from .inputs import CATEGORY, only_for
+from .inputs import CATEGORY, only_for, output
 from .tensors import from_image, from_mask, matched, to_mask
 
 _WORKING_MEMORY = 512 << 20  # The bytes that the network needs in addition to its weights.
@@ -60,7 +60,7 @@ class DepthPriority(io.ComfyNode):
                     ),
                 ),
             ],
-            outputs=[io.Mask.Output("priority", tooltip="White = protect. It has the picture's size.")],
+            outputs=[output(io.Mask, "priority", tooltip="White = protect. It has the picture's size.")],
         )
 
     @classmethod

@@ -23,7 +23,7 @@ from ..qrcore.options.diffusion import MOST_SEED, PAINTED_LOOK, PAINTED_LOOK_OPT
 from .guided import model_input, vae_input, with_guide
 from .host import host_device, status, with_progress
 from .host_vae import HostVae
-from .inputs import CATEGORY, advanced, code_input, named_as_input, only_for
+from .inputs import CATEGORY, advanced, code_input, only_for, output
 from .tensors import from_image, matched, to_image
 from .widgets import from_widgets, widget, widgets
 from .windowed import WindowCropper
@@ -52,8 +52,10 @@ class GladDenoiseSampler(io.ComfyNode):
                 *(advanced(widget(option, optional=True)) for option in PAINTED_LOOK_OPTIONS),
             ],
             outputs=[
-                named_as_input(io.Image, "image", tooltip="The picture QR code, read by real decoders."),
-                io.Latent.Output("latent", tooltip="What the model painted, before the pixel repair. It may not scan."),
+                output(io.Image, "image", tooltip="The picture QR code, read by real decoders."),
+                output(
+                    io.Latent, "latent", tooltip="What the model painted, before the pixel repair. It may not scan."
+                ),
             ],
         )
 

@@ -80,10 +80,10 @@ def prefix_input(default: str) -> io.Input:
     )
 
 
-def named_as_input(kind: Any, name: str, **details: Any) -> io.Output:
-    """An output that is shown under the same name as one of its node's inputs.
+def output(kind: Any, name: str, **details: Any) -> io.Output:
+    """An output that older hosts accept too.
 
-    Older hosts refuse a node whose input and output share an id, so the id differs from the shown name.
+    They refuse an output whose id is also an input's, and they show its type unless it has a display name.
     """
     return kind.Output(f"{name}_out", display_name=name, **details)
 

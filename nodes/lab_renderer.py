@@ -11,7 +11,7 @@ from ..qrcore.options.making import Blend, Look
 from ..qrcore.stages import Animation, Original, Pixels, Progress, render, render_frames
 from .codes import Codes
 from .host import host_device, host_progress, status, with_progress
-from .inputs import CATEGORY, QrCode, code_input, named_as_input, only_for
+from .inputs import CATEGORY, QrCode, code_input, only_for, output
 from .tensors import from_image, matched, to_image
 from .widgets import from_widgets, widgets
 
@@ -40,8 +40,8 @@ class LabRenderer(io.ComfyNode):
                 *(only_for("method", ["wu"], field) for field in blend),
             ],
             outputs=[
-                named_as_input(io.Image, "image", tooltip="The picture QR code, quiet zone included."),
-                named_as_input(QrCode, "code", tooltip="The code as it was drawn, with its outlines for QR Save."),
+                output(io.Image, "image", tooltip="The picture QR code, quiet zone included."),
+                output(QrCode, "code", tooltip="The code as it was drawn, with its outlines for QR Save."),
             ],
         )
 

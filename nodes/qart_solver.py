@@ -24,6 +24,7 @@ from .inputs import (
     advanced,
     keep_input,
     only_for,
+    output,
     robustness_input,
     text_input,
     transparency_input,
@@ -85,11 +86,11 @@ class QartSolver(io.ComfyNode):
                 ),
             ],
             outputs=[
-                QrCode.Output("code", tooltip="For each picture: its symbol, place, colours and robustness."),
-                io.Image.Output(
-                    "fitted", tooltip="The picture, with room for the quiet zone. Wire it to the renderer."
+                output(QrCode, "code", tooltip="For each picture: its symbol, place, colours and robustness."),
+                output(
+                    io.Image, "fitted", tooltip="The picture, with room for the quiet zone. Wire it to the renderer."
                 ),
-                on_demand(io.Image.Output("symbol", tooltip="The plain black and white symbol, on the same canvas.")),
+                on_demand(output(io.Image, "symbol", tooltip="The plain black and white symbol, on the same canvas.")),
             ],
             hidden=[*PROMPT_ACCESS],
         )

@@ -4,7 +4,7 @@ from comfy_api.latest import io
 
 from ..qrcore import Code
 from ..qrcore.stages import bare_symbol
-from .inputs import CATEGORY, code_input
+from .inputs import CATEGORY, code_input, output
 from .tensors import to_image
 
 _SURROUNDS = {"grey": 128, "white": 255}
@@ -26,7 +26,7 @@ class QrControlImage(io.ComfyNode):
                     tooltip="The colour outside the quiet zone. grey lets the model paint light or dark there.",
                 ),
             ],
-            outputs=[io.Image.Output("image", tooltip="For Apply ControlNet. It has the fitted picture's size.")],
+            outputs=[output(io.Image, "image", tooltip="For Apply ControlNet. It has the fitted picture's size.")],
         )
 
     @classmethod

@@ -21,7 +21,7 @@ from ..qrcore.stages import (
     open_original,
 )
 from .host import status
-from .inputs import CATEGORY, QrSource, named_as_input
+from .inputs import CATEGORY, QrSource, output
 from .mask_editor import PAINTED_NAME, is_painted, strokes_on
 from .picture_files import picture_names, picture_path
 from .tensors import blank_mask, to_image, to_mask
@@ -59,12 +59,10 @@ class QrLoadPicture(io.ComfyNode):
                 ),
             ],
             outputs=[
-                named_as_input(
-                    io.Image, "image", tooltip="The picture, upright and in sRGB, or an animation's frames."
-                ),
-                io.Mask.Output("transparency", tooltip="White where the file is transparent."),
-                io.Mask.Output("painted", tooltip="White where you painted in the mask editor. Wire it to `keep`."),
-                QrSource.Output("source", tooltip="For QR Save: the file's colour mode, profile, DPI and timing."),
+                output(io.Image, "image", tooltip="The picture, upright and in sRGB, or an animation's frames."),
+                output(io.Mask, "transparency", tooltip="White where the file is transparent."),
+                output(io.Mask, "painted", tooltip="White where you painted in the mask editor. Wire it to `keep`."),
+                output(QrSource, "source", tooltip="For QR Save: the file's colour mode, profile, DPI and timing."),
             ],
         )
 
@@ -106,7 +104,7 @@ def _outputs(original: Original, strokes: Mask | None, notes: Sequence[str] = ()
         _mask_output(transparencies, original),
         _mask_output([strokes], original),
         source,
-        ui=status(*original.notes, *notes),
+        ui=status(*said) if (said := [*original.notes, *notes]) else None,
     )
 
 

@@ -5,7 +5,7 @@ from comfy_api.latest import io
 from ..qrcore import payload
 from ..qrcore.stages import FIELDS, SECURITIES
 from .host import status
-from .inputs import CATEGORY, only_for, private
+from .inputs import CATEGORY, only_for, output, private
 
 # Saved workflows hold widget values by position, so a new field goes last.
 _TOOLTIPS = {
@@ -56,7 +56,7 @@ class QrPayload(io.ComfyNode):
                     for name, tooltip in _TOOLTIPS.items()
                 ),
             ],
-            outputs=[io.String.Output("text", tooltip="Wire this to QArt Solver's text.")],
+            outputs=[output(io.String, "text", tooltip="Wire this to QArt Solver's text.")],
         )
 
     @classmethod

@@ -6,7 +6,7 @@ from torch import Tensor
 
 from ..qrcore.stages import advice_at, measure, print_lengths, save_picture
 from .host import batch_report, output_file, status, with_progress
-from .inputs import CATEGORY, prefix_input
+from .inputs import CATEGORY, output, prefix_input
 from .tensors import from_image, matched
 
 
@@ -31,7 +31,7 @@ class QrPrintSize(io.ComfyNode):
                 ),
                 prefix_input("qr_print"),
             ],
-            outputs=[io.String.Output("advice", tooltip="The verdict, the range and the smallest width.")],
+            outputs=[output(io.String, "advice", tooltip="The verdict, the range and the smallest width.")],
             is_output_node=True,
         )
 

@@ -22,7 +22,7 @@ from .inputs import (
     advanced,
     code_input,
     keep_input,
-    named_as_input,
+    output,
     robustness_input,
     text_input,
     transparency_input,
@@ -60,13 +60,18 @@ class QrRepair(io.ComfyNode):
             ],
             # The outputs are lists, because only some pictures of a batch may need to be extended.
             outputs=[
-                named_as_input(io.Image, "image", is_output_list=True, tooltip="The pictures that were repaired."),
-                named_as_input(QrCode, "code", is_output_list=True, tooltip="Their codes, for QR Save."),
+                output(io.Image, "image", is_output_list=True, tooltip="The pictures that were repaired."),
+                output(QrCode, "code", is_output_list=True, tooltip="Their codes, for QR Save."),
                 on_demand(
-                    io.Image.Output("comparison", is_output_list=True, tooltip="Before, after and a map of what moved.")
+                    output(
+                        io.Image, "comparison", is_output_list=True, tooltip="Before, after and a map of what moved."
+                    )
                 ),
-                io.Image.Output(
-                    "failed", is_output_list=True, tooltip="The pictures of a batch that could not be repaired."
+                output(
+                    io.Image,
+                    "failed",
+                    is_output_list=True,
+                    tooltip="The pictures of a batch that could not be repaired.",
                 ),
             ],
             hidden=[*PROMPT_ACCESS],

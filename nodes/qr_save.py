@@ -4,7 +4,6 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
@@ -24,6 +23,7 @@ from .widgets import from_widgets, widgets
 _PDF_SET = "pdf set"
 _SHOWN_BY_BROWSERS = ("png", "jpg", "webp", "gif")
 _FORMATS = (*_SHOWN_BY_BROWSERS, "tif", "svg", "pdf", _PDF_SET)
+_FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
 _PREVIEW_SIDE = 1024
 
 
@@ -154,9 +154,10 @@ def _with_source(result: Result, source: Source | None, fps: float) -> Result:
 def _caption(item: dict[str, Any]) -> Caption:
     """A font with a file extension is looked for in the input folder. Any other is an installed font's name."""
     caption = from_widgets(Caption, item)
-    is_file = caption.font is not None and Path(caption.font).suffix.lower() in (".ttf", ".otf", ".ttc")
+    if caption.font is None:
+        return caption
     path = input_file(str(caption.font))
-    return replace(caption, font=path) if is_file else caption
+    return replace(caption, font=path) if path.suffix.lower() in _FONT_SUFFIXES else caption
 
 
 def _metadata(node: type[io.ComfyNode]) -> dict[str, str]:

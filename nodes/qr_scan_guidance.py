@@ -15,7 +15,7 @@ from ..qrcore.options.making import ROBUSTNESS
 from .guided import model_input, vae_input, with_guide
 from .host import expected_text
 from .host_vae import HostVae
-from .inputs import CATEGORY, code_input, named_as_input, text_input, unless_wired
+from .inputs import CATEGORY, code_input, output, text_input, unless_wired
 from .widgets import widget, widgets
 
 
@@ -46,8 +46,8 @@ class QrScanGuidance(io.ComfyNode):
                 widget(replace(ROBUSTNESS, help=f"{ROBUSTNESS.help} A wired code has its own."), optional=True),
             ],
             outputs=[
-                named_as_input(io.Model, "model", tooltip="For any sampler. Nothing checks what the sampler paints."),
-                named_as_input(io.String, "text", tooltip="The text as it was typed, for QR Repair and Decode Check."),
+                output(io.Model, "model", tooltip="For any sampler. Nothing checks what the sampler paints."),
+                output(io.String, "text", tooltip="The text as it was typed, for QR Repair and Decode Check."),
             ],
         )
 

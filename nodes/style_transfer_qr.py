@@ -11,7 +11,7 @@ from ..qrcore.options.declare import options_of
 from ..qrcore.options.style import Styling, Weights
 from ..qrcore.stages import stylize
 from .host import host_device, model_folder, with_progress
-from .inputs import CATEGORY, advanced, code_input
+from .inputs import CATEGORY, advanced, code_input, output
 from .tensors import from_image, matched, to_image
 from .widgets import widget, widgets
 
@@ -52,7 +52,7 @@ class StyleTransferQR(io.ComfyNode):
                 ),
             ],
             outputs=[
-                io.Image.Output("stylized", tooltip="It may not scan yet. Wire it to QR Lab Renderer's `stylized`.")
+                output(io.Image, "stylized", tooltip="It may not scan yet. Wire it to QR Lab Renderer's `stylized`.")
             ],
         )
 

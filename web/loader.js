@@ -18,8 +18,8 @@ function chooseFile(node, suffixes) {
 }
 
 async function requestCopy(name) {
-  const headers = { "Content-Type": "application/json" };
-  const reply = await api.fetchApi("/qr_atelier/editor_copy", { method: "POST", headers, body: JSON.stringify({ name }) });
+  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify({ name }) };
+  const reply = await api.fetchApi("/qr_atelier/editor_copy", request);
   return reply.ok ? (await reply.json()).name : name;
 }
 
@@ -30,12 +30,13 @@ app.registerExtension({
     const { qr_suffixes: suffixes, qr_painted: paintedPattern } = node.constructor.nodeData.input.required.image[1];
     const [image, original, upload] = ["image", "original", "upload"].map((name) => widgetNamed(node, name));
     const showPreview = image.callback;
+    const isPainted = () => new RegExp(paintedPattern).test(image.value);
     let copy;
     const pickedName = (name = image.value) => (copy && name === copy ? original.value : name);
 
     async function useCopy() {
       const name = pickedName();
-      if (!name || new RegExp(paintedPattern).test(name)) return;
+      if (!name || isPainted()) return;
       original.value = image.value = name;
       const reply = await requestCopy(name);
       if (image.value !== name || reply === name || !node.graph) return;
@@ -45,6 +46,7 @@ app.registerExtension({
 
     setHidden(original, true);
     saveAs(node, image, () => pickedName());
+    saveAs(node, original, () => (isPainted() ? original.value : ""));
     image.options.getOptionLabel = pickedName;
     upload.callback = () => chooseFile(node, suffixes);
     after(image, "callback", useCopy);

@@ -1,6 +1,8 @@
 """pyproject.toml against the Comfy Registry's specification."""
 
 import re
+import sys
+from importlib import import_module
 
 from PIL import Image
 
@@ -8,9 +10,8 @@ from .server import REPO
 
 
 def test_the_project_file_meets_the_specification():
-    from setuptools.config.pyprojecttoml import load_file  # Python 3.10 has no TOML reader of its own.
-
-    settings = load_file(REPO / "pyproject.toml")
+    toml = import_module("tomllib" if sys.version_info >= (3, 11) else "tomli")  # pytest installs tomli if need be.
+    settings = toml.loads((REPO / "pyproject.toml").read_text(encoding="utf-8"))
     project, comfy = settings["project"], settings["tool"]["comfy"]
     assert re.fullmatch(r"[a-z]([._-]?[a-z0-9]){1,49}", project["name"]) and "comfyui" not in project["name"]
     assert re.fullmatch(r"\d+\.\d+\.\d+", project["version"])
