@@ -6,6 +6,7 @@ import json
 import os
 import subprocess
 import sys
+import weakref
 from argparse import ArgumentParser
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from qrcore.cli import options, terminal
 from qrcore.cli.commands import dream as dream_command
 from qrcore.cli.commands import make as make_command
 from qrcore.cli.commands import repair as repair_command
+from qrcore.cli.startup import lasting_imports
 
 
 @pytest.fixture(autouse=True)
@@ -282,3 +284,16 @@ sys.addaudithook(offline)
 def test_submodules_are_there_after_a_plain_import():
     program = "import qrcore; qrcore.sheet.write_sheet, qrcore.batch.run, qrcore.batch.table.read_jobs"
     subprocess.run([sys.executable, "-c", program], cwd=Path(qrcore.__file__).parent.parent, check=True)
+
+
+def test_a_slow_import_does_not_keep_its_callers_pictures(monkeypatch):
+    def job():
+        with lasting_imports():
+            monkeypatch.setitem(sys.modules, "a_new_module", io)
+            garbage = [sys._getframe()]
+            garbage.append(garbage)
+            del garbage
+        picture = np.zeros(1)
+        return weakref.ref(picture)
+
+    assert job()() is None
