@@ -1,6 +1,6 @@
 // The read-only text box at the foot of a node. ComfyUI's own progress text is not used, because it is not replayed
 // from the cache and is drawn as HTML, which a decoded text must never be.
-import { after, setHidden, widgetNamed } from "./hooks.js";
+import { after, widgetNamed } from "./hooks.js";
 
 const NAME = "qr_status";
 const MARGIN = 10; // ComfyUI leaves this much around a widget's element.
@@ -13,6 +13,7 @@ function createBox() {
   const box = document.createElement("textarea");
   box.className = "comfy-multiline-input qr-atelier-status";
   box.readOnly = true;
+  box.style.cssText = "font: 12px sans-serif; padding: 2px 4px; border-left: 3px solid transparent";
   return box;
 }
 
@@ -20,7 +21,7 @@ function createBox() {
 function textHeight(text, width) {
   const copy = createBox();
   copy.value = text;
-  copy.style.cssText = `position: fixed; visibility: hidden; height: 0; width: ${width}px`;
+  copy.style.cssText += `position: fixed; visibility: hidden; height: 0; width: ${width}px`;
   document.body.append(copy);
   const height = copy.scrollHeight;
   copy.remove();
@@ -40,11 +41,20 @@ function addWidget(node) {
   const options = { serialize: false, hideInPanel: true, getMinHeight: height, getMaxHeight: height };
   const widget = node.addDOMWidget(NAME, NAME, box, options);
   widget.serialize = false;
-  // The extra height is not saved. Otherwise each status would be an edit of the workflow, and a step to undo.
-  after(node, "onSerialize", (saved) => {
-    saved.size = [saved.size[0], saved.size[1] - (growths.get(node) ?? 0)];
-  });
   return widget;
+}
+
+/** Make room for the box. The extra height is not saved, or each status would be an edit and a step to undo. */
+function fitHeight(node, hasBox) {
+  if (!growths.has(node)) {
+    after(node, "onSerialize", (saved) => {
+      saved.size = [saved.size[0], saved.size[1] - growths.get(node)];
+    });
+  }
+  const ownHeight = node.size[1] - (growths.get(node) ?? 0);
+  growths.set(node, hasBox ? Math.max(0, node.computeSize()[1] - ownHeight) : 0);
+  node.setSize([node.size[0], ownHeight + growths.get(node)]);
+  node.setDirtyCanvas(true, true);
 }
 
 /** Show `text` on the node, in a box that fits it. An empty text removes the box. */
@@ -52,11 +62,7 @@ export function showStatus(node, text, isRefusal = false) {
   const widget = widgetNamed(node, NAME) ?? (text && addWidget(node));
   if (!widget || widget.element.value === text) return;
   widget.element.value = text;
-  widget.element.style.color = isRefusal ? "var(--error-text)" : "";
-  setHidden(widget, !text);
-  const ownHeight = node.size[1] - (growths.get(node) ?? 0);
-  const growth = text ? Math.max(0, node.computeSize()[1] - ownHeight) : 0;
-  growths.set(node, growth);
-  node.setSize([node.size[0], ownHeight + growth]);
-  node.setDirtyCanvas(true, true);
+  widget.element.style.borderLeftColor = isRefusal ? "var(--error-text)" : "transparent";
+  if (!text) node.removeWidget(widget);
+  fitHeight(node, text !== "");
 }

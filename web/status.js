@@ -22,9 +22,9 @@ function findNode(executionId) {
   return rest.reduce((node, id) => node?.subgraph?.getNodeById(id), app.graph.getNodeById(first));
 }
 
-/** The prompt id of the open workflow's latest run. Its earlier runs are forgotten. */
-function latestRun() {
-  const ids = [...runs.keys()].filter((id) => queued.get(id)?.workflow === openWorkflow());
+/** The prompt id of a workflow's latest run. Its earlier runs are forgotten. */
+function latestRun(workflow) {
+  const ids = [...runs.keys()].filter((id) => queued.get(id)?.workflow === workflow);
   for (const id of ids.slice(0, -1)) {
     runs.delete(id);
     queued.delete(id);
@@ -43,7 +43,7 @@ function clearPictures(node, executionId) {
 
 function refresh() {
   if (loadsInProgress) return;
-  const promptId = latestRun();
+  const promptId = latestRun(openWorkflow());
   const shown = [];
   for (const [executionId, { class_type }] of Object.entries(queued.get(promptId)?.prompt ?? {})) {
     const node = findNode(executionId);
@@ -58,6 +58,19 @@ function refresh() {
   nodesWithStatus = shown;
 }
 
+/** The reports for what our nodes refused when the server validated a prompt. */
+function refusalsIn(nodeErrors) {
+  const ours = Object.entries(nodeErrors).filter(([executionId]) => isOurs(findNode(executionId) ?? {}));
+  return new Map(
+    ours.map(([executionId, { errors }]) => {
+      const lines = errors.map(({ type, message, details }) =>
+        type === "custom_validation_failed" ? details.replace(/^\w+ - /, "") : `${message}: ${details}`,
+      );
+      return [executionId, { text: [...new Set(lines)].join("\n"), isRefusal: true }];
+    }),
+  );
+}
+
 function report(promptId, executionId, details) {
   runs.get(promptId)?.set(String(executionId), details);
   refresh();
@@ -68,11 +81,20 @@ app.registerExtension({
   setup() {
     const { queuePrompt } = api;
     api.queuePrompt = async function (number, data, ...rest) {
-      const workflow = openWorkflow();
-      const reply = await queuePrompt.call(this, number, data, ...rest);
-      queued.set(reply.prompt_id, { workflow, prompt: data.output });
-      refresh(); // A cached run may have ended before this reply arrived.
-      return reply;
+      const request = { workflow: openWorkflow(), prompt: data.output };
+      try {
+        const reply = await queuePrompt.call(this, number, data, ...rest);
+        queued.set(reply.prompt_id, request);
+        return reply;
+      } catch (error) {
+        // A prompt that is rejected never starts, but its refusals must still replace the last run's reports.
+        const promptId = latestRun(request.workflow) ?? Symbol("rejected");
+        queued.set(promptId, request);
+        runs.set(promptId, refusalsIn(error.response?.node_errors ?? {}));
+        throw error;
+      } finally {
+        refresh(); // A cached run may have ended before the reply arrived.
+      }
     };
 
     // Switching tabs and undoing both rebuild every node. The open workflow is only known once that has finished.

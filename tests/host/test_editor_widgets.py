@@ -59,6 +59,15 @@ def test_a_refusal_is_shown_on_its_node_and_replaces_the_last_verdict(editor):
     assert editor.status(SOLVER).startswith("The text is empty")
     assert editor.status_now(CHECK) == ""
 
+    editor.set_widget(SOLVER, "text", URL)
+    editor.run()
+    assert editor.status(CHECK).startswith("PASS")
+    editor.set_widget(LOADER, "image", "deleted.png")
+    with pytest.raises(HostError):
+        editor.queue()
+    assert editor.status(LOADER).startswith("'deleted.png' does not exist")
+    assert editor.status_now(CHECK) == ""
+
 
 def test_a_status_stays_with_its_workflow(editor, graph):
     check = open_check(editor, graph, plain_code("first"))
@@ -157,10 +166,11 @@ def test_painting_on_a_transparent_picture_keeps_both_apart(editor, tmp_path):
     assert (saved[:60] == 255).all()
 
 
-def test_an_svg_can_be_uploaded_shown_and_painted(editor):
+@pytest.mark.parametrize("file", ["examples/pictures/logo.svg", "tests/photo.heic"])
+def test_a_file_that_the_host_cannot_open_can_be_uploaded_shown_and_painted(editor, file):
     editor.open_template("picture_to_qr")
-    editor.upload(LOADER, REPO / "examples" / "pictures" / "logo.svg")
+    editor.upload(LOADER, REPO / file)
     editor.paint(LOADER, 0.5, 0.5)
-    assert editor.api_form()[LOADER]["inputs"]["original"] == "logo.svg"
+    assert editor.api_form()[LOADER]["inputs"]["original"] == (REPO / file).name
     run_template(editor)
     assert editor.status_now(LOADER) == ""

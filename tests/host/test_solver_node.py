@@ -24,8 +24,8 @@ def changed_box(before, after):
 
 
 def test_every_text_comes_back_exactly(graph):
-    typed = ["Hello", "https://example.com/a#b", "007", "HELLO 42", "Coração 欢迎 🙂", CARD, " two  spaces \n"]
-    expected = dict(zip(typed, typed, strict=True)) | {f" {URL}\n": URL}
+    typed = ["Hello", "https://example.com/a#b", "007", "HELLO 42", "Coração 欢迎 🙂", CARD, " two  spaces "]
+    expected = dict(zip(typed, typed, strict=True)) | {f" {URL}\n": URL, "one line\n": "one line"}
     image = graph.load(photo())[0]
     shown = {text: graph.preview(solve(graph, image, text)[2]) for text in expected}
     graph.run()

@@ -22,6 +22,7 @@ def test_the_template_shows_its_style_picture_by_either_method(comfy, method):
     prompt = api_graph("style_transfer")
     [style], [renderer], [save] = (ids_of(prompt, kind) for kind in ("StyleTransferQR", "LabRenderer", "SaveImage"))
     prompt[style]["inputs"] |= QUICK
+    prompt[ids_of(prompt, "QrLoadPicture")[0]]["inputs"]["image"] = "examples/cat.jpg"
     prompt[renderer]["inputs"]["method"] = method
     [saved] = comfy.pictures(comfy.run(prompt), save)
     red, _, blue = np.mean(saved, axis=(0, 1))

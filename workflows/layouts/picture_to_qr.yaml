@@ -17,5 +17,9 @@ columns:
     - note: Robustness
       height: 120
       text: |
-        In **QArt Solver**, set `robustness` to 0.2 for a screen, 0.5 for general use, or 0.9 for small print. A higher value scans more easily and shows more of the code.
+        A higher **robustness** in QArt Solver scans more easily:
+
+        - 0.2 for a screen
+        - 0.5 for general use
+        - 0.9 for small print and distance
 figure: docs/images/workflow.png

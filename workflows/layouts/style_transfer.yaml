@@ -13,6 +13,6 @@ columns:
     - note: The look of Wu et al.
       height: 150
       text: |
-        For black and white modules in the picture's own texture, delete the lower loader. Then set `method` to `wu`, and the solver's advanced `target` to `threshold`.
+        For black and white modules in the picture's own texture, delete the lower loader. Then set **method** to **wu**, and the solver's advanced **target** to **threshold**.
   - - {node: 6, width: 400, height: 420}
     - {node: 5, height: 290}
