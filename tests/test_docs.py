@@ -73,7 +73,7 @@ def require_set_up(words):
     assert program in SET_UP or program.startswith("scripts/"), f"This test cannot run: {shlex.join(words)}"
     for previous, word in zip(["", *words], words, strict=False):
         if previous == "-m":
-            assert find_spec(word), word
+            assert REPO.joinpath(*word.split(".")).with_suffix(".py").is_file() or find_spec(word), word
         elif word.startswith(("scripts/", "training/")):
             assert (REPO / word).exists(), word
 
