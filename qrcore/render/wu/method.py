@@ -10,9 +10,11 @@ from ..drawing import Drawing, Job
 from ..methods import Attempt
 from ..scene import Protection, working_pixels
 from .renderer import blending
+from .specks import speckling
 
 # The blend reaches black and white, so the patterns get this much more strength than they would on a photograph.
 _BOLDER_PATTERNS = 0.5
+_BEFORE_SPECKS = 0.2  # Wide, even areas get specks only if more extra strength than this is needed.
 
 
 def start(job: Job) -> Attempt:
@@ -29,7 +31,8 @@ def start(job: Job) -> Attempt:
         blend = first().retouches[0]
         blended = Drawing(job.code, job.device, (blend,)).raster(job.pixels)
         stronger = weaving.draw(replace(job, pixels=blended, look=replace(job.look, dots="auto")), _bolder(strength))
-        return replace(stronger, retouches=(blend, *stronger.retouches))
+        specks = [speckling(job.code, job.device)] if strength.data - robustness > _BEFORE_SPECKS else []
+        return replace(stronger, retouches=(blend, *stronger.retouches, *specks))
 
     return attempt
 
