@@ -230,3 +230,8 @@ def test_a_wide_even_area_is_strengthened_without_erasing_the_picture():
     result = render(canvas, code, Look("wu"))
     assert texts(result) == [URL]
     assert np.mean((result.min(2) > 235) | (result.max(2) < 20)) < 0.4
+
+
+def test_a_finder_whose_texture_reads_as_a_hole_is_made_opaque():
+    code, canvas = solved(photo("rocket.jpg", (400, 400)), 0.9)
+    assert texts(render(canvas, code, WU)) == [URL]

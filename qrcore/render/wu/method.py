@@ -15,6 +15,7 @@ from .specks import speckling
 # The blend reaches black and white, so the patterns get this much more strength than they would on a photograph.
 _BOLDER_PATTERNS = 0.5
 _BEFORE_SPECKS = 0.2  # Wide, even areas get specks only if more extra strength than this is needed.
+_BEFORE_OPAQUE = 0.45  # Past this much, the patterns are opaque, since texture in a finder can hide it from a decoder.
 
 
 def start(job: Job) -> Attempt:
@@ -30,7 +31,10 @@ def start(job: Job) -> Attempt:
             return first()
         blend = first().retouches[0]
         blended = Drawing(job.code, job.device, (blend,)).raster(job.pixels)
-        stronger = weaving.draw(replace(job, pixels=blended, look=replace(job.look, dots="auto")), _bolder(strength))
+        code, look = job.code, replace(job.look, dots="auto")
+        if strength.patterns - robustness > _BEFORE_OPAQUE:
+            code = replace(code, palette=replace(code.palette, exact=True))
+        stronger = weaving.draw(replace(job, pixels=blended, code=code, look=look), _bolder(strength))
         specks = [speckling(job.code, job.device)] if strength.data - robustness > _BEFORE_SPECKS else []
         return replace(stronger, retouches=(blend, *stronger.retouches, *specks))
 
