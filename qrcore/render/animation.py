@@ -1,13 +1,14 @@
 """Drawing one code on every frame of an animation, without flicker.
 
-Each frame takes the cheapest drawing that reads well: the last frame's, a new one with the same marks, or a wholly new
-one. Wherever the source has not moved, it keeps the pixels that it already had.
+Each frame takes the cheapest drawing that reads well: the last frame's, one shared with the next frame, its own with
+the old marks, or a wholly new one. Wherever the source has not moved, it keeps the pixels that it already had.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, zip_longest
 
+import cv2
 import torch
 
 from ..errors import QrError
@@ -15,10 +16,13 @@ from ..options.making import DEFAULT_LOOK, Look
 from ..picture import Pixels
 from ..picture.animation import require_frames
 from ..picture.canvas import align
+from ..picture.resize import resize
 from ..progress import Progress, silent
+from ..scanner.decode.camera import to_grey
 from ..scanner.decode.verdict import verdict
 from ..scanner.model.margins import inspect
 from ..symbol.code import Code
+from ..symbol.frame import region
 from .drawing import Drawing
 from .driver import draw
 from .methods import METHODS
@@ -30,6 +34,8 @@ _EXTRA_STRENGTHS = (0.08, 0.3, 0.7, 1.3)
 _PASSES_WITH_FALLBACK = 2  # Strength cannot mend a locked area, so a code with a fallback is given up sooner.
 _MOVING_STRENGTH = 0.3  # A frame that fails gets this much more where it moves, before all frames are drawn again.
 _MOSTLY_STILL = 0.8  # If this share of the code is still, the last frame's drawing is tried before a new one is made.
+_ALIKE = 8  # Two frames share one drawing if their modules differ by fewer levels than this, on average.
+_MOST_FAILED_SHARES = 2  # Sharing is given up for the clip once it has failed this many times in a row.
 _CORRECTION_KEPT = 0.6  # An old drawing or old marks must leave this share of the error correction that new ones did.
 _SAFE_MARGIN = 0.04  # In that count, a module that reads by less luma than this is lost.
 
@@ -85,10 +91,15 @@ def _drawn_frames(
     result = with_pinpricks(previous.raster(scenery), code)
     stills = StillPixels(scenery, result, code, (align(frame, solved)[0] for frame in frames))
     correction = _correction_left(result, code)
-    for frame in frames:
-        canvas = align(frame, solved)[0]
-        is_mostly_still = stills.compare(canvas) > _MOSTLY_STILL
-        for drawing in chain([previous] * is_mostly_still, _attempts(canvas, code, look, strength, device, previous)):
+    is_shared, failed_shares = False, 0  # `is_shared` says that `previous` was drawn for this frame too.
+    for frame, following in zip_longest(frames, frames[1:]):
+        canvas, shared = align(frame, solved)[0], None
+        may_reuse = stills.compare(canvas) > _MOSTLY_STILL or is_shared
+        if not may_reuse and following is not None and failed_shares < _MOST_FAILED_SHARES:
+            between = _between(canvas, align(following, solved)[0], code)
+            shared = None if between is None else draw(between, code, look, strength, device, previous)
+        cheapest = [previous] if may_reuse else [shared] if shared else []
+        for drawing in chain(cheapest, _attempts(canvas, code, look, strength, device, previous)):
             result = stills.hold(with_pinpricks(drawing.raster(canvas), code))
             left, has_new_marks = _correction_left(result, code), drawing.marks is not previous.marks
             if (has_new_marks or left >= min(correction, _CORRECTION_KEPT * correction)) and verdict(result, code).ok:
@@ -97,6 +108,9 @@ def _drawn_frames(
             return
         stills.remember()
         previous, correction = drawing, left if has_new_marks else correction
+        is_shared = drawing is shared
+        if shared:
+            failed_shares = 0 if is_shared else failed_shares + 1
         yield result
 
 
@@ -107,6 +121,13 @@ def _attempts(
     yield draw(canvas, code, look, strength, device, previous)
     for extra in (0, _MOVING_STRENGTH):
         yield replace(draw(canvas, code, look, strength + extra, device), patterns=previous.patterns)
+
+
+def _between(one: Pixels, other: Pixels, code: Code) -> Pixels | None:
+    """The mean of two frames, if they are so alike that one drawing may serve both."""
+    squares = (to_grey(canvas[region(code.frame.box)]) for canvas in (one, other))
+    first, second = (resize(square, (code.symbol.size, code.symbol.size)) for square in squares)
+    return cv2.addWeighted(one, 0.5, other, 0.5, 0) if cv2.absdiff(first, second).mean() < _ALIKE else None
 
 
 def _correction_left(pixels: Pixels, code: Code) -> float:
