@@ -19,6 +19,7 @@ from ..symbol.code import Code
 from ..symbol.frame import region
 from .drawing import Drawing, Job, Rendering
 from .methods import METHODS
+from .pinpricks import pricked
 from .repaint import Painter, fade, repaint
 
 _EXTRA_STRENGTHS = (0, 0.12, 0.28, 0.5, 0.8, 1.3)  # Each attempt adds this much to the robustness.
@@ -51,7 +52,7 @@ def render(
             more, less = code.robustness + extra, code.robustness + _SHARE_FOR_OTHER_PART * extra
             with own_torch_modes(job.device):
                 drawing = draw_once(Strength(less, more) if finders_failed else Strength(more, less), None)
-            rendering = drawing.on(job.pixels)
+            rendering = pricked(drawing.on(job.pixels))
             judged = verdict(rendering.pixels, job.code)
             if judged.ok:
                 progress(1)
@@ -120,6 +121,6 @@ def _remedy(job: Job) -> str:
         return "Make the kept area about a fifth narrower and lower, and keep it clear of the corners."
     if job.code.palette.named:
         return "Choose an ink and a paper with more contrast, or lower the robustness."
-    if job.look != DEFAULT_LOOK:
-        return "Use the default method, dots and finders."
+    if job.look.method != DEFAULT_LOOK.method or job.look.dots != DEFAULT_LOOK.dots:
+        return "Use the default method and dots."
     return "Give the code more of the picture, or lower the robustness."

@@ -34,6 +34,7 @@ _MIDDLE_GREYS = 0.45, 0.51  # Below the first it is dark, and above the second i
 
 # A lone mark looks like a flaw. It needs this many marks in a square of this side, unless the texture is fainter.
 _LEAST_COMPANY, _COMPANY_SIDE, _BARE = 5, 7, 0.005
+_LEAST_SHARE = 0.045  # So do all the marks of a picture, if they are in less than this share of its modules.
 
 # A broad shift of tone, which nobody notices, does the work of many marks.
 _TONE_SPACING = 4.0  # Modules between the points that set it.
@@ -85,7 +86,8 @@ def plan_marks(
 
     drawn = calm & (depths > np.maximum(_FAINTEST, hidden + _AGAINST_DEPTH * against * (hidden > 0)))
     company = cv2.boxFilter(drawn.astype(np.float32), -1, (_COMPANY_SIDE,) * 2, normalize=False)
-    drawn &= (company >= _LEAST_COMPANY) | (ground.texture < _BARE) | (hidden == 0)
+    is_a_pattern = (company >= _LEAST_COMPANY) & (drawn.sum() >= _LEAST_SHARE * area.sum())
+    drawn &= is_a_pattern | (ground.texture < _BARE) | (hidden == 0)
     tones += resize((tone[0] * grid + tone[1]).cpu().numpy(), tones.shape)
     shapes = []
     for side in (-1, 1):

@@ -4,24 +4,43 @@ A camera blurs fine texture away, but such a decoder takes each module from one 
 can put on the wrong side of its threshold. A stronger drawing hardly helps with that.
 """
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
 from ..picture import Pixels
 from ..picture.masks import resized_mask
+from ..picture.resize import resize
 from ..scanner.decode.camera import to_grey
 from ..symbol.code import Code
+from ..symbol.frame import region
+from .drawing import Rendering
 from .scene import locked_modules
 
 _LARGEST_PITCH = 24  # With larger modules, zxing-cpp reads its own copy at a third of the size, where texture is gone.
-_BLOCK, _WINDOW, _EVEN = 8, 5, 24  # zxing-cpp's binariser: pixels a block, blocks averaged, and a range that it ignores
-_MARGIN = 14  # levels by which a centre should clear the threshold, which covers a GIF's palette
+# zxing-cpp and jsQR average blocks of this many pixels, over a window of this many blocks. zxing-cpp skips a block that
+# spans no more than this many levels.
+_BLOCK, _WINDOW, _EVEN = 8, 5, 24
+_MARGIN = 14  # A centre should clear the threshold by this many levels, which allows for a GIF's palette.
+_HIDDEN = 1.0  # A pinprick moves a pixel by at most this many times the range of its block.
 _WIDE_FROM = 9  # From this pitch, a pinprick is 3 pixels wide and not 2, since the grid is found less exactly.
+
+
+def pricked(rendering: Rendering) -> Rendering:
+    """The rendering with pinpricks. They go into its underlay too, so that a vector file has them."""
+    if not _is_prickable(rendering.code):
+        return rendering
+    box = region(rendering.code.frame.box)
+    pixels, underlay = with_pinpricks(rendering.pixels.copy(), rendering.code), rendering.underlay.copy()
+    moves = cv2.subtract(pixels[box], rendering.pixels[box], dtype=cv2.CV_16S)
+    underlay[box] = cv2.add(underlay[box], moves, dtype=cv2.CV_8U)
+    return replace(rendering, pixels=pixels, underlay=underlay)
 
 
 def with_pinpricks(pixels: Pixels, code: Code) -> Pixels:
     """Move, in place, the central pixels of data modules that would misread. Locked and kept areas are left alone."""
-    if code.pitch > _LARGEST_PITCH or code.palette.flat or code.frame.corners is not None:
+    if not _is_prickable(code):
         return pixels
     size, (left, top, _, _) = code.symbol.size, code.frame.box
     free = ~code.symbol.solid
@@ -37,14 +56,21 @@ def with_pinpricks(pixels: Pixels, code: Code) -> Pixels:
         free &= ~resized_mask(code.keep, code.frame.size)[centres]
     grey = to_grey(pixels)
     sign = np.where(code.symbol.modules ^ code.inverted, -1, 1)[module]
-    thresholds = _thresholds(grey)[centres[0] // _BLOCK, centres[1] // _BLOCK]
-    shortfall = np.nan_to_num(_MARGIN - sign * (grey[centres] - thresholds)).clip(0) * free
+    blocks = centres[0] // _BLOCK, centres[1] // _BLOCK
+    zxing, classic, contrast = (field[blocks] for field in _thresholds(grey))
+    shortfall = np.nan_to_num(_MARGIN - sign * (grey[centres] - np.stack([zxing, classic]))).clip(0)
+    # A pinprick shows on calm ground, so it moves a pixel no further than the pixels around it vary.
+    shortfall = np.minimum(shortfall.max(0), _HIDDEN * contrast) * free
     pixels[centres] = (pixels[centres] + (sign * shortfall)[..., None]).round().clip(0, 255)
     return pixels
 
 
-def _thresholds(grey: np.ndarray) -> np.ndarray:
-    """zxing-cpp's threshold for each block, or NaN where no block nearby has any contrast."""
+def _is_prickable(code: Code) -> bool:
+    return code.pitch <= _LARGEST_PITCH and not code.palette.flat and code.frame.corners is None
+
+
+def _thresholds(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each block: zxing-cpp's threshold, jsQR's, and the block's range. The first is NaN in wide even areas."""
     padded = np.pad(grey, [(0, -side % _BLOCK) for side in grey.shape], mode="edge")
     block = np.ones((_BLOCK, _BLOCK), np.uint8)
     low, high = (
@@ -53,4 +79,5 @@ def _thresholds(grey: np.ndarray) -> np.ndarray:
     )
     counts = (high - low > _EVEN).astype(np.float32)
     total, count = (cv2.blur(field, (_WINDOW, _WINDOW)) for field in (counts * (low + high) / 2, counts))
-    return np.divide(total, count, out=np.full_like(total, np.nan), where=count > 1e-3)
+    zxing = np.divide(total, count, out=np.full_like(total, np.nan), where=count > 1e-3)
+    return zxing, cv2.blur(resize(padded, low.shape[::-1]).astype(np.float32), (_WINDOW, _WINDOW)), high - low
