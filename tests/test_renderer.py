@@ -1,8 +1,7 @@
-"""The scanner model, the default renderer and its verification."""
+"""The driver and the default method."""
 
 from dataclasses import replace
 
-import cv2
 import numpy as np
 import pytest
 import torch
@@ -11,22 +10,18 @@ from PIL import Image
 import qrcore
 from host.samples import URL, photo, plain_code, texts
 from qrcore import QrError
-from qrcore.picture.colour import luma, to_pixels, to_tensor, with_luma
-from qrcore.render import lab
-from qrcore.render.bare import bare_symbol
-from qrcore.render.shapes import DOTS, FINDERS, Shapes
-from qrcore.render.verify import until_it_scans
+from qrcore.options.declare import options_of
+from qrcore.options.making import Look
+from qrcore.render import driver
+from qrcore.render.driver import draw, render
+from qrcore.render.methods import METHODS
 from qrcore.scanner.decode.camera import to_grey
 from qrcore.scanner.decode.decoders import zbar, zxing
-from qrcore.scanner.model.grid import CELLS, canvas_grid
-from qrcore.scanner.model.loss import Demand, Risk
-from qrcore.scanner.model.margins import inspect
-from qrcore.scanner.model.sampling import scanner
-from qrcore.solving import Choices, solve
+from qrcore.scanner.decode.verdict import Verdict
+from qrcore.solving import solve
 from qrcore.symbol.frame import region
 
 CPU = torch.device("cpu")
-USUAL = Demand(0.5, 0.5)
 
 
 def solved(name="cat.jpg", side=400, text=URL, **options):
@@ -38,48 +33,8 @@ def change(after, before):
     return np.abs(after.astype(np.float32) - before).mean(2)
 
 
-def lab_of(pixels):
-    return cv2.cvtColor(pixels.astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
-
-
-def test_the_model_reads_a_bare_symbol_and_names_a_flipped_module():
-    _, code = solved()
-    assert inspect(bare_symbol(code), code).margins.min() > 0
-    modules = code.symbol.modules.copy()
-    modules[15, 12] ^= True
-    flipped = bare_symbol(replace(code, symbol=replace(code.symbol, modules=modules)))
-    assert np.argwhere(inspect(flipped, code).margins < 0).tolist() == [[15, 12]]
-
-
-def test_the_page_moves_the_threshold_only_near_the_edge_and_texture_raises_the_scatter():
-    grid = torch.full((37 * CELLS,) * 2, 0.5)
-    flat = scanner(33, CPU).see(grid)
-    on_light, on_dark = flat.thresholds[:2]
-    assert on_light[18, 18] == pytest.approx(on_dark[18, 18]) == pytest.approx(float(flat.far[18, 18]))
-    assert on_light[0, 0] > flat.far[0, 0] > on_dark[0, 0]
-    grid[::2] += 0.2
-    assert scanner(33, CPU).see(grid).scatter.min() > 5 * flat.scatter.max()
-
-
-def test_risk_falls_along_its_gradient_and_rises_with_the_demand():
-    canvas, code = solved()
-    grid = canvas_grid(luma(to_tensor(canvas)), code).requires_grad_()
-    risk = Risk(code.symbol, USUAL, CPU)
-    [gradient] = torch.autograd.grad(risk(grid), grid)
-    assert risk(grid - 0.02 * gradient.sign()) < 0.9 * risk(grid)
-    assert Risk(code.symbol, Demand(0.2, 0.5), CPU)(grid) < risk(grid) < Risk(code.symbol, Demand(0.5, 0.9), CPU)(grid)
-
-
-def test_any_colour_reaches_any_luma_and_keeps_its_hue():
-    rng = np.random.default_rng(0)
-    before = rng.integers(256, size=(100, 100, 3), dtype=np.uint8)
-    target = torch.tensor(rng.uniform(0, 1, (100, 100)), dtype=torch.float32)
-    after = with_luma(to_tensor(before), target)
-    assert after.min() >= -1e-3 and after.max() <= 1.001
-    assert (luma(after) - target).abs().max() < 1 / 255
-    old, new = (values[..., 1] + 1j * values[..., 2] for values in map(lab_of, (before, to_pixels(after))))
-    turned = np.abs(np.angle(new * old.conj(), deg=True))[np.minimum(abs(old), abs(new)) > 15]
-    assert np.percentile(turned, 99) < 5
+def test_every_method_that_can_be_chosen_is_in_the_table():
+    assert tuple(METHODS) == options_of(Look)["method"].choices
 
 
 @pytest.mark.parametrize("name", ["astronaut.jpg", "sunflower.png", "deep-field.jpg"])
@@ -91,37 +46,24 @@ def test_more_robustness_changes_more_and_scans_no_worse(name):
     assert low <= usual <= high and usual >= 0.85 and high >= 0.95
 
 
-def test_priority_moves_the_change_off_what_it_protects():
-    left = np.zeros((400, 400), np.float32)
-    left[:, :200] = 1
+@pytest.mark.parametrize("name", ["coffee.jpg", "cat.jpg", "citrus.jpg"])
+def test_a_depth_map_lowers_the_foregrounds_error_by_two_fifths_against_its_inverse(name):
+    picture = photo(name, (480, 480))
+    depth = (1.4 - np.hypot(*np.indices((480, 480)) - 240) / 155).clip(0, 1).astype(np.float32)
     errors = []
-    for priority in (left, 1 - left):
-        canvas, code = solved(priorities=[priority])
-        errors.append((change(lab.render(canvas, code), canvas)[region(code.frame.box)][100:300, :200] ** 2).mean())
+    for priority in (depth, 1 - depth):
+        result = qrcore.make(Image.fromarray(picture), URL, priority=Image.fromarray(np.uint8(255 * priority)))
+        errors.append((change(result.pixels[region(result.box)], picture)[depth > 0.5] ** 2).mean())
     assert errors[0] < 0.6 * errors[1]
 
 
-def test_a_flat_area_gets_no_mesh():
-    [(code, canvas)] = solve([np.full((660, 660, 3), 60, np.uint8)], URL, choices=Choices(4))
-    cells = lab.render(canvas, code)[region(code.frame.box)][..., 0].reshape(33, 20, 33, 20).astype(np.float32)
-    calm = cv2.erode(code.symbol.modules.astype(np.uint8), np.ones((3, 3)), borderValue=0).astype(bool)
-    calm &= ~code.symbol.solid
-    assert calm.sum() > 10
-    assert np.ptp(cells.transpose(0, 2, 1, 3)[calm].mean(0)) < 3
-
-
-def test_a_picture_that_meets_the_demand_is_left_nearly_alone():
-    canvas, code = solved()
-    strong = lab.correct(canvas, code, Demand(0.9, 0.9))
-    assert change(lab.correct(strong, code, Demand(0.2, 0.2)), strong).mean() < 0.15 * change(strong, canvas).mean()
-
-
-@pytest.mark.parametrize("shapes", [*map(Shapes, DOTS[1:]), *(Shapes(finders=name) for name in FINDERS[1:])], ids=str)
-def test_every_shape_is_drawn_and_holds_the_robustness(shapes):
-    canvas, code = solved()
-    result = lab.render(canvas, code, shapes)
-    assert change(result, lab.render(canvas, code)).max() > 30
-    assert qrcore.check(Image.fromarray(result), URL).score >= 0.85
+def test_a_picture_that_already_reads_is_left_nearly_alone():
+    canvas, code = solved("citrus.jpg")
+    data = region(code.frame.box), np.kron(~code.symbol.solid, np.ones((12, 12), bool))
+    strong = draw(canvas, code, strength=0.9).raster(canvas)
+    again = draw(strong, code, strength=0.2).raster(strong)
+    first, second = (change(*pair)[data[0]][:396, :396][data[1]].mean() for pair in ((strong, canvas), (again, strong)))
+    assert second < 0.15 * first
 
 
 @pytest.mark.parametrize("version", [1, 7, 15, 40])
@@ -130,45 +72,78 @@ def test_every_size_of_symbol_renders_at_the_default(version):
 
 
 def test_the_version_follows_the_text_and_the_robustness():
-    def version(text, robustness):
-        return solved("rocket.jpg", text=text, robustness=robustness)[1].symbol.version
+    def chosen(text, robustness):
+        symbol = solved("rocket.jpg", text=text, robustness=robustness)[1].symbol
+        return symbol.version, symbol.level
 
-    assert version(URL + "/" + "x" * 20, 0) > version(URL + "/" + "x" * 20, 1) == version(URL, 1) == 4
-    assert version(URL + "/" + "x" * 100, 1) > 4
+    assert chosen(URL, 0.5) == (4, "L") and chosen(URL, 0.9) == (3, "M")
+    assert chosen(URL + "/" + "x" * 20, 0) > chosen(URL + "/" + "x" * 20, 0.5)
+    assert chosen(URL + "/" + "x" * 100, 1)[0] > 4
 
 
-def test_what_fails_is_strengthened_and_what_cannot_scan_is_refused():
+def test_a_short_text_in_a_corner_is_not_given_version_1():
+    result = qrcore.make(Image.fromarray(photo(size=(451, 300))), "example.com", placement=qrcore.Placement(0.4, 1, 1))
+    assert result.code.symbol.version > 1 and result.report.ok
+
+
+@pytest.mark.parametrize("text", ["example.com", "Hello", "third", "007", "a.b/c", "TABLE 12"])
+def test_version_1_scans_when_it_is_asked_for(text):
+    assert qrcore.make(Image.fromarray(photo("coffee.jpg", (300, 300))), text, version=1).report.ok
+
+
+def test_what_fails_is_strengthened_and_what_cannot_scan_is_refused(monkeypatch):
     canvas, code = solved()
-    asked = []
+    seen = []
 
-    def third_time_lucky(demand, progress):
-        asked.append(demand.data)
-        return bare_symbol(code) if len(asked) == 3 else canvas
+    def third_time_lucky(pixels, code):
+        seen.append(change(pixels, canvas).mean())
+        return Verdict(len(seen) == 3, "It is a test.")
 
-    assert texts(until_it_scans(code, third_time_lucky)) == [URL]
-    assert 0.5 == asked[0] < asked[1] < asked[2]
-    with pytest.raises(QrError, match="could not read"):
-        until_it_scans(code, lambda demand, progress: canvas)
+    monkeypatch.setattr(driver, "verdict", third_time_lucky)
+    assert texts(render(canvas, code).pixels) == [URL]
+    assert len(seen) == 3 and seen[0] < seen[1] < seen[2]
+    with pytest.raises(QrError, match=r"could not be made to scan.*It is a test"):
+        render(canvas, code)
 
 
-def test_it_is_the_same_under_inference_mode_and_progress_only_rises():
-    canvas, code = solved()
-    shares = []
-    with torch.inference_mode():
-        inside = lab.render(canvas, code, progress=shares.append)
-    assert np.array_equal(inside, lab.render(canvas, code))
+def test_a_lock_that_fails_gives_way_to_its_fallback(monkeypatch):
+    canvas, code = solved("astronaut.jpg")
+    monkeypatch.setattr(driver, "verdict", lambda pixels, tried: Verdict(tried.lock is None))
+    rendering = render(canvas, code)
+    assert code.lock is not None and rendering.code.lock is None
+    assert rendering.code.frame == code.frame and "face" in rendering.code.notes[-1]
+
+
+def test_it_is_the_same_in_any_mode_of_the_host_and_progress_only_rises():
+    canvas, code = solved("astronaut.jpg")
+    usual, shares, random_state = render(canvas, code, device=CPU).pixels, [], torch.get_rng_state()
+    torch.set_default_dtype(torch.float64)
+    try:
+        with torch.inference_mode(), torch.autocast("cpu", torch.bfloat16):
+            inside = render(*solved("astronaut.jpg"), device=CPU, progress=shares.append).pixels
+    finally:
+        torch.set_default_dtype(torch.float32)
+    assert np.array_equal(inside, usual) and torch.equal(random_state, torch.get_rng_state())
     assert shares == sorted(shares) and shares[-1] == 1
+
+
+def test_a_code_serves_its_canvas_at_another_size():
+    canvas, code = solved("astronaut.jpg", keeps=[np.pad(np.ones((8, 8), np.float32), 16)])
+    doubled = canvas.repeat(2, 0).repeat(2, 1)
+    result = render(doubled, replace(code, fallback=None)).pixels
+    kept = code.keep.repeat(2, 0).repeat(2, 1)
+    assert texts(result) == [URL] and np.array_equal(result[kept], doubled[kept])
 
 
 def test_a_picture_trimmed_by_a_sampler_still_fits_its_code():
     [(code, canvas)] = solve([photo(size=(403, 518))], URL)
     trimmed = canvas[: len(canvas) // 8 * 8, : canvas.shape[1] // 8 * 8]
     assert trimmed.shape != canvas.shape
-    assert texts(lab.render(trimmed, code)) == [URL]
+    assert texts(render(trimmed, code).pixels) == [URL]
 
 
 @pytest.mark.parametrize("side", [300, 592, 1023])
-@pytest.mark.parametrize("name", ["astronaut.jpg", "owl.png", "great-wave.jpg"])
+@pytest.mark.parametrize("name", ["astronaut.jpg", "owl.png", "starry-night.jpg"])
 def test_the_file_itself_reads_with_no_camera_to_blur_it(name, side):
     grey = to_grey(qrcore.make(Image.fromarray(photo(name, (side, side))), URL).pixels)
     assert [[read.text for read in decoder(grey)] for decoder in (zxing, zbar)] == [[URL], [URL]]
@@ -183,12 +158,13 @@ def test_a_picture_code_made_anew_keeps_its_artwork_and_says_what_was_done():
     assert URL in second.notes[0] and "repair" in second.notes[1]
 
 
-def test_small_codes_in_a_vast_picture_are_seen():
+def test_a_small_code_far_from_the_new_one_is_left_alone_and_mentioned():
     poster, old = photo(size=(9000, 1000)).copy(), plain_code(side=33 * 4)
     poster[100:232, 300:432] = old
     result = qrcore.make(Image.fromarray(poster), "New", placement=qrcore.Placement(0.17, 1, 1))
     assert result.pixels.shape == poster.shape
-    assert [read.text for read in zxing(to_grey(result.pixels))] == ["New"]
+    assert {read.text for read in zxing(to_grey(result.pixels))} == {"New", URL}
+    assert np.array_equal(result.pixels[:, :2000], poster[:, :2000]) and URL in result.notes[0]
     assert result.report.ok
 
 

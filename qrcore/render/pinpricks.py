@@ -23,7 +23,7 @@ _LARGEST_PITCH = 24  # With larger modules, zxing-cpp reads its own copy at a th
 # spans no more than this many levels.
 _BLOCK, _WINDOW, _EVEN = 8, 5, 24
 _MARGIN = 14  # A centre should clear the threshold by this many levels, which allows for a GIF's palette.
-_HIDDEN = 1.0  # A pinprick moves a pixel by at most this many times the range of its block.
+_CALM_RANGE = 8  # A pinprick moves a pixel by at most the range of its block, less this many levels.
 _WIDE_FROM = 9  # From this pitch, a pinprick is 3 pixels wide and not 2, since the grid is found less exactly.
 
 
@@ -46,6 +46,8 @@ def with_pinpricks(pixels: Pixels, code: Code) -> Pixels:
     free = ~code.symbol.solid
     if code.lock is not None:
         free = free & ~code.lock.given_up & ~locked_modules(code.lock.area, size)
+    if code.faces is not None:
+        free = free & ~locked_modules(code.faces, size)
     width = 3 if code.pitch >= _WIDE_FROM else 2
     offsets = (
         (((np.arange(size) + 0.5) * code.pitch - width / 2).round()[:, None] + np.arange(width)).astype(int).ravel()
@@ -60,7 +62,7 @@ def with_pinpricks(pixels: Pixels, code: Code) -> Pixels:
     zxing, classic, contrast = (field[blocks] for field in _thresholds(grey))
     shortfall = np.nan_to_num(_MARGIN - sign * (grey[centres] - np.stack([zxing, classic]))).clip(0)
     # A pinprick shows on calm ground, so it moves a pixel no further than the pixels around it vary.
-    shortfall = np.minimum(shortfall.max(0), _HIDDEN * contrast) * free
+    shortfall = np.minimum(shortfall.max(0), (contrast - _CALM_RANGE).clip(0)) * free
     pixels[centres] = (pixels[centres] + (sign * shortfall)[..., None]).round().clip(0, 255)
     return pixels
 
