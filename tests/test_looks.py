@@ -30,7 +30,8 @@ def made(name, side=400, **options):
 
 
 @pytest.mark.parametrize(
-    ("name", "floor"), [("citrus.jpg", 0), ("bee.jpg", 0), ("astronaut.jpg", 0), ("bridge.jpg", 0), ("rocket.jpg", 0)]
+    ("name", "floor"),
+    [("citrus.jpg", 0.59), ("bee.jpg", 0.52), ("astronaut.jpg", 0.53), ("bridge.jpg", 0.53), ("rocket.jpg", 0.36)],
 )
 def test_the_result_stays_like_the_picture(name, floor):
     """Each floor is a little under today's structural similarity, so that the published likeness cannot slip unseen."""
@@ -39,9 +40,7 @@ def test_the_result_stays_like_the_picture(name, floor):
         cv2.resize(to_grey(one), (369, 369), interpolation=cv2.INTER_AREA)
         for one in (result.pixels[region(result.box)], photo(name, (592, 592)))
     )
-    value = structural_similarity(*pair, win_size=9)
-    print("SSIM", name, value, result.report.screen_score, result.report.paper_score)
-    assert value >= floor
+    assert structural_similarity(*pair, win_size=9) >= floor
     assert result.report.screen_score >= 0.95
 
 
@@ -105,11 +104,11 @@ def test_ink_and_paper_are_exact_and_a_light_ink_inverts_the_code(ink, paper):
 
 
 @pytest.mark.parametrize(("ink", "paper"), [("orange", "white"), ("#444", "#666"), ("teal", "gray"), ("navy", "black")])
-def test_too_little_contrast_is_refused_with_an_ink_that_works(ink, paper):
+def test_too_little_contrast_is_refused_with_a_pair_that_works(ink, paper):
     with pytest.raises(QrError, match="too little contrast") as refusal:
         made("cat.jpg", ink=ink, paper=paper)
-    nearest = re.findall("#[0-9a-f]{6}", str(refusal.value))[-1]
-    assert made("cat.jpg", ink=nearest, paper=paper).report.ok
+    ink, paper = re.findall("#[0-9a-f]{6}", str(refusal.value))[-2:]
+    assert made("cat.jpg", ink=ink, paper=paper).report.ok
 
 
 @pytest.mark.parametrize("written", ["navvy", "#12", 5, "#00000080"])

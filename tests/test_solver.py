@@ -170,7 +170,7 @@ def test_a_digit_tail_is_what_a_conforming_encoder_makes_of_the_longer_text(vers
 
 @pytest.mark.parametrize("text", ["Hello", "https://example.com/a#b"])
 def test_a_digit_tail_is_refused_where_it_would_change_the_meaning(text):
-    with pytest.raises(QrError, match="needs a URL without a #"):
+    with pytest.raises(QrError, match="only to a URL without a #"):
         data_stream(text, 5, "L", "digits")
 
 

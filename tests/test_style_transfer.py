@@ -149,6 +149,7 @@ def test_make_takes_a_style(method, monkeypatch):
     result = qrcore.make(Image.fromarray(photo()), URL, method=method, style=Image.fromarray(photo("starry-night.jpg")))
     red, _, blue = result.pixels.mean((0, 1))
     assert texts(result.pixels) == [URL] and blue > red  # the cat is orange
+    assert result.pixels[0, 0, 2] > result.pixels[0, 0, 0]  # the border takes the style's tint too
 
 
 @pytest.mark.parametrize("method", ["scanner", "wu"])
@@ -164,7 +165,7 @@ def test_a_style_leaves_the_kept_area_alone(method, monkeypatch):
 @pytest.mark.parametrize("style", [None, Image.fromarray(photo("starry-night.jpg"))], ids=["own", "another"])
 def test_the_hosts_autocast_and_default_dtype_change_nothing(style, monkeypatch, request):
     monkeypatch.setattr("qrcore.making.Styling", lambda vgg: Styling(steps=2, size=64))
-    options = {"method": "wu", "style": style}
+    options = {"method": "wu", "style": style, "equalise": True}
     usual = qrcore.make(Image.fromarray(photo()), URL, **options)
     request.addfinalizer(lambda: torch.set_default_dtype(torch.float32))
     for dtype in (torch.float64, torch.bfloat16):

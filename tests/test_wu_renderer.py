@@ -1,6 +1,7 @@
 """Wu et al.'s Eq. 5-15, Algorithm 1, and both methods through their one entry point."""
 
 import math
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -14,6 +15,7 @@ from qrcore import Placement, QrError
 from qrcore.options.declare import options_of
 from qrcore.options.making import DEFAULT_COLOURS, Blend, Choices, Colours, Look
 from qrcore.picture.colour import to_tensor
+from qrcore.picture.palette import photograph_palette
 from qrcore.picture.resize import scaled
 from qrcore.picture.tone import equalised, stretch_contrast
 from qrcore.render import driver
@@ -213,7 +215,8 @@ def test_the_stylized_picture_shapes_the_modules_at_any_scale(cat):
 def test_the_default_method_renders_the_stylized_picture(cat):
     code, canvas = cat
     other = canvas[..., ::-1].copy()
-    assert np.array_equal(render(canvas, code, stylized=other), render(other, code))
+    tinted = replace(code, palette=photograph_palette(other[region(code.frame.box)], DEFAULT_COLOURS))
+    assert np.array_equal(render(canvas, code, stylized=other), render(other, tinted))
 
 
 @pytest.mark.parametrize(

@@ -14,14 +14,14 @@ from ..symbol.frame import Colour
 from . import LUMA, Pixels
 from .resize import resize
 
-LEAST_CONTRAST = 0.4
-"""The difference in luma between ink and paper, below which a print no longer scans reliably."""
-
+_LEAST_CONTRAST = 0.4  # With less luma than this between ink and paper, a print does not scan reliably.
+# On a white page, a decoder takes any colour with less luma than the first for dark. We suggest at least the second.
+_LEAST_LIGHT, _FAIR_LIGHT = 0.54, 0.68
 _GOOD_CONTRAST, _FAIR_CONTRAST = 0.6, 0.5  # A colour that we choose has the first if it can, and at least the second.
 _PAPER_LUMA = (0.25, 0.6), (0.82, 0.94)  # From the luma at a photograph's edge to its paper's.
 _PAPER_CHROMA, _INK_CHROMA = 0.1, 0.16  # The most that the tinted paper and ink may span across their channels.
 _INK_LUMA = 0.06
-_LIGHT_GROUND = 0.5  # A flat ground with more luma than this serves as the paper, and a darker one as the ink.
+_LIGHT_GROUND = 0.54  # A flat ground with more luma than this serves as the paper, and a darker one as the ink.
 _SAMPLE_SIDE, _RIM = 48, 10  # A photograph's tint is taken from the rim of a copy of this size.
 
 
@@ -62,12 +62,14 @@ def parse_colour(name: str, written: str | None) -> Colour | None:
 def named_colours(colours: Colours) -> tuple[Colour | None, Colour | None]:
     """The ink and the paper that the user named. A pair with too little contrast is refused."""
     ink, paper = parse_colour("ink", colours.ink), parse_colour("paper", colours.paper)
-    if ink and paper and abs(luma_of(ink) - luma_of(paper)) < LEAST_CONTRAST:
-        nearest = "#{:02x}{:02x}{:02x}".format(*_nearest_ink(ink, paper))
-        raise QrError(
-            f"The ink {colours.ink} and the paper {colours.paper} have too little contrast to scan. "
-            f"The nearest ink that works on this paper is {nearest}."
-        )
+    if ink and paper:
+        dark, light = sorted(luma_of(np.array([ink, paper])))
+        if light - dark < _LEAST_CONTRAST or light < _LEAST_LIGHT:
+            nearest = ["#{:02x}{:02x}{:02x}".format(*colour) for colour in _nearest_pair(ink, paper)]
+            raise QrError(
+                f"The ink {colours.ink} and the paper {colours.paper} have too little contrast to scan. "
+                f"The nearest pair that works is ink {nearest[0]} on paper {nearest[1]}."
+            )
     return ink, paper
 
 
@@ -120,12 +122,16 @@ def _contrasting(given: Colour, candidates: Sequence[Colour]) -> Colour:
     return as_colour(shade(candidates[int(contrasts.argmax())], target))
 
 
-def _nearest_ink(ink: Colour, paper: Colour) -> Colour:
-    """The nearest shade of `ink` that has enough contrast with `paper`."""
-    direction = 1 if luma_of(ink) > luma_of(paper) else -1
-    if not 0 <= luma_of(paper) + direction * _FAIR_CONTRAST <= 1:
-        direction = -direction
-    return as_colour(shade(ink, luma_of(paper) + direction * _FAIR_CONTRAST))
+def _nearest_pair(ink: Colour, paper: Colour) -> tuple[Colour, Colour]:
+    """Shades of the two that scan well. The ink moves first, and the lighter of the two stays the lighter."""
+    ink_luma, paper_luma = luma_of(np.array([ink, paper]))
+    if ink_luma > paper_luma:
+        paper_luma = min(paper_luma, 1 - _FAIR_LIGHT)
+        ink_luma = max(ink_luma, paper_luma + _FAIR_CONTRAST, _FAIR_LIGHT)
+    else:
+        paper_luma = max(paper_luma, _FAIR_LIGHT)
+        ink_luma = min(ink_luma, paper_luma - _FAIR_CONTRAST)
+    return as_colour(shade(ink, ink_luma)), as_colour(shade(paper, paper_luma))
 
 
 def _with_commas(written: str) -> str:

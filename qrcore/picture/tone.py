@@ -22,7 +22,8 @@ def equalised(lightness: Tensor, sample: Tensor) -> Tensor:
     Equal values get the middle of their ranks, so that a picture of one tone turns grey and not white.
     """
     counts = torch.bincount((sample.ravel() * ((_BINS - 1) / 100)).round().long().clamp(0, _BINS - 1), minlength=_BINS)
-    ranks = 100 * (counts.cumsum(0) - counts / 2) / counts.sum()
+    shares = counts.float() / counts.sum()
+    ranks = 100 * (shares.cumsum(0) - shares / 2)
     return ranks[(lightness * ((_BINS - 1) / 100)).round().long().clamp(0, _BINS - 1)]
 
 

@@ -6,11 +6,12 @@ import numpy as np
 import torch
 
 from ..errors import QrError
-from ..options.making import DEFAULT_BLEND, DEFAULT_LOOK, Blend, Look
+from ..options.making import DEFAULT_BLEND, DEFAULT_COLOURS, DEFAULT_LOOK, Blend, Look
 from ..picture import Pixels
 from ..picture.canvas import align
 from ..picture.colour import default_device, own_torch_modes, to_tensor
 from ..picture.masks import resized_mask
+from ..picture.palette import photograph_palette
 from ..picture.resize import resize, within
 from ..progress import Progress, part, silent
 from ..scanner.decode.verdict import verdict
@@ -59,7 +60,8 @@ def render(
                 return rendering
             tried, finders_failed = tried + 1, not judged.found
             if index + 1 == _ATTEMPTS_WITH_FALLBACK and code.fallback and (following := code.fallback()):
-                code = following
+                # Strokes that were painted for one symbol do not fit another.
+                code, stylized = following, None if METHODS[look.method].styled else stylized
                 break
         else:
             raise QrError(f"The code could not be made to scan, even at full strength. {judged.reason} {_remedy(job)}")
@@ -93,6 +95,8 @@ def _job(
     elif stylized is not None:
         original, (canvas, placed) = canvas, align(stylized, code)
         canvas = _with_kept(canvas, original, placed)
+    if stylized is not None and not (code.palette.named or code.inverted):  # A style changes the picture's colours.
+        placed = replace(placed, palette=photograph_palette(canvas[region(placed.frame.box)], DEFAULT_COLOURS))
     if toning := _toning(canvas, placed, look, device):
         canvas = _with_kept(repaint(canvas, placed, toning, device), canvas, placed)
     return Job(canvas, placed, look, blend, strokes, device)

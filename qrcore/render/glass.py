@@ -36,7 +36,7 @@ _OWN_TINT = (
 _TINT_CHROMA = 1.4  # That paint is this much more colourful than the mix, or it would look grey.
 
 _GRAIN = 0.5  # Detail smaller than this many modules is texture.
-_TEXTURE = 0.075  # The most luma that texture keeps under a pattern. ZBar takes a steeper slope for an edge.
+_TEXTURE = 0.042  # Texture under a pattern stays within this much luma. zxing-cpp takes a wider range for holes.
 _CROSS = 0.6  # Texture fades out within this many modules of the lines that detectors scan through a pattern.
 _CHROMA_POWER = 0.4  # Where the picture is darkened, its chroma falls by this power of its luma.
 

@@ -27,7 +27,8 @@ from .weaver import PER_CELL, PITCH, enlarging, trained_weaver, with_fields, wor
 from .woven import WovenPatterns, weaving_share
 
 _WOVEN_HIDING = 4.0  # Artwork with woven patterns gets marks only where it is this much calmer than a photograph.
-_HIDDEN_WITH_DOTS = 0.1  # If the user chose a style of mark, every change of more luma than this is drawn as one.
+# If the user chose a style of mark, a change of more luma than this is drawn as one: off the subject, and on it.
+_HIDDEN_WITH_DOTS = 0.1, 0.21
 _FULL_DEPTH = 0.16  # The Weaver works at full strength where texture hides a change of this much luma.
 _ON_CALM = 0.2  # Among marks, the Weaver makes this share of its usual change, which is too faint to see.
 _FEATHER = 0.2  # That share is blurred over this many modules.
@@ -138,7 +139,7 @@ def _hidden_depths(job: Job, ground: Ground) -> np.ndarray:
             ground.off_subject, ground.hidden_depth * (_WOVEN_HIDING if look.finders == "woven" else 1), 1
         )
     else:
-        hidden = ground.hidden_depth.clip(max=_HIDDEN_WITH_DOTS)
+        hidden = ground.hidden_depth.clip(max=np.interp(ground.priority, (0, 1), _HIDDEN_WITH_DOTS))
     if code.faces is not None:
         hidden[with_quiet_zone(locked_modules(code.faces, code.symbol.size), False)] = 1
     return hidden

@@ -88,7 +88,7 @@ def _outlines(face: Face, part: str) -> list[np.ndarray]:
         disc = (head - head.mean(0)) * _LANDMARK
         return [
             *(point + disc for point in eyes_and_nose),
-            cv2.convexHull(np.float32(mouth[:, None] + disc).reshape(-1, 2))[:, 0],
+            cv2.convexHull(np.float32(np.add(mouth[:, None], disc)).reshape(-1, 2))[:, 0],
         ]
     return [head if part == "head" else features]
 

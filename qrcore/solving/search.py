@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import product
 
 import numpy as np
 
@@ -28,7 +27,9 @@ _NEAR_VERSIONS = 2
 _MORE_VERSIONS = 3  # For a face, at most this many are tried.
 _MORE_VERSIONS_IF_EXACT = 7  # For a logo, or the user's own mask, this many are.
 _MOST_LOCKED = 0.45  # No level can pay for more than this share of the square.
-_BUDGET, _TIGHT_BUDGET = 1.0, 1.13  # A lock may use part of the reserve, if that is the only way to have it.
+# The shares of the error correction that a lock may be estimated to use, in order of preference. The estimate includes
+# a reserve and errs on the safe side, so a share over 1 can still scan.
+_BUDGETS = (1.0, 1.13, 1.27)
 _SAFER = 0.85  # A fallback with the same lock uses at most this share of the error correction that the first used.
 
 
@@ -97,9 +98,11 @@ class Search:
     def plans(self, areas: Sequence[np.ndarray], versions: range, must_lock: bool) -> Iterator[Plan]:
         """The best plan, then its fallbacks: the same area with more to spare, each smaller area, and no lock."""
         for area in areas:
-            is_exact = (must_lock and area is areas[-1]) or (self._palette.flat and area is areas[0])
+            is_kept = must_lock and area is areas[-1]
+            is_exact = is_kept or (self._palette.flat and area is areas[0])
             allowed = versions[: 1 + (_MORE_VERSIONS_IF_EXACT if is_exact else _MORE_VERSIONS)]
-            tries = product((versions[: 1 + _NEAR_VERSIONS], allowed), (_BUDGET, _TIGHT_BUDGET))
+            tries = [(versions[: 1 + _NEAR_VERSIONS], budget) for budget in _BUDGETS]
+            tries += [(allowed, budget) for budget in (_BUDGETS if is_kept else _BUDGETS[:1])]
             if plan := next(filter(None, (self.locked(area, *one) for one in tries)), None):
                 yield plan
                 # The canvas is made for the first plan, and a lower version would need a wider quiet zone.
@@ -114,7 +117,7 @@ class Search:
     def could_keep(self, area: np.ndarray, versions: range) -> bool:
         """Whether `area` is small enough to be locked, by an estimate that solves nothing."""
         return any(
-            self._estimates(plan, self._reading(area, version), _BUDGET)
+            self._estimates(plan, self._reading(area, version), _BUDGETS[0])
             for version in self._affordable(versions[: 1 + _MORE_VERSIONS_IF_EXACT])
             for plan in self._layouts(version)
         )
