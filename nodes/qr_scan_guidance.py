@@ -63,7 +63,9 @@ class QrScanGuidance(io.ComfyNode):
     ) -> io.NodeOutput:
         guidance, host_vae = Guidance(strength=strength), HostVae(model, vae)
         codec = host_vae.codec()
-        if not all(expected_text(text, one) for one in code or [None]):
+        for one in code:
+            expected_text(text, one)  # This refuses a text that the code does not hold.
+        if not code and expected_text(text, None) is None:
             raise QrError("There is nothing to encode. Type a link or text, or wire a code from QArt Solver.")
         request = None if code else CodeRequest(text, robustness)
 
