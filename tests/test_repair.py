@@ -116,6 +116,12 @@ def test_with_no_room_for_a_quiet_zone_the_picture_is_extended():
     assert "extended" in result.notes[0]
 
 
+def test_a_turned_code_that_the_edge_cuts_is_completed():
+    result = repair(posed(faint(opacity=0.25), "turned")[95:])
+    assert texts(result.pixels) == [URL]
+    assert "extended" in result.notes[0]
+
+
 def test_a_narrow_quiet_zone_keeps_the_size():
     before = faint(box=(15, 15, 315, 315), size=(330, 330))
     assert repair(before).pixels.shape == before.shape

@@ -1,6 +1,8 @@
 """Drawing a symbol where a code was found: in the same place, at the same angle, and the same way round."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import torch
@@ -47,7 +49,12 @@ class Settings:
     progress: Progress
 
     def render(self, canvas: Pixels, code: Code) -> Rendering:
-        return render(canvas, code, self.look, device=self.device, progress=self.progress)
+        """Faint finders may need several attempts, so every strength is tried before a locked face is given up."""
+        attempt = partial(render, canvas, look=self.look, device=self.device, progress=self.progress)
+        if code.lock is not None:
+            with suppress(QrError):
+                return attempt(replace(code, fallback=None))
+        return attempt(code)
 
 
 def mend(pixels: Pixels, target: LocatedCode, text: str, settings: Settings) -> Rendering:
@@ -94,9 +101,10 @@ def _with_visible_corner(symbol: Symbol) -> Symbol:
 
 
 def _on_larger_canvas(pixels: Pixels, grid: Grid, symbol: Symbol, settings: Settings) -> Rendering:
-    box, width = grid.bounds(pixels.shape), pixels.shape[1]
+    # The box may reach past the picture's edge, if that cuts the symbol.
+    box, width = tuple(np.r_[grid.corners.min(0), grid.corners.max(0)].round().astype(int).tolist()), pixels.shape[1]
     [frame] = frames((width, len(pixels)), [box], [round((box[2] - box[0]) / grid.pitch)])
-    palette = photograph_palette(pixels[region(box)], settings.colours)
+    palette = photograph_palette(pixels[region(grid.bounds(pixels.shape))], settings.colours)
     frame = replace(frame, fill=palette.paper if is_inverted(palette) == grid.inverted else palette.ink)
     left, top, right, _ = frame.picture
     moved = replace(grid, corners=grid.corners * (right - left) / width + (left, top))

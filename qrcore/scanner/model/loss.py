@@ -74,7 +74,7 @@ class ScanLoss:
     def __init__(self, code: Code, strength: Strength, device: torch.device, woven: bool = False) -> None:
         symbol = code.symbol
         dark, solid = with_quiet_zone(symbol.modules, False), with_quiet_zone(symbol.solid, True)
-        light_margin, dark_margin, scatter, weight = (_woven_requirements if woven else _requirements)(symbol)
+        light_margin, dark_margin, scatter, weight = _woven_requirements(code) if woven else _requirements(symbol)
         priority = with_quiet_zone(resize(code.priority, symbol.modules.shape), 0)
         spared = _EFFORT_PER_PRIORITY * (priority**2 - np.mean(priority[~solid] ** 2))
         asked = np.where(solid, effort(strength.patterns, symbol), effort(strength.data, symbol) - spared)
@@ -115,9 +115,10 @@ def _requirements(symbol: Symbol) -> np.ndarray:
     return fields.transpose(2, 0, 1)
 
 
-def _woven_requirements(symbol: Symbol) -> np.ndarray:
+def _woven_requirements(code: Code) -> np.ndarray:
     """As `_requirements`, for patterns that are part of the artwork and have no border around them."""
-    relief = _WOVEN_RELIEF[symbol.level]
+    symbol, is_spent = code.symbol, code.lock is not None and code.lock.given_up.any()
+    relief = 0 if is_spent else _WOVEN_RELIEF[symbol.level]
     data = _DATA._replace(light_margin=_DATA.light_margin - relief, dark_margin=_DATA.dark_margin - relief)
     upright = np.full((symbol.size + 2 * QUIET_ZONE,) * 2 + (len(data),), _WOVEN_QUIET_ZONE)
     if symbol.version == 1:
