@@ -59,7 +59,8 @@ def render(
                 progress(1)
                 return rendering
             tried, finders_failed = tried + 1, not judged.found
-            if index + 1 == _ATTEMPTS_WITH_FALLBACK and code.fallback and (following := code.fallback()):
+            blames_lock = judged.found and index + 1 >= _ATTEMPTS_WITH_FALLBACK
+            if (blames_lock or extra == _EXTRA_STRENGTHS[-1]) and code.fallback and (following := code.fallback()):
                 # Strokes that were painted for one symbol do not fit another.
                 code, stylized = following, None if METHODS[look.method].styled else stylized
                 break
@@ -125,6 +126,8 @@ def _remedy(job: Job) -> str:
         return "Make the kept area about a fifth narrower and lower, and keep it clear of the corners."
     if job.code.palette.named:
         return "Choose an ink and a paper with more contrast, or lower the robustness."
+    if job.look.finders == "woven":
+        return "Use square finders, or lower the robustness."
     if job.look.method != DEFAULT_LOOK.method or job.look.dots != DEFAULT_LOOK.dots:
         return "Use the default method and dots."
     return "Give the code more of the picture, or lower the robustness."

@@ -39,7 +39,7 @@ class Protection:
         priority = np.pad(resize(code.priority, (n * CELLS,) * 2), QUIET_ZONE * CELLS, "edge")
         if code.lock is None:
             return cls(priority, np.ones_like(priority), np.zeros((m, m), bool))
-        area = np.pad(resized_mask(code.lock.area, (n * CELLS,) * 2), QUIET_ZONE * CELLS)
+        area = np.pad(resized_mask(code.lock.area, (n * CELLS,) * 2), QUIET_ZONE * CELLS, "edge")
         distance = cv2.distanceTransform((~area).astype(np.uint8), cv2.DIST_L2, 3)
         share = ((distance - 0.5) / (_RIM * CELLS)).clip(0, 1)
         return cls(priority, share * share * (3 - 2 * share), np.pad(locked_modules(code.lock.area, n), QUIET_ZONE))

@@ -78,7 +78,7 @@ class Grid:
     def contains(self, points: np.ndarray) -> np.ndarray:
         """For each of [count, 2] points in the picture, whether it lies in the symbol."""
         modules = project(np.linalg.inv(self.homography), points)
-        return ((modules > 0) & (modules < self.size)).all(-1)
+        return np.asarray(((modules > 0) & (modules < self.size)).all(-1))
 
     def overlaps(self, other: "Grid") -> bool:
         """Whether the symbols share more than a tenth of the smaller one's area."""
