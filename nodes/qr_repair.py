@@ -93,7 +93,10 @@ class QrRepair(io.ComfyNode):
         ]
         outcomes, report = each_picture("repaired", rows, _repair)
         paired = [(picture, result) for (picture, *_), result in zip(rows, outcomes, strict=True)]
-        batches = [list(run) for _, run in groupby(filter(None, outcomes), lambda result: result.pixels.shape)]
+        # Pictures stay in the item of the list that they came in, unless their sizes now differ.
+        repaired = [(result, id(item)) for (*_, item), result in zip(rows, outcomes, strict=True) if result]
+        runs = groupby(repaired, lambda entry: (entry[0].pixels.shape, entry[1]))
+        batches = [[result for result, _ in run] for _, run in runs]
         compared = paired if is_used(cls, _COMPARISON_OUTPUT) else []
         return io.NodeOutput(
             [to_image([result.pixels for result in batch]) for batch in batches],

@@ -1,6 +1,8 @@
 """The QrSave node."""
 
+import hashlib
 import json
+from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -71,16 +73,18 @@ class QrSave(io.ComfyNode):
 
     @classmethod
     def execute(cls, code: list[list[Code]], **inputs: list[Any]) -> io.NodeOutput:
-        codes, previews, pages = [Codes.of(one) for one in code], [], []
+        wired, previews, pages = [Codes.of(one) for one in code], [], []
         files: list[ui.SavedResult] = []
         rows = [
             (frames, item)
             for item in list_items(inputs)
-            for frames in _split(from_image(item["image"]), codes[0].is_animation)
+            for frames in _split(from_image(item["image"]), wired[0].is_animation)
         ]
+        drawn = {_digest(_frames_of(result)): result for codes in wired for result in codes.results}
+        candidates = deque(one for codes in wired for one in codes)
 
         def save(frames: list[Pixels], item: dict[str, Any], progress: Progress) -> tuple[Result, str]:
-            result, source, notes = _result(frames, codes), item.get("source"), []
+            result, source, notes = drawn.get(_digest(frames)) or _as_pixels(frames, candidates), item.get("source"), []
             if source and source.original.pixels.shape[1::-1] != result.code.frame.source:
                 source, notes = None, ["`source` was not used, because the picture was resized after it was loaded."]
             result = _with_source(result, source, item["fps"]).with_caption(_caption(item))
@@ -110,25 +114,27 @@ def _split(pictures: list[Pixels], is_animation: bool) -> list[list[Pixels]]:
     return [pictures] if is_animation else [[pixels] for pixels in pictures]
 
 
-def _result(frames: list[Pixels], codes: Sequence[Codes]) -> Result:
-    """The renderer's own result if the frames are still the ones that it drew, or else the frames as plain pixels."""
-    for result in (result for one in codes for result in one.results):
-        drawn = result.animation.frames if result.animation else [result.pixels]
-        if len(drawn) == len(frames) and all(map(np.array_equal, drawn, frames)):
-            return result
-    animation = Animation(frames, [0] * len(frames)) if len(frames) > 1 else None
-    return Result(frames[0], _code_in(frames[0], codes), animation=animation)
+def _frames_of(result: Result) -> Sequence[Pixels]:
+    return result.animation.frames if result.animation else [result.pixels]
 
 
-def _code_in(pixels: Pixels, codes: Sequence[Codes]) -> Code:
-    """The first of the wired codes that the picture scans as."""
+def _digest(frames: Sequence[Pixels]) -> tuple[bytes, ...]:
+    """It tells whether frames are still the ones that a renderer drew, so that its outlines still apply."""
+    return tuple(hashlib.sha256(np.ascontiguousarray(frame).data).digest() for frame in frames)
+
+
+def _as_pixels(frames: list[Pixels], candidates: deque[Code]) -> Result:
+    """Frames without outlines, as the first candidate that they scan as. The next search goes on from that one."""
     problem = "Its size does not match, so it may have been cropped."
-    for code in {(code.text, code.frame.box, code.symbol.size): code for one in codes for code in one}.values():
+    for _ in range(len(candidates)):
+        code = candidates[0]
+        candidates.rotate(-1)
         with suppress(QrError):
-            canvas, placed = align(pixels, code)
-            if canvas.shape == pixels.shape:
-                if (found := verdict(pixels, replace(placed, robustness=0))).ok:
-                    return placed
+            canvas, placed = align(frames[0], code)
+            if canvas.shape == frames[0].shape:
+                if (found := verdict(frames[0], replace(placed, robustness=0))).ok:
+                    animation = Animation(frames, [0] * len(frames)) if len(frames) > 1 else None
+                    return Result(frames[0], placed, animation=animation)
                 problem = found.reason
     raise QrError(
         f"The picture does not scan as the wired `code`, so it was not saved. {problem} "
