@@ -13,7 +13,7 @@ from host.samples import photo
 from qrcore import Placement, QrError
 from qrcore.picture.animation import MOST_FRAMES, Animation
 from qrcore.picture.files import is_animated
-from qrcore.render.pinpricks import with_pinpricks
+from qrcore.render.pinpricks import add_pinpricks
 from qrcore.scanner.decode.camera import to_grey
 from qrcore.scanner.decode.decoders import zxing
 from qrcore.symbol.frame import region
@@ -91,8 +91,8 @@ def test_pinpricks_mend_misread_centres_and_spare_a_kept_area():
     speckled = drawn.copy()
     speckled[y[::6], x[::6]] = 230
     assert not zxing(to_grey(speckled))
-    assert [read.text for read in zxing(to_grey(with_pinpricks(speckled.copy(), code)))] == [LINK]
-    assert np.array_equal(with_pinpricks(speckled.copy(), replace(code, keep=np.ones((1, 1), bool))), speckled)
+    assert [read.text for read in zxing(to_grey(add_pinpricks(speckled.copy(), code)))] == [LINK]
+    assert np.array_equal(add_pinpricks(speckled.copy(), replace(code, keep=np.ones((1, 1), bool))), speckled)
 
 
 def test_a_kept_area_follows_even_a_faint_change():

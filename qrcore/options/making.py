@@ -22,11 +22,11 @@ class Choices(Options):
     """How the symbol is chosen. None is auto."""
 
     version: int | None = option(
-        None, "The size of the grid: 21 modules across at 1, and 4 more each step.", limits=(1, 40)
+        None, "The size of the grid: 21 modules across at version 1, and 4 more for each version.", limits=(1, 40)
     )
     level: str | None = option(
         None,
-        "Error correction, from L to H. More can spare a larger area, and leaves fewer bits to follow the picture.",
+        "Error correction, from L to H. Higher leaves a larger area untouched, but follows the picture less closely.",
         choices=("L", "M", "Q", "H"),
     )
     mask: int | None = option(None, "The QR standard's mask pattern. auto tries all eight.", limits=(0, 7))
@@ -35,8 +35,8 @@ class Choices(Options):
     )
     target: str = option(
         "scanner",
-        "scanner: the symbol that costs least to render. "
-        "threshold: the papers' black and white picture, filled in order of priority.",
+        "scanner: the symbol that changes the picture least. "
+        "threshold: the papers' method, which follows a black and white copy of the picture.",
         choices=("scanner", "threshold"),
     )
     free_space: str = option(

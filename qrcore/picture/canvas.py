@@ -16,14 +16,14 @@ from .resize import resize
 
 GOOD_PITCH = 5  # A picture that leaves a module fewer pixels than this is enlarged.
 _ENLARGED_PITCH, _SMALL = 10, 1200  # It is enlarged to this pitch, if its side then stays within this many pixels.
-_EXTENSION_STEP = 4  # With this step, a picture whose sides suit a VAE's 8 pixels gives a canvas whose sides do.
-_LATENT_CELL = 8  # A sampler may have trimmed this many pixels off a side.
+_EXTENSION_STEP = 4  # Borders are multiples of this, so equal ones keep the sides multiples of 8, as a VAE needs.
+_LATENT_CELL = 8  # A diffusion sampler may have trimmed up to this many pixels off a side.
 
 
 def frames(size: tuple[int, int], boxes: Sequence[Box], modules: Sequence[int], extend: bool = True) -> list[Frame]:
-    """One canvas for pictures of one `size`, each with a symbol of so many `modules` across in its box.
+    """A frame for each picture of a batch, all on one size of canvas. Each has a symbol `modules` across in its box.
 
-    Without `extend` the canvas is the picture itself, which the boxes must have left room in.
+    Without `extend` the canvas is the picture itself, so the boxes must already leave room for the quiet zone.
     """
     pitch = min((box[2] - box[0]) / n for box, n in zip(boxes, modules, strict=True))
     if not extend:
@@ -45,7 +45,7 @@ def frames(size: tuple[int, int], boxes: Sequence[Box], modules: Sequence[int], 
     canvas = (left + width + right, top + height + bottom)
     if scale > 1 and canvas[0] * canvas[1] > MOST_PIXELS:
         raise QrError(
-            f"The code would have {pitch:.2g} pixels a module, and a picture enlarged to scan would pass "
+            f"The code would have {pitch:.2g} pixels per module, and enlarging the picture would take it over "
             f"{MOST_PIXELS // 10**6} megapixels. Give the code a larger share of the picture, or shorten the text."
         )
     picture = (left, top, left + width, top + height)
@@ -63,7 +63,7 @@ def fit_mask(mask: np.ndarray, frame: Frame) -> np.ndarray:
 
 
 def align(pixels: Pixels, code: Code) -> tuple[Pixels, Code]:
-    """A picture and a code on one canvas. The picture is that canvas at any scale, or the one that was solved."""
+    """Put a picture and a code on one canvas. `pixels` is the picture that was solved, or its canvas at any scale."""
     size, frame = (pixels.shape[1], pixels.shape[0]), code.frame
     if size == frame.size:
         return pixels, code

@@ -15,12 +15,13 @@ from . import LUMA, Pixels
 from .resize import resize
 
 _LEAST_CONTRAST = 0.4  # With less luma than this between ink and paper, a print does not scan reliably.
-# On a white page, a decoder takes any colour with less luma than the first for dark. We suggest at least the second.
-_LEAST_LIGHT, _FAIR_LIGHT = 0.54, 0.68
-_GOOD_CONTRAST, _FAIR_CONTRAST = 0.6, 0.5  # A colour that we choose has the first if it can, and at least the second.
-_PAPER_LUMA = (0.25, 0.6), (0.82, 0.94)  # From the luma at a photograph's edge to its paper's.
+_LEAST_LIGHT = 0.54  # On a white page, a decoder reads any colour with less luma than this as dark.
+_FAIR_LIGHT = 0.68  # In a pair of colours that we suggest, the lighter has at least this luma.
+_GOOD_CONTRAST, _FAIR_CONTRAST = 0.6, 0.5  # A colour that we choose has good contrast if it can, and at least fair.
+_SHADE_CONTRAST = _GOOD_CONTRAST + 0.1  # If none of the picture's colours will do, a shade gets this contrast.
+_PAPER_LUMA = (0.25, 0.6), (0.82, 0.94)  # Maps the luma of a photograph's edge to the luma of its paper.
 _PAPER_CHROMA, _INK_CHROMA = 0.1, 0.16  # The most that the tinted paper and ink may span across their channels.
-_INK_LUMA = 0.06
+_INK_LUMA = 0.06  # Of the ink that is taken from a photograph.
 _LIGHT_GROUND = 0.54  # A flat ground with more luma than this serves as the paper, and a darker one as the ink.
 _SAMPLE_SIDE, _RIM = 48, 10  # A photograph's tint is taken from the rim of a copy of this size.
 
@@ -33,7 +34,7 @@ def luma_of(colours: np.ndarray | Colour) -> np.ndarray:
 def shade(
     colours: np.ndarray | Colour, luma: np.ndarray | float, most_chroma: np.ndarray | float = 1, boost: float = 1
 ) -> np.ndarray:
-    """Colours [..., 3] in 0..255 with another luma. Hue is kept, and chroma times `boost` as far as it fits."""
+    """Colours [..., 3] in 0..255 with another luma. Hue is kept. Chroma is scaled by `boost`, as far as it fits."""
     target = np.clip(luma, 0, 1)[..., None]
     chroma = np.asarray(colours) / 255 - luma_of(colours)[..., None]
     above, below = (1e-6 + (sign * chroma).max(-1, keepdims=True).clip(0) for sign in (1, -1))
@@ -118,7 +119,7 @@ def _contrasting(given: Colour, candidates: Sequence[Colour]) -> Colour:
         return candidates[int(good.argmax())]
     if contrasts.max() >= _FAIR_CONTRAST and direction < 0:  # A dim paper scans worse than a pale ink.
         return candidates[int(contrasts.argmax())]
-    target = np.clip(luma_of(given) + direction * (_GOOD_CONTRAST + 0.1), _INK_LUMA / 2, 1)
+    target = np.clip(luma_of(given) + direction * _SHADE_CONTRAST, _INK_LUMA / 2, 1)
     return as_colour(shade(candidates[int(contrasts.argmax())], target))
 
 

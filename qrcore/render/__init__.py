@@ -1,1 +1,1 @@
-"""Renderers: a picture and a code in, a picture that real decoders have read out."""
+"""Drawing a code in a picture, and strengthening it until real decoders read it."""

@@ -1,7 +1,7 @@
 """Drawing one code on every frame of an animation, without flicker.
 
-Each frame takes the cheapest drawing that reads well: the last frame's, one shared with the next frame, its own with
-the old marks, or a wholly new one. Wherever the source has not moved, it keeps the pixels that it already had.
+Each frame tries these in turn, and takes the first that reads well: the last frame's drawing, one shared with the next
+frame, a new one with the old marks, and a wholly new one. Where the source has not moved, the result does not change.
 """
 
 from collections.abc import Iterator, Sequence
@@ -26,18 +26,18 @@ from ..symbol.frame import region
 from .drawing import Drawing
 from .driver import draw
 from .methods import METHODS
-from .pinpricks import with_pinpricks
+from .pinpricks import add_pinpricks
 from .stillness import StillPixels, scenery_of
 
-# Each pass over the frames adds this much to the robustness. The first has a margin, since every frame must pass.
+# Each pass over the frames adds this much to the robustness. The first is above 0, since every frame must pass.
 _EXTRA_STRENGTHS = (0.08, 0.3, 0.7, 1.3)
-_PASSES_WITH_FALLBACK = 2  # Strength cannot mend a locked area, so a code with a fallback is given up sooner.
-_MOVING_STRENGTH = 0.3  # A frame that fails gets this much more where it moves, before all frames are drawn again.
+_PASSES_WITH_FALLBACK = 2  # Strength cannot fix a locked area, so a fallback is tried after this many passes.
+_MOVING_STRENGTH = 0.3  # A frame that fails gets this much more strength, before all frames are drawn again.
 _MOSTLY_STILL = 0.8  # If this share of the code is still, the last frame's drawing is tried before a new one is made.
 _ALIKE = 8  # Two frames share one drawing if their modules differ by fewer levels than this, on average.
 _MOST_FAILED_SHARES = 2  # Sharing is given up for the clip once it has failed this many times in a row.
 _CORRECTION_KEPT = 0.6  # An old drawing or old marks must leave this share of the error correction that new ones did.
-_SAFE_MARGIN = 0.04  # In that count, a module that reads by less luma than this is lost.
+_SAFE_MARGIN = 0.04  # For that share, a module with a smaller margin than this, in luma, counts as wrong.
 
 
 def render_frames(
@@ -88,7 +88,7 @@ def _drawn_frames(
     """Yield each frame once it has passed the verdict, and stop at the first that cannot."""
     scenery, code = align(scenery_of(frames), solved)
     previous = draw(scenery, code, look, strength, device)
-    result = with_pinpricks(previous.raster(scenery), code)
+    result = add_pinpricks(previous.raster(scenery), code)
     stills = StillPixels(scenery, result, code, (align(frame, solved)[0] for frame in frames))
     correction = _correction_left(result, code)
     is_shared, failed_shares = False, 0  # `is_shared` says that `previous` was drawn for this frame too.
@@ -98,11 +98,12 @@ def _drawn_frames(
         if not may_reuse and following is not None and failed_shares < _MOST_FAILED_SHARES:
             between = _between(canvas, align(following, solved)[0], code)
             shared = None if between is None else draw(between, code, look, strength, device, previous)
-        cheapest = [previous] if may_reuse else [shared] if shared else []
-        for drawing in chain(cheapest, _attempts(canvas, code, look, strength, device, previous)):
-            result = stills.hold(with_pinpricks(drawing.raster(canvas), code))
+        ready = previous if may_reuse else shared
+        for drawing in chain([ready] if ready else [], _attempts(canvas, code, look, strength, device, previous)):
+            result = stills.hold(add_pinpricks(drawing.raster(canvas), code))
             left, has_new_marks = _correction_left(result, code), drawing.marks is not previous.marks
-            if (has_new_marks or left >= min(correction, _CORRECTION_KEPT * correction)) and verdict(result, code).ok:
+            is_strong_enough = has_new_marks or left >= min(correction, _CORRECTION_KEPT * correction)
+            if is_strong_enough and verdict(result, code).ok:
                 break
         else:
             return

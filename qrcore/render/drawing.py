@@ -1,4 +1,4 @@
-"""A drawing: all that is added to a picture, with no resolution. Rasters, vector files and frames all come from it."""
+"""A drawing has no resolution, so rasters, vector files and the frames of an animation all come from it."""
 
 from dataclasses import dataclass
 
@@ -41,6 +41,8 @@ class Rendering:
 
 @dataclass(frozen=True, eq=False)
 class Drawing:
+    """All that a method adds to a picture. It can be applied to any picture on the code's canvas."""
+
     code: Code
     device: torch.device
     retouches: tuple[Painter, ...] = ()  # changes to the picture itself, such as the Weaver's

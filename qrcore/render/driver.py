@@ -20,12 +20,15 @@ from ..symbol.code import Code
 from ..symbol.frame import region
 from .drawing import Drawing, Job, Rendering
 from .methods import METHODS
-from .pinpricks import pricked
+from .pinpricks import with_pinpricks
 from .repaint import Painter, fade, repaint
 
 _EXTRA_STRENGTHS = (0, 0.12, 0.28, 0.5, 0.8, 1.3)  # Each attempt adds this much to the robustness.
-_ATTEMPTS_WITH_FALLBACK = 2  # Strength cannot mend a locked area, so a code with a fallback is given up sooner.
+_ATTEMPTS_WITH_FALLBACK = 2  # Strength cannot fix a locked area, so a fallback is tried after this many attempts.
 _SHARE_FOR_OTHER_PART = 0.5  # The part that did not fail, data or patterns, gets this share of the extra strength.
+_PROGRESS_LEFT = (
+    0.25  # Most pictures pass at once, so each attempt uses all but this share of the progress that is left.
+)
 _SAMPLE_SIDE = 512  # A tone adjustment takes its histogram from a copy of this size.
 
 
@@ -41,19 +44,19 @@ def render(
 ) -> Rendering:
     """The picture as a code that has passed the verdict. Its `code` may be a fallback of the one given.
 
-    Wu et al.'s method takes the shapes of its modules from `stylized`. The default renders that in the picture's place.
+    `stylized` is the picture after style transfer. Wu et al.'s method takes the shapes of its modules from it, and the
+    default method draws on it in place of `pixels`.
     """
     tried = 0
     while True:
         job = _job(pixels, code, look, stylized, blend, device)
         draw_once, finders_failed = METHODS[look.method].start(job), False
         for index, extra in enumerate(_EXTRA_STRENGTHS):
-            step = part(progress, 1 - 0.25**tried, 1 - 0.25 ** (tried + 1))
+            step = part(progress, 1 - _PROGRESS_LEFT**tried, 1 - _PROGRESS_LEFT ** (tried + 1))
             step(0)
-            more, less = code.robustness + extra, code.robustness + _SHARE_FOR_OTHER_PART * extra
             with own_torch_modes(job.device):
-                drawing = draw_once(Strength(less, more) if finders_failed else Strength(more, less), None)
-            rendering = pricked(drawing.on(job.pixels))
+                drawing = draw_once(_strength(code.robustness, extra, finders_failed), None)
+            rendering = with_pinpricks(drawing.on(job.pixels))
             judged = verdict(rendering.pixels, job.code)
             if judged.ok:
                 progress(1)
@@ -76,7 +79,7 @@ def draw(
     device: torch.device | None = None,
     previous: Drawing | None = None,
 ) -> Drawing:
-    """One attempt, which no decoder has read. The patterns and marks of the `previous` frame's drawing are kept."""
+    """One attempt, not verified. The patterns and marks of the `previous` frame's drawing are kept."""
     job = _job(pixels, code, look, None, DEFAULT_BLEND, device)
     asked = code.robustness if strength is None else strength
     with own_torch_modes(job.device):
@@ -84,9 +87,16 @@ def draw(
     return replace(drawing, retouches=(*_toning(*align(pixels, code), look, job.device), *drawing.retouches))
 
 
+def _strength(robustness: float, extra: float, finders_failed: bool) -> Strength:
+    """The part that failed last time, patterns or data, gets all of the `extra` strength."""
+    more, less = robustness + extra, robustness + _SHARE_FOR_OTHER_PART * extra
+    return Strength(data=less, patterns=more) if finders_failed else Strength(data=more, patterns=less)
+
+
 def _job(
     pixels: Pixels, code: Code, look: Look, stylized: Pixels | None, blend: Blend, device: torch.device | None
 ) -> Job:
+    """Put the picture and the code on one canvas, with the style and the tone adjustment applied."""
     device = device or default_device()
     strokes = None
     canvas, placed = align(pixels, code)
@@ -116,6 +126,7 @@ def _toning(pixels: Pixels, code: Code, look: Look, device: torch.device) -> tup
 
 
 def _with_kept(changed: Pixels, original: Pixels, code: Code) -> Pixels:
+    """`changed`, with the code's kept area restored from `original`."""
     if code.keep is None:
         return changed
     return np.where(resized_mask(code.keep, code.frame.size)[..., None], resize(original, code.frame.size), changed)
@@ -123,7 +134,7 @@ def _with_kept(changed: Pixels, original: Pixels, code: Code) -> Pixels:
 
 def _remedy(job: Job) -> str:
     if job.code.keep is not None:
-        return "Make the kept area about a fifth narrower and lower, and keep it clear of the corners."
+        return "Shrink the kept area's width and height by about a fifth, and keep it clear of the corners."
     if job.code.palette.named:
         return "Choose an ink and a paper with more contrast, or lower the robustness."
     if job.look.finders == "woven":

@@ -25,18 +25,16 @@ from .weaver import PITCH, enlarging
 # A pattern's two tones, in luma. They lie on either side of the mean of its surroundings.
 _SURROUNDINGS = 4.0  # The reach of that mean, in modules.
 _BELOW_MEAN = 0.03  # The tones are centred this far below it.
-_FINDER_CONTRAST, _ALIGNMENT_CONTRAST, _CONTRAST_PER_EFFORT = 0.48, 0.27, 0.26
-_LEAST_LIGHT, _LIGHT_PER_EFFORT = 0.62, 0.22  # quirc has one threshold for the whole page, so light must be this light.
+_FINDER_CONTRAST, _ALIGNMENT_CONTRAST, _CONTRAST_PER_EFFORT = 0.48, 0.27, 0.26  # The gap between the tones.
+_LEAST_LIGHT, _LIGHT_PER_EFFORT = 0.62, 0.22  # The light tone's floor, since quirc has one threshold for the page.
 _DARKEST, _LIGHTEST = 0.04, 0.96
 
-_DARK_OPACITY, _LIGHT_OPACITY = 0.1, 0.8
-_OWN_TINT = (
-    0.3  # The light paint takes this share of its colour from the picture under it, and the rest from the paper.
-)
+_DARK_OPACITY, _LIGHT_OPACITY = 0.1, 0.8  # Of the paint over a pattern's dark and light parts.
+_OWN_TINT = 0.3  # The light paint takes this share of its colour from the picture, and the rest from the paper.
 _TINT_CHROMA = 1.4  # That paint is this much more colourful than the mix, or it would look grey.
 
 _GRAIN = 0.5  # Detail smaller than this many modules is texture.
-_TEXTURE = 0.042  # Texture under a pattern stays within this much luma. zxing-cpp takes a wider range for holes.
+_TEXTURE = 0.042  # Texture under a pattern stays within this much luma. zxing-cpp would see more as holes.
 _CROSS = 0.6  # Texture fades out within this many modules of the lines that detectors scan through a pattern.
 _CHROMA_POWER = 0.4  # Where the picture is darkened, its chroma falls by this power of its luma.
 
@@ -61,7 +59,7 @@ def glass(
 
 
 def _tones(pattern: Pattern, own: float, around: float, asked: float) -> tuple[float, float]:
-    """The pattern's dark and light. A picture whose `own` luma is already past one of them keeps it."""
+    """The luma of the pattern's dark and light parts. If the picture's `own` is more extreme, that is used."""
     contrast = (_FINDER_CONTRAST if pattern.is_finder else _ALIGNMENT_CONTRAST) + _CONTRAST_PER_EFFORT * asked
     half = min(contrast, _LIGHTEST - _DARKEST) / 2
     middle = min(max(around - _BELOW_MEAN, _DARKEST + half), _LIGHTEST - half)

@@ -14,10 +14,10 @@ _DETAIL = 0.4  # Texture is the detail that is finer than this many modules.
 _NEIGHBOURS = 0.8  # A module's texture is mixed with that of its neighbours within about this many modules.
 _LEAST_TEXTURE = 0.001  # In luma. Even flat ground hides a change of a few levels.
 _HIDING = 18.0  # Texture hides a change of this many times its own amplitude.
-# Marks keep off the subject. Towards its edge, where the priority is unsure, a mark still looks better than a blur, but
-# it needs more reason: over this range of priority, the change that is left to the Weaver grows by so much luma.
-_NEAR_SUBJECT, _DEPTH_NEAR_SUBJECT = (0.4, 0.95), 0.16
-_SAME_COLOUR, _BARE_SHARE = 12, 0.95  # An area is bare if this share of it is within so many levels of one colour.
+# Marks thin out towards the subject over this range of priority, and none is drawn above it.
+_NEAR_SUBJECT = 0.4, 0.95
+_DEPTH_NEAR_SUBJECT = 0.16  # Over that range, the change that is left to the Weaver grows by this much luma.
+_BARE_SHARE, _SAME_COLOUR = 0.95, 12  # An area is bare if this share of it is within this many levels of one colour.
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class Ground:
         zone = QUIET_ZONE * PITCH  # It is left out, or the border's edge would count as texture.
         grey = cv2.cvtColor(working[zone:-zone, zone:-zone], cv2.COLOR_RGB2GRAY).astype(np.float32) / 255
         detail = cv2.blur(np.abs(grey - cv2.GaussianBlur(grey, (0, 0), _DETAIL * PITCH)), (PITCH // 2,) * 2)
-        # A lone edge hides nothing beside it. So means are geometric, and a module's calmest neighbour counts too.
+        # One sharp edge must not pass for texture, so means are geometric and a module's calmest neighbour counts too.
         own = resize(np.log(detail + _LEAST_TEXTURE), (len(grey) // PITCH,) * 2)
         around = cv2.GaussianBlur(cv2.erode(own, np.ones((3, 3), np.uint8)), (0, 0), _NEIGHBOURS)
         texture = np.pad(np.exp((own + around) / 2), QUIET_ZONE, "edge")

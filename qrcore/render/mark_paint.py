@@ -1,4 +1,4 @@
-"""Turning the marks that were planned into shapes: tone on tone, or in the code's exact colours.
+"""Turning the marks that were planned into shapes: in shades of the picture's colours, or in the code's exact colours.
 
 The arrays here have a value for each module of the symbol and its quiet zone. `chosen` are the modules to mark, `tones`
 is the luma under them, and `moves` is the luma that each mark should add, all of one sign.
@@ -12,16 +12,16 @@ from ..symbol.frame import QUIET_ZONE, Colour
 from .mark_styles import JOINED, mark_shapes
 from .outlines import Shape
 
-EXTREMES = 0.02, 0.98
+PAINT_RANGE = 0.02, 0.98
 """The luma of the darkest and the lightest tone-on-tone paint."""
 
 _EVENNESS = 2.0  # A mark is at least as strong as the marks within about this many modules are on average.
 _JOINED_POWER = 6  # Marks that run together take a power mean of their moves, which is near the largest.
 _OPAQUE_MOVE = 0.4  # A mark that moves its module by this much luma is opaque. Fainter ones let the picture through.
-_CHROMA, _MOST_CHROMA = 2.0, 0.3  # Paint is more colourful than its ground by this factor, up to this span of channels.
+_CHROMA, _MOST_CHROMA = 2.0, 0.3  # Paint has this many times its ground's chroma, up to a limit.
 _OPACITY_STEP, _COLOUR_STEP = 0.2, 24  # Marks that are this alike share one shape, so that a vector file has few paths.
-_SIZES = np.array([0.58, 0.72, 0.86, 1.0])  # In exact colours, a mark is the smallest of these that will do.
-_LENS = 0.6  # The blur of a far shot, in radii of a full mark.
+_SIZES = np.array([0.58, 0.72, 0.86, 1.0])  # In exact colours, a mark takes the smallest scale that is enough.
+_LENS = 0.6  # The lens blur in a photograph from far away, as a share of a full mark's radius.
 
 _SYMBOL = np.s_[QUIET_ZONE:-QUIET_ZONE, QUIET_ZONE:-QUIET_ZONE]
 
@@ -36,10 +36,10 @@ def tone_on_tone(
         tones = _mean_of_joined(tones, chosen)
         colours = np.dstack([_mean_of_joined(channel, chosen) for channel in colours.transpose(2, 0, 1)])
     moves, tones, colours = moves[chosen], tones[chosen], colours[chosen]
-    room = np.where(moves > 0, EXTREMES[1] - tones, tones - EXTREMES[0]).clip(EXTREMES[0], _OPAQUE_MOVE)
+    room = np.where(moves > 0, PAINT_RANGE[1] - tones, tones - PAINT_RANGE[0]).clip(PAINT_RANGE[0], _OPAQUE_MOVE)
     opacities = (np.ceil(np.abs(moves) / room / _OPACITY_STEP) * _OPACITY_STEP).clip(_OPACITY_STEP, 1)
     most_chroma = (np.ptp(colours, axis=1, keepdims=True) / 255).clip(_MOST_CHROMA)
-    paints = shade(colours, (tones + moves / opacities).clip(*EXTREMES), most_chroma, _CHROMA)
+    paints = shade(colours, (tones + moves / opacities).clip(*PAINT_RANGE), most_chroma, _CHROMA)
     groups = np.unique(np.c_[opacities, np.rint(paints / _COLOUR_STEP)], axis=0, return_inverse=True)[1].ravel()
     shapes, marked = [], chosen.copy()
     for members in (groups == group for group in range(groups.max() + 1)):
@@ -63,7 +63,7 @@ def exact(
 
 
 def _evened(moves: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-    """Neighbouring marks look meant when they are equally strong."""
+    """Each move raised to the mean of those around it, since marks of equal strength look designed."""
     weight = cv2.GaussianBlur(chosen.astype(np.float32), (0, 0), _EVENNESS) + 1e-6
     usual = cv2.GaussianBlur(chosen * moves, (0, 0), _EVENNESS) / weight
     return np.where(np.abs(usual) > np.abs(moves), usual, moves)

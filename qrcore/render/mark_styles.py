@@ -14,7 +14,7 @@ JOINED = ("liquid", "lines")
 """The styles in which neighbouring marks become one shape."""
 
 _SQUARE, _ROUND, _LINE = 0.44, 0.49, 0.41  # Half of each mark's width, in modules.
-_LIQUID_OUTER, _LIQUID_INNER = 0.5, 0.3  # Corner radii.
+_LIQUID_OUTER, _LIQUID_INNER = 0.5, 0.3  # The radii of a liquid mark's convex and concave corners.
 _STAR_POINTS, _STAR_TIPS, _STAR_NOTCHES = 5, 0.52, 0.31  # Its tips and notches lie at these radii.
 _RINGS = ((0.5, 0.35), (0.38, 0.7), (0.25, 1.0))  # A Gaussian spot in three steps: each one's radius and opacity.
 

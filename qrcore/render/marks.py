@@ -15,35 +15,37 @@ from ..scanner.model.loss import ScanLoss
 from ..symbol.code import Code
 from ..symbol.frame import QUIET_ZONE
 from .ground import Ground
-from .mark_paint import EXTREMES, exact, tone_on_tone
+from .mark_paint import PAINT_RANGE, exact, tone_on_tone
 from .mark_styles import footprint
 from .outlines import Shape
 
-# A mark's depth is the luma by which it moves its module. Its costs are weighed against the scanner loss.
+# A mark's depth is the luma by which it moves its module. The costs of depth are weighed against the scanner loss.
 _COST, _SQUARED_COST = 0.25, 0.7  # The first keeps marks few, and the second keeps them faint.
 _PRIORITY_COST = 1.0  # A mark costs this much more where the priority is white.
-_WOVEN_COST = 3.0  # A change that is left to the Weaver is planned at this many times a mark's cost.
+_WEAVER_COST = 3.0  # A change that is left to the Weaver is planned at this many times a mark's cost.
 _DEEPEST = 0.22  # Texture that hides a change of this depth never needs a mark.
 _FAINTEST = 0.06  # A mark with less depth than this is left out.
 
-# A light mark on a light ground, or a dark one on a dark ground, goes against that ground. Such marks fill the gaps
-# between the others and make a mesh, so they cost more and must be deeper to be drawn.
-_AGAINST_COST, _AGAINST_DEPTH = 8.0, 0.1
+# A filler is a light mark on a light ground, or a dark one on a dark ground. Fillers close the gaps between the other
+# marks and make a mesh, so they cost more and must be deeper to be drawn.
+_FILLER_COST, _FILLER_DEPTH = 8.0, 0.1
 _GROUND_REACH = 2.0  # A ground's luma is its mean over about this many modules.
-_MIDDLE_GREYS = 0.45, 0.51  # Below the first it is dark, and above the second it is light.
+_MIDDLE_GREYS = 0.45, 0.51  # A ground is dark below the first luma, and light above the second.
 
-# A lone mark looks like a flaw. It needs this many marks in a square of this side, unless the texture is fainter.
-_LEAST_COMPANY, _COMPANY_SIDE, _BARE = 5, 7, 0.005
-_LEAST_SHARE = 0.045  # So do all the marks of a picture, if they are in less than this share of its modules.
+# A few stray marks look like flaws, so the Weaver makes those changes instead.
+_LEAST_NEIGHBOURS, _NEIGHBOURHOOD = 5, 7  # A mark is stray unless a square of 7 modules around it has 5 marks.
+_LEAST_SHARE = 0.045  # All marks are stray if they fill less than this share of the modules that may have one.
+_LEAST_TEXTURE = 0.005  # In luma. On smoother ground the Weaver would leave a stain, so a stray mark stays.
 
-# A broad shift of tone, which nobody notices, does the work of many marks.
-_TONE_SPACING = 4.0  # Modules between the points that set it.
+# A broad shift of tone is hard to notice, and does the work of many marks.
+_TONE_SPACING = 4.0  # The modules between its control points.
+_TONE_BLUR = 0.6 * _TONE_SPACING  # The width of the Gaussian that interpolates between them.
 _TONE_COST, _MOST_TONE = 3.0, 0.18
-_TONE_FLOOR = 0.15  # The shift grows with the picture's luma plus this, so that black stays nearly black.
+_TONE_FLOOR = 0.15  # The shift is proportional to the picture's luma plus this, so that black stays nearly black.
 
-_STEPS = 10
+_STEPS = 10  # Of Adam, which fits the depths and the shift of tone together.
 _DEPTH_RATE, _TONE_RATE = 0.14, 0.04  # The luma by which Adam's first step may move each.
-_DECAYS = 0.5, 0.9  # Of Adam's mean gradient and mean square.
+_BETAS, _EPSILON = (0.5, 0.9), 1e-3  # Adam's own parameters.
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,41 +65,44 @@ def plan_marks(
     area: np.ndarray,
     hidden: np.ndarray,
 ) -> Marks:
-    """The fewest and faintest marks within `area` that bring the scanner loss of `grid` down.
+    """The fewest and faintest marks that bring down the scanner loss of `grid`, the picture's working grid.
 
-    A module gets no mark if it needs less than its depth in `hidden`, since the Weaver will see to that.
-    `free` is on the working grid, and is 1 where the tone may shift.
+    `area` is [m, m] bool: the modules that may have a mark. `hidden` is [m, m]: the depth that the Weaver can hide in
+    each, below which no mark is drawn. `free` is on the working grid, and is 1 where the tone may shift.
     """
     calm = area & (hidden < _DEEPEST)
     if not calm.any():
         return Marks((), calm, grid.new_zeros(2, *grid.shape))
     sign, tones, palette = loss.sign.cpu().numpy(), luma_of(ground.colours), code.palette
-    own = dict(
-        zip((-1, 1), (palette.paper, palette.ink) if code.inverted else (palette.ink, palette.paper), strict=True)
-    )
-    paints = np.where(sign < 0, *EXTREMES)
+    dark, light = (palette.paper, palette.ink) if code.inverted else (palette.ink, palette.paper)
+    paints = np.where(sign < 0, *PAINT_RANGE)
     if palette.exact:
-        paints[calm] = np.where(sign < 0, luma_of(own[-1]), luma_of(own[1]))[calm]
-    is_light = np.interp(cv2.GaussianBlur(tones, (0, 0), _GROUND_REACH), _MIDDLE_GREYS, (0, 1))
-    against = np.where(sign > 0, is_light, 1 - is_light)
-    costs = (1 + _PRIORITY_COST * ground.priority) * np.where(calm, 1 + _AGAINST_COST * against, _WOVEN_COST)
+        paints[calm] = np.where(sign < 0, luma_of(dark), luma_of(light))[calm]
+    on_light = np.interp(cv2.GaussianBlur(tones, (0, 0), _GROUND_REACH), _MIDDLE_GREYS, (0, 1))
+    filler = np.where(sign > 0, on_light, 1 - on_light)
+    costs = (1 + _PRIORITY_COST * ground.priority) * np.where(calm, 1 + _FILLER_COST * filler, _WEAVER_COST)
     covers = np.where(calm[:, None, :, None], footprint(style)[:, None], area[:, None, :, None])
     depths, tone = _fit(grid, loss, covers, paints, np.abs(paints - tones).clip(_FAINTEST), costs, free)
 
-    drawn = calm & (depths > np.maximum(_FAINTEST, hidden + _AGAINST_DEPTH * against * (hidden > 0)))
-    company = cv2.boxFilter(drawn.astype(np.float32), -1, (_COMPANY_SIDE,) * 2, normalize=False)
-    is_a_pattern = (company >= _LEAST_COMPANY) & (drawn.sum() >= _LEAST_SHARE * area.sum())
-    drawn &= is_a_pattern | (ground.texture < _BARE) | (hidden == 0)
+    can_hide = hidden > 0
+    drawn = calm & (depths > np.maximum(_FAINTEST, hidden + _FILLER_DEPTH * filler * can_hide))
+    drawn &= ~(_stray(drawn, area) & can_hide & (ground.texture >= _LEAST_TEXTURE))
     tones += resize((tone[0] * grid + tone[1]).cpu().numpy(), tones.shape)
     shapes = []
-    for side in (-1, 1):
+    for side, colour in ((-1, dark), (1, light)):
         if not (chosen := drawn & (sign == side)).any():
             continue
         if palette.exact:
-            shapes += exact(style, chosen, tones, side * depths, own[side], palette.flat and ground.is_bare(area))
+            shapes += exact(style, chosen, tones, side * depths, colour, palette.flat and ground.is_bare(area))
         else:
             shapes += tone_on_tone(style, chosen, tones, side * depths, ground.colours)
     return Marks(tuple(shapes), drawn, tone)
+
+
+def _stray(marked: np.ndarray, area: np.ndarray) -> np.ndarray:
+    """[m, m] bool: the modules where marks are too sparse to look like a pattern."""
+    neighbours = cv2.boxFilter(marked.astype(np.float32), -1, (_NEIGHBOURHOOD,) * 2, normalize=False)
+    return (neighbours < _LEAST_NEIGHBOURS) | (marked.sum() < _LEAST_SHARE * area.sum())
 
 
 def _fit(
@@ -109,21 +114,24 @@ def _fit(
     costs: np.ndarray,
     free: Tensor,
 ) -> tuple[np.ndarray, Tensor]:
-    """Each module's depth, and the shift of tone. A module's span is the luma between its ground and its paint."""
+    """Each module's depth, and the shift of tone, that minimise the scanner loss plus their own costs.
+
+    `covers` is [m, CELLS, m, CELLS]: the share of each cell that its module's mark covers. The other arrays are [m, m]:
+    the luma of each module's paint, the luma between that paint and its ground, and the factor on its cost.
+    """
     m = len(spans)
     cover, paint, span, cost = map(grid.new_tensor, (covers, paints, spans, costs))
     opacity_per_depth, paint = cover / span[:, None, :, None], paint[:, None, :, None]
     knots = grid.new_tensor(np.linspace(-QUIET_ZONE, m - QUIET_ZONE, round(m / _TONE_SPACING) + 1))
-    smooth = gaussian_rows(centres(m - 2 * QUIET_ZONE, CELLS, grid.device), knots, 0.6 * _TONE_SPACING)
+    smooth = gaussian_rows(centres(m - 2 * QUIET_ZONE, CELLS, grid.device), knots, _TONE_BLUR)
     gain_per_tone, lifted = free / (0.5 + _TONE_FLOOR), grid + _TONE_FLOOR
 
     def total(depth: Tensor, tone: Tensor) -> Tensor:
         toned = torch.addcmul(grid, gain_per_tone * (smooth @ tone @ smooth.T), lifted).view(m, CELLS, m, CELLS)
         marked = torch.lerp(toned, paint, depth[:, None, :, None] * opacity_per_depth).view_as(grid)
-        harm = (
-            cost * depth * (_COST + _SQUARED_COST * depth)
-        ).sum() + _TONE_COST * _TONE_SPACING**2 * tone.square().sum()
-        return loss(marked) + harm
+        cost_of_marks = (cost * depth * (_COST + _SQUARED_COST * depth)).sum()
+        cost_of_tone = _TONE_COST * _TONE_SPACING**2 * tone.square().sum()
+        return loss(marked) + (cost_of_marks + cost_of_tone)
 
     most = grid.new_full((len(knots),) * 2, _MOST_TONE)
     depth, tone = _minimise(total, [(torch.zeros_like(span), span), (-most, most)], (_DEPTH_RATE, _TONE_RATE))
@@ -134,14 +142,17 @@ def _fit(
 def _minimise(
     loss: Callable[..., Tensor], limits: Sequence[tuple[Tensor, Tensor]], rates: Sequence[float]
 ) -> list[Tensor]:
-    """Adam from zero, within each value's limits, with rates that fall to nothing. torch.optim is slow to import."""
+    """Adam, starting from zero, with each value clamped to its limits and rates that fall linearly.
+
+    It is written out because torch.optim is slow to import.
+    """
     values, means, squares = ([torch.zeros_like(low) for low, _ in limits] for _ in range(3))
     for step in range(1, _STEPS + 1):
         gradients = torch.autograd.grad(loss(*(value.requires_grad_() for value in values)), values)
-        share = (1 - (step - 1) / _STEPS) / (1 - _DECAYS[0] ** step)
+        share = (1 - (step - 1) / _STEPS) / (1 - _BETAS[0] ** step)
         for index, (gradient, mean, square) in enumerate(zip(gradients, means, squares, strict=True)):
-            mean.lerp_(gradient, 1 - _DECAYS[0])
-            square.lerp_(gradient.square(), 1 - _DECAYS[1])
-            spread = (square / (1 - _DECAYS[1] ** step)).sqrt_().add_(1e-3)
+            mean.lerp_(gradient, 1 - _BETAS[0])
+            square.lerp_(gradient.square(), 1 - _BETAS[1])
+            spread = (square / (1 - _BETAS[1] ** step)).sqrt_().add_(_EPSILON)
             values[index] = (values[index].detach() - share * rates[index] * mean / spread).clamp_(*limits[index])
     return values

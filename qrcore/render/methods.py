@@ -14,8 +14,8 @@ Attempt = Callable[[Strength, Drawing | None], Drawing]
 
 @dataclass(frozen=True)
 class Method:
-    start: Callable[[Job], Attempt]
-    target: str  # what the solver aims the symbol at
+    start: Callable[[Job], Attempt]  # prepares a job, and returns the function that draws it at any strength
+    target: str  # the `Choices.target` that its symbol is solved for
     estimator: str  # how the subject is found, unless the user chooses
     styled: bool = False  # whether it takes the shapes of its modules from a style transfer of the symbol
 

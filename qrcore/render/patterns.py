@@ -13,11 +13,11 @@ from .outlines import Contour, Shape, rectangle, square
 
 
 class Corners(NamedTuple):
-    """A style of pattern: corner radii, in modules."""
+    """A style of pattern, as the radii of its corners."""
 
-    ring: float
-    hole: float
-    centre: float  # as a share of the radius that would make it a circle
+    ring: float  # of the dark ring's outer edge, in modules
+    hole: float  # of its inner edge
+    centre: float  # of the central square, as a share of the radius that would make it a circle
 
 
 # ZBar misses a ring that is a full circle, so even "round" keeps straight sides.

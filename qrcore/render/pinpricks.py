@@ -1,4 +1,4 @@
-"""Correcting the few pixels at a module's centre, for decoders that are given the file itself.
+"""Pinpricks: corrections to the few pixels at a module's centre, for decoders that are given the file itself.
 
 A camera blurs fine texture away, but such a decoder takes each module from one pixel, which a brush stroke or a hair
 can put on the wrong side of its threshold. A stronger drawing hardly helps with that.
@@ -19,28 +19,27 @@ from .drawing import Rendering
 from .scene import locked_modules
 
 _LARGEST_PITCH = 24  # With larger modules, zxing-cpp reads its own copy at a third of the size, where texture is gone.
-# zxing-cpp and jsQR average blocks of this many pixels, over a window of this many blocks. zxing-cpp skips a block that
-# spans no more than this many levels.
-_BLOCK, _WINDOW, _EVEN = 8, 5, 24
+_BLOCK, _WINDOW = 8, 5  # zxing-cpp and jsQR average blocks of this many pixels, over a window of this many blocks.
+_EVEN = 24  # zxing-cpp skips a block that spans no more than this many levels.
 _MARGIN = 14  # A centre should clear the threshold by this many levels, which allows for a GIF's palette.
 _CALM_RANGE = 8  # A pinprick moves a pixel by at most the range of its block, less this many levels.
 _WIDE_FROM = 9  # From this pitch, a pinprick is 3 pixels wide and not 2, since the grid is found less exactly.
 
 
-def pricked(rendering: Rendering) -> Rendering:
+def with_pinpricks(rendering: Rendering) -> Rendering:
     """The rendering with pinpricks. They go into its underlay too, so that a vector file has them."""
-    if not _is_prickable(rendering.code):
+    if not _takes_pinpricks(rendering.code):
         return rendering
     box = region(rendering.code.frame.box)
-    pixels, underlay = with_pinpricks(rendering.pixels.copy(), rendering.code), rendering.underlay.copy()
+    pixels, underlay = add_pinpricks(rendering.pixels.copy(), rendering.code), rendering.underlay.copy()
     moves = cv2.subtract(pixels[box], rendering.pixels[box], dtype=cv2.CV_16S)
     underlay[box] = cv2.add(underlay[box], moves, dtype=cv2.CV_8U)
     return replace(rendering, pixels=pixels, underlay=underlay)
 
 
-def with_pinpricks(pixels: Pixels, code: Code) -> Pixels:
+def add_pinpricks(pixels: Pixels, code: Code) -> Pixels:
     """Move, in place, the central pixels of data modules that would misread. Locked and kept areas are left alone."""
-    if not _is_prickable(code):
+    if not _takes_pinpricks(code):
         return pixels
     size, (left, top, _, _) = code.symbol.size, code.frame.box
     free = ~code.symbol.solid
@@ -49,25 +48,24 @@ def with_pinpricks(pixels: Pixels, code: Code) -> Pixels:
     if code.faces is not None:
         free = free & ~locked_modules(code.faces, size)
     width = 3 if code.pitch >= _WIDE_FROM else 2
-    offsets = (
-        (((np.arange(size) + 0.5) * code.pitch - width / 2).round()[:, None] + np.arange(width)).astype(int).ravel()
-    )
+    starts = ((np.arange(size) + 0.5) * code.pitch - width / 2).round().astype(int)
+    offsets = (starts[:, None] + np.arange(width)).ravel()
     centres, module = np.ix_(top + offsets, left + offsets), np.ix_(*(np.arange(size).repeat(width),) * 2)
     free = free[module]
     if code.keep is not None:
         free &= ~resized_mask(code.keep, code.frame.size)[centres]
     grey = to_grey(pixels)
-    sign = np.where(code.symbol.modules ^ code.inverted, -1, 1)[module]
+    sign = np.where(code.shown_dark, -1, 1)[module]
     blocks = centres[0] // _BLOCK, centres[1] // _BLOCK
-    zxing, classic, contrast = (field[blocks] for field in _thresholds(grey))
-    shortfall = np.nan_to_num(_MARGIN - sign * (grey[centres] - np.stack([zxing, classic]))).clip(0)
+    zxing, jsqr, contrast = (field[blocks] for field in _thresholds(grey))
+    shortfall = np.nan_to_num(_MARGIN - sign * (grey[centres] - np.stack([zxing, jsqr]))).clip(0)
     # A pinprick shows on calm ground, so it moves a pixel no further than the pixels around it vary.
     shortfall = np.minimum(shortfall.max(0), (contrast - _CALM_RANGE).clip(0)) * free
     pixels[centres] = (pixels[centres] + (sign * shortfall)[..., None]).round().clip(0, 255)
     return pixels
 
 
-def _is_prickable(code: Code) -> bool:
+def _takes_pinpricks(code: Code) -> bool:
     return code.pitch <= _LARGEST_PITCH and not code.palette.flat and code.frame.corners is None
 
 

@@ -13,10 +13,11 @@ from ..symbol.code import Code
 from ..symbol.frame import region
 from .outlines import Shape
 
-_FRACTION_BITS = 4
+_FRACTION_BITS = 4  # OpenCV takes points in fixed-point numbers.
 _STRIP = 1 << 15  # Pixels filled at a time, so that memory stays flat and the work stays in cache.
 _FINE_PITCH = 48  # With this many pixels per module, 2 x 2 samples per pixel are enough. Otherwise 4 x 4 are taken.
-_REMEMBERED = 2_500_000  # A layer of more pixels than this is not kept.
+_MOST_CACHED = 2_500_000  # A layer of more pixels than this is not cached.
+_POINTS, _LEAST_POINTS = 1.2, 4  # A curve is drawn through this many points times the square root of the pitch.
 
 
 @dataclass(frozen=True)
@@ -59,12 +60,12 @@ def fill(shapes: Sequence[Shape], pixels: Pixels, code: Code) -> Pixels:
 
 
 def _colour_strips(shapes: Sequence[Shape], view: View) -> Iterable[tuple[slice, np.ndarray]]:
-    """The last few small layers are remembered, because the frames of an animation share their shapes."""
-    return _strips(shapes, view) if view.size[0] * view.size[1] > _REMEMBERED else _remembered(tuple(shapes), view)
+    """The last few small layers are cached, because the frames of an animation share their shapes."""
+    return _strips(shapes, view) if view.size[0] * view.size[1] > _MOST_CACHED else _cached_strips(tuple(shapes), view)
 
 
 @lru_cache(maxsize=4)
-def _remembered(shapes: tuple[Shape, ...], view: View) -> tuple[tuple[slice, np.ndarray], ...]:
+def _cached_strips(shapes: tuple[Shape, ...], view: View) -> tuple[tuple[slice, np.ndarray], ...]:
     return tuple(_strips(shapes, view))
 
 
@@ -91,7 +92,7 @@ def _polygons(shapes: Sequence[Shape], view: View, samples: int) -> tuple[list[n
     contours = [contour for shape in shapes for contour in shape.contours]
     if not contours:
         return [], [], np.zeros((0, 2))
-    t = np.linspace(0, 1, max(round(1.2 * view.pitch**0.5), 4), endpoint=False)[:, None]
+    t = np.linspace(0, 1, max(round(_POINTS * view.pitch**0.5), _LEAST_POINTS), endpoint=False)[:, None]
     bernstein = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
     points = ((bernstein @ np.concatenate(contours)).reshape(-1, 2) * view.pitch + view.origin) * samples - 0.5
     bounds = len(t) * np.cumsum([0, *map(len, contours)])

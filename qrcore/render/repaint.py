@@ -1,4 +1,4 @@
-"""Applying a change at full resolution, once, and only within the symbol and its quiet zone."""
+"""Applying a drawing's changes to the picture at full resolution, only within the symbol and its quiet zone."""
 
 from collections.abc import Callable, Sequence
 
@@ -13,7 +13,7 @@ from ..symbol.code import Code
 from ..symbol.frame import QUIET_ZONE, region
 
 _STRIP = 1 << 18  # Pixels painted at a time, so that memory stays flat and the work stays in cache.
-_HEAP = 30 << 20  # In bytes.
+_LARGE_BLOCK = 30 << 20  # In bytes. It is just under the most that glibc raises its mmap threshold to.
 _FADE = 0.8  # The width in modules over which a change fades out.
 
 Painter = Callable[[Tensor, Tensor, Tensor], Tensor]
@@ -22,8 +22,8 @@ Painter = Callable[[Tensor, Tensor, Tensor], Tensor]
 
 def repaint(pixels: Pixels, code: Code, painters: Sequence[Painter], device: torch.device) -> Pixels:
     """A copy of the code's canvas with each painter applied in turn."""
-    # Until glibc has seen a block this large freed, it returns each strip's memory and faults it in again.
-    np.empty(_HEAP, np.uint8)
+    # Once a large block has been freed, glibc reuses each strip's memory, which is faster than mapping it again.
+    np.empty(_LARGE_BLOCK, np.uint8)
     result = pixels.copy()
     with own_torch_modes(device), torch.no_grad():
         rows, columns = pixel_centres(code, code.reach, device)

@@ -12,7 +12,7 @@ from ..symbol.code import Code
 from ..symbol.frame import region
 
 _NOISE = 4  # A pixel that changes by no more than this many levels counts as still.
-_SMALLEST_STILL = 0.6  # A still patch of fewer modules across is a coincidence, and holding it would leave a speck.
+_SMALLEST_STILL = 0.6  # In modules. A smaller patch is still only by chance, and would be left as a speck.
 _SCENERY_FRAMES = 7  # The scenery is found from this many frames, evenly spaced.
 
 
@@ -36,7 +36,9 @@ class _Drawn(NamedTuple):
 
 
 class StillPixels:
-    """For each frame in turn, call `compare`, then `hold` on each drawing that is tried, then `remember`.
+    """Keeps what was drawn on the pixels that do not move.
+
+    For each frame in turn, call `compare`, then `hold` on each drawing that is tried, then `remember`.
 
     A pixel that has not changed since the last frame keeps what was drawn then. Failing that it goes back to the first
     frame's drawing, so that the loop has no seam, or to the scenery's, so that moving things leave no trail.
@@ -46,10 +48,10 @@ class StillPixels:
         self._reach = region(code.reach)
         self._patch = np.ones((2 * round(_SMALLEST_STILL * code.pitch / 2) + 1,) * 2, np.uint8)
         self._held = _Drawn(scenery[self._reach].copy(), drawn[self._reach].copy())
-        self._earlier = [self._held]  # The first frame and the last will follow.
+        self._earlier = [self._held]  # The scenery. `remember` adds the first frame and the latest one.
         self._source = self._held.source
         self._still: list[np.ndarray] = []
-        # What is the same in every frame is held however thin it is, such as a title.
+        # Pixels that are the same in every frame, such as a title's, count as still even in a thin patch.
         self._constant = np.ones(self._source.shape[:2], bool)
         for canvas in canvases:
             self._constant &= largest_difference(canvas[self._reach], self._source) == 0

@@ -1,7 +1,8 @@
 """The Weaver: a small U-Net that hides a code in a picture's own texture.
 
 Each pass is shown the picture and the gradient of the scanner loss, and adds to two fields on the working grid: a gain
-and an offset. Since it follows the gradient, one network serves every robustness, and it leaves alone what reads.
+and an offset. Since it follows the gradient, one network serves every robustness, and it leaves alone the modules
+that already read.
 """
 
 from collections.abc import Callable
@@ -25,7 +26,7 @@ PITCH = PER_CELL * CELLS
 _PASSES = 4
 _WIDTHS = (16, 32, 48, 64)
 _INPUTS, _STATE = 15, 4  # Channels that describe the task, and channels that one pass hands to the next.
-_SMOOTHING = 0.5 / CELLS  # In modules. A Gaussian enlarges the fields without the stars that bilinear sampling draws.
+_SMOOTHING = 0.5 / CELLS  # In modules. Fields are enlarged with a Gaussian, since bilinear sampling leaves stars.
 
 # The scales that the network was trained with.
 _DETAIL_SCALE, _GRADIENT_SCALE, _FIELD_SCALE, _GAIN_STEP, _OFFSET_STEP = 6, 20, 5, 0.2, 0.1
@@ -101,7 +102,7 @@ def with_fields(rgb: Tensor, fields: Tensor) -> Tensor:
 
 
 def working_grid(rgb: Tensor) -> Tensor:
-    """The working grid of a picture at `PITCH` pixels per module. Fine detail mixes as light does."""
+    """The working grid of a picture at `PITCH` pixels per module. It averages light, as a lens does."""
     return (F.avg_pool2d(luma(rgb).square()[None], PER_CELL)[0] + 1e-6).sqrt()
 
 

@@ -1,5 +1,6 @@
 """The default method: sharp patterns, marks on calm ground, and the Weaver in texture."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -26,58 +27,56 @@ from .scene import Protection, locked_modules, with_shapes, working_pixels, work
 from .weaver import PER_CELL, PITCH, enlarging, trained_weaver, with_fields, working_grid
 from .woven import WovenPatterns, weaving_share
 
-_WOVEN_HIDING = 4.0  # Artwork with woven patterns gets marks only where it is this much calmer than a photograph.
-# If the user chose a style of mark, a change of more luma than this is drawn as one: off the subject, and on it.
+_WOVEN_HIDING = 4.0  # With woven patterns, the Weaver is left changes this many times deeper, so marks are rare.
+# If the user chose a style of mark, a change deeper than this is drawn as a mark: off the subject, and on it.
 _HIDDEN_WITH_DOTS = 0.1, 0.21
 _FULL_DEPTH = 0.16  # The Weaver works at full strength where texture hides a change of this much luma.
-_ON_CALM = 0.2  # Among marks, the Weaver makes this share of its usual change, which is too faint to see.
+_ON_CALM = 0.2  # On calm ground and among marks, it makes this share of its usual change, which is too faint to see.
 _FEATHER = 0.2  # That share is blurred over this many modules.
-_BEFORE_MORE_CONTRAST = 0.15  # The palette is kept until more extra strength than this is needed.
+_MORE_CONTRAST_FROM = 0.15  # Extra strength beyond this also moves the ink and the paper apart.
 
 
 def draw(job: Job, strength: Strength, previous: Drawing | None = None) -> Drawing:
-    """Given the `previous` frame's drawing, its patterns and marks are kept and only the Weaver runs again."""
-    spare = max(strength.data, strength.patterns) - job.code.robustness - _BEFORE_MORE_CONTRAST
-    job = replace(job, code=replace(job.code, palette=with_more_contrast(job.code.palette, spare)))
-    code, look, device = job.code, job.look, job.device
+    """Draw the patterns, then the marks, then run the Weaver.
+
+    Given the `previous` frame's drawing, its patterns and marks are kept and only the Weaver runs again.
+    """
+    job = _with_contrast_for(job, strength)
+    code, device, is_woven = job.code, job.device, job.look.finders == "woven"
     working, protection = working_pixels(job.pixels, code), Protection.of(code)
-    loss = ScanLoss(code, strength, device, woven=look.finders == "woven")
+    loss = ScanLoss(code, strength, device, woven=is_woven)
+
     shapes, retouches, covered = draw_patterns(job, strength, working, protection)
     shapes = list(previous.patterns) if previous else shapes
-    at, cells = (centres(code.symbol.size, count, device) for count in (PITCH, CELLS))
-    rgb = to_tensor(working, device)
-    for retouch in retouches:
-        rgb = retouch(rgb, at, at)
-    rgb = with_shapes(rgb.clamp(0, 1), shapes, code)
+    rgb = _painted(to_tensor(working, device), retouches, shapes, code)
+    cells = centres(code.symbol.size, CELLS, device)
     free = rgb.new_tensor(protection.free * per_cell(~covered)) * fade(code, cells, cells)
 
-    ground, is_woven = Ground.of(working, protection.priority), look.finders == "woven"
+    ground = Ground.of(working, protection.priority)
     patterned = with_quiet_zone(code.symbol.solid, True) if is_woven else covered
-    area, hidden = ~patterned & ~protection.locked, _hidden_depths(job, ground)
-    may_tone = free * rgb.new_tensor((1 - protection.priority) * (not code.palette.flat))
-    marks = (previous and previous.marks) or plan_marks(
-        code,
-        _mark_style(job, ground, area),
-        ground,
-        working_grid(rgb),
-        loss,
-        may_tone,
-        area,
-        hidden,
-    )
+    hidden = _hidden_depths(job, ground)
+    marks = previous.marks if previous else None
+    if marks is None:
+        area = ~patterned & ~protection.locked
+        may_tone = free * rgb.new_tensor((1 - protection.priority) * (not code.palette.flat))
+        marks = plan_marks(
+            code, _mark_style(job, ground, area), ground, working_grid(rgb), loss, may_tone, area, hidden
+        )
+
     if is_woven or not code.palette.flat:
-        rgb = with_shapes(_field_painter(marks.tone)(rgb, at, at).clamp(0, 1), marks.shapes, code)
+        rgb = _painted(rgb, [_field_painter(marks.tone)], marks.shapes, code)
         share = np.where(patterned, 1, (hidden / _FULL_DEPTH * ~marks.modules).clip(_ON_CALM, 1))
         share *= weaving_share(code.symbol) if is_woven else 1
         free *= rgb.new_tensor(cv2.GaussianBlur(per_cell(share), (0, 0), _FEATHER * CELLS))
         fields = _weaver_fields(rgb, free, rgb.new_tensor(protection.priority), loss)
-        # Glass levels the picture as it was, and the fields are 0 under it. Woven patterns come before the fields.
-        retouches.insert(len(retouches) if is_woven else 0, _field_painter(fields + marks.tone * (1 + fields[0])))
+        hide = _field_painter(fields + marks.tone * (1 + fields[0]))  # The shift of tone, and then the Weaver's change.
+        # The Weaver may refine woven patterns, so it comes after them. Glass patterns must stay even, so they go last.
+        retouches = [*retouches, hide] if is_woven else [hide, *retouches]
     return Drawing(code, device, tuple(retouches), tuple(shapes), marks)
 
 
 def weave(rgb: Tensor, code: Code, strength: float) -> Tensor:
-    """The canvas [3, H, W] with the whole code woven into it, patterns too. No decoder has read it.
+    """The canvas [3, H, W] with the whole code woven into it, patterns too. It is not verified.
 
     This is for guidance during sampling: after the first call for a code, it never waits for the device.
     """
@@ -129,15 +128,28 @@ def draw_patterns(
     return [*shapes, patterns.border(code, style)], [levelling], covered
 
 
+def _with_contrast_for(job: Job, strength: Strength) -> Job:
+    extra = max(strength.data, strength.patterns) - job.code.robustness
+    palette = with_more_contrast(job.code.palette, extra - _MORE_CONTRAST_FROM)
+    return replace(job, code=replace(job.code, palette=palette))
+
+
+def _painted(rgb: Tensor, painters: Sequence[Painter], shapes: Sequence[Shape], code: Code) -> Tensor:
+    """A picture at the Weaver's pitch, after each painter and with the shapes over it."""
+    at = centres(code.symbol.size, PITCH, rgb.device)
+    for painter in painters:
+        rgb = painter(rgb, at, at)
+    return with_shapes(rgb.clamp(0, 1), shapes, code)
+
+
 def _hidden_depths(job: Job, ground: Ground) -> np.ndarray:
     """[m, m]: the largest change of luma that is left to the Weaver in each module. A larger one is drawn as a mark."""
     code, look = job.code, job.look
     if code.palette.flat:
         return np.zeros_like(ground.texture)
     if look.dots == "auto":
-        hidden = np.where(
-            ground.off_subject, ground.hidden_depth * (_WOVEN_HIDING if look.finders == "woven" else 1), 1
-        )
+        factor = _WOVEN_HIDING if look.finders == "woven" else 1
+        hidden = np.where(ground.off_subject, ground.hidden_depth * factor, 1)
     else:
         hidden = ground.hidden_depth.clip(max=np.interp(ground.priority, (0, 1), _HIDDEN_WITH_DOTS))
     if code.faces is not None:

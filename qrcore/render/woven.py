@@ -21,21 +21,22 @@ from ..symbol.layout import pattern_centres
 from .repaint import Painter
 from .weaver import enlarging, working_grid
 
+# The cross is the two lines that detectors scan through a finder's centre.
 _CONTRAST, _CONTRAST_PER_EFFORT, _MOST_CONTRAST = 0.17, 0.24, 0.8  # The least luma between a pattern's dark and light.
-_MIDDLE_RANGE = 0.25, 0.75  # The threshold that they lie on either side of is kept within this range.
+_MIDDLE_RANGE = 0.25, 0.75  # The luma midway between the two is kept within this range.
 _SHORTFALL_KEPT = 0.08  # A tone that falls short keeps this share of its shortfall, so that the artwork shows through.
-_VARIATION_ON_CROSS = 0.3  # Along the cross, a tone keeps this share of its lead over its ring's.
-_TEXTURE, _TEXTURE_ON_CROSS = 0.08, 0.003  # The most luma that texture keeps.
-_CORE_CALMING = 0.7  # How far a finder's core counts as cross. Close up, zxing-cpp thresholds the core's own texture.
-_PLAIN_EFFORT = 0.3, 2.5  # Between these efforts the whole pattern comes to be treated as the cross is.
+_VARIATION_ON_CROSS = 0.3  # Along the cross, a tone keeps this share of its difference from its ring's mean.
+_TEXTURE, _TEXTURE_ON_CROSS = 0.08, 0.003  # The largest amplitude, in luma, that texture keeps.
+_CORE_CALMING = 0.7  # A finder's core is smoothed this much as the cross is, since zxing-cpp sees its texture as holes.
+_PLAIN_EFFORT = 0.3, 2.5  # Over this range of effort, the smoothing spreads from the cross to the whole pattern.
 _IN_QUIET_ZONE = 0.25  # The share of the Weaver's change that is made in the quiet zone, away from the finders.
 
 # In modules.
-_NEAR = 2  # how far around the finders the Weaver works in full
-_CROSS_WIDTH = 0.75  # to each side of a finder's centre
-_RIM = 0.75  # how far a pattern reaches past its outermost edge
-_EDGE = 0.1  # the width of a ring's edge
-_GRAIN, _RING_WINDOW, _SURROUNDINGS = 0.17, 1.5, 2.5  # the blurs that give a place's tone, its ring's, the threshold
+_NEAR = 2  # The Weaver works at full strength within this distance of a finder.
+_CROSS_WIDTH = 0.75  # The cross reaches this far to each side of a finder's centre.
+_RIM = 0.75  # A pattern reaches this far past its outermost edge.
+_EDGE = 0.1  # The width of a ring's edge.
+_GRAIN, _RING_WINDOW, _SURROUNDINGS = 0.17, 1.5, 2.5  # The blurs that give the local tone, a ring's, and the threshold.
 
 # Rings are superellipses of this power, unless the artwork has drawn them square. Version 1 has no alignment pattern,
 # so decoders take a tilted symbol's shape from its finders' sides, which must be straight.
@@ -68,9 +69,13 @@ class WovenPatterns:
         self._blurs = [gaussian_rows(cells, cells, sigma) for sigma in (_GRAIN, _RING_WINDOW, _SURROUNDINGS)]
 
     def painter(self, rgb: Tensor) -> Painter:
-        """For a picture given at the Weaver's pitch. Dark and light are measured apart, so sharp rings stay sharp."""
+        """The painter for a picture that is given at the Weaver's pitch.
+
+        The tones of dark and light rings are measured separately, so that sharp rings stay sharp.
+        """
         grid, sides, (grain, window, around) = working_grid(rgb), self._sides, self._blurs
         middle = (around @ grid @ around.T).clamp(*_MIDDLE_RANGE)
+        # Square and rounded rings differ only in their corners, which show how the artwork has drawn them.
         corners = self._square.sign() * (self._square * self._rounded < 0)
         squareness = _weighted_blur(window, corners * (grid - middle), corners.abs()) / self._half_contrast
         depths = torch.lerp(self._rounded, self._square, (2 * squareness - 1).clamp(0, 1))
@@ -94,7 +99,7 @@ class WovenPatterns:
 
 
 def weaving_share(symbol: Symbol) -> np.ndarray:
-    """[m, m]: how much of its change the Weaver may make. It would lighten the whole quiet zone into a pale frame."""
+    """[m, m]: the share of its change that the Weaver makes. In full, it would turn the quiet zone into a frame."""
     needed = with_quiet_zone(symbol.finders | (symbol.version == 1), False)
     return np.where(with_quiet_zone(np.ones_like(symbol.modules), False) | grown(needed, _NEAR), 1, _IN_QUIET_ZONE)
 
@@ -105,7 +110,7 @@ def _weighted_blur(blur: Tensor, values: Tensor, weights: Tensor) -> Tensor:
 
 
 def _geometry(symbol: Symbol, free: np.ndarray) -> _Geometry:
-    """An alignment pattern yields to a locked area, where `free` is 0. A finder does not, since decoders need it."""
+    """No alignment pattern is drawn where `free` is 0, as in a locked area. Finders always are."""
     at = centres(symbol.size, CELLS).numpy().astype(float)
     whole = _Geometry(*np.ones((2, *free.shape)), *np.zeros((2, *free.shape)))
     power = _VERSION_1_ROUNDNESS if symbol.version == 1 else _ROUNDNESS
@@ -113,11 +118,8 @@ def _geometry(symbol: Symbol, free: np.ndarray) -> _Geometry:
         # Of an alignment pattern, decoders need only the centre, the light ring and a dark rim.
         edges = np.array([1.5, 2.5, 3.5] if is_finder else [0.5, 1.5])
         rows, columns = (np.flatnonzero(np.abs(at - middle - 0.5) < edges[-1] + 1) for middle in (row, column))
-        area, down, across = (
-            np.ix_(rows, columns),
-            np.abs(at[rows, None] - row - 0.5),
-            np.abs(at[columns] - column - 0.5),
-        )
+        area = np.ix_(rows, columns)
+        down, across = np.abs(at[rows, None] - row - 0.5), np.abs(at[columns] - column - 0.5)
         square, rounded = np.maximum(down, across), (down**power + across**power) ** (1 / power)
         whole.square[area], whole.rounded[area] = _depth(square, edges), _depth(rounded, edges)
         share = np.interp(rounded, (edges[-1] + _RIM / 2, edges[-1] + _RIM), (1, 0))

@@ -1,6 +1,8 @@
 """Choosing the symbol for a picture: its version, level, mask and rotation, and what it leaves untouched."""
 
 from .costs import preference
-from .pictures import protect, require_solvable, solve, solve_frames
+from .fixed import LEAST_AUTO_VERSION
+from .pictures import require_solvable, solve, solve_frames
+from .protecting import protect
 
-__all__ = ["preference", "protect", "require_solvable", "solve", "solve_frames"]
+__all__ = ["LEAST_AUTO_VERSION", "preference", "protect", "require_solvable", "solve", "solve_frames"]

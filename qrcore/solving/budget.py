@@ -1,7 +1,7 @@
 """How much error correction a locked area uses up.
 
-Nothing is drawn in a locked module, so it reads as the picture does there. That differs from decoder to decoder, and
-near a threshold from shot to shot. A codeword that is likely to read wrong is given up: the solver may then use its
+Nothing is drawn in a locked module, so the picture decides how it reads. Decoders may disagree on that, and so may two
+photographs. A codeword that is likely to read wrong is given up: the solver may then use its
 bits freely, and the renderer draws none of its modules.
 """
 
@@ -25,6 +25,7 @@ _NOISE = 0.02  # In luma: how much a sample and its threshold differ between sho
 _SCATTER_NOISE = 0.6  # The share of a module's own texture that adds to that noise.
 _ZBAR_BIAS = 0.02  # ZBar takes a sample for dark only if it is this much darker than the mean around it.
 _DRAWN_CONTRAST = 0.1  # The luma by which the renderer will move a module outside the lock, on a photograph.
+# The thresholds that apply to a sample from far away, and to one from close up.
 _FAR = [Thresholds._fields.index(name) for name in ("light_page", "dark_page", "local")]
 _NEAR = [Thresholds._fields.index(name) for name in ("local", "edges")]
 
@@ -56,10 +57,12 @@ class LockedReading:
         return np.where(fixed, 0.5, followed) * self.modules
 
 
-def spending(symbol: Symbol, misreads: np.ndarray, given_up: np.ndarray | None = None) -> tuple[float, np.ndarray]:
+def correction_used(
+    symbol: Symbol, misreads: np.ndarray, given_up: np.ndarray | None = None
+) -> tuple[float, np.ndarray]:
     """The share of the worst block's error correction that is used, and the modules [n, n] that are given up.
 
-    Only the layout and the rotation of `symbol` count. `given_up` are modules that already have been.
+    Only the layout and the rotation of `symbol` count. `given_up` are the modules that were given up earlier.
     """
     given = np.zeros(symbol.size**2, bool) if given_up is None else given_up.flatten()
     right, worst = 1 - misreads.reshape(len(misreads), -1), 0.0
@@ -67,25 +70,31 @@ def spending(symbol: Symbol, misreads: np.ndarray, given_up: np.ndarray | None =
         wrong = 1 - right[:, words].prod(2)
         lost = (wrong.mean(0) > _GIVE_UP) | given[words].any(1)
         wrong[:, lost], given[words[lost]] = 1, True
-        likely = (wrong.sum(1) + np.sqrt((wrong * (1 - wrong)).sum(1))).max()
+        likely = (wrong.sum(1) + np.sqrt((wrong * (1 - wrong)).sum(1))).max()  # The mean plus one standard deviation.
         worst = max(worst, float(likely + _RESERVE * len(words)) / (block.parity_codewords // 2))
     return worst, given.reshape(symbol.modules.shape)
 
 
 @own_torch_modes(CPU)
 def _chance_of_dark(grid: Tensor, locked: np.ndarray, palette: Palette) -> np.ndarray:
-    """Thresholds depend on the modules around the lock, which a chequerboard stands in for."""
+    """[thresholds, n, n]: the chance that each module reads dark.
+
+    Thresholds depend on the modules around the lock. Those are not solved yet, so a chequerboard stands in for them.
+    """
     n = len(locked)
     chequer = np.indices((n, n)).sum(0) % 2 == 0
     if palette.flat:
-        drawn = torch.from_numpy(
-            per_cell(with_quiet_zone(np.where(chequer, *luma_of(np.array([palette.ink, palette.paper]))), 0))
-        )
+        drawn = _on_grid(np.where(chequer, *luma_of(np.array([palette.ink, palette.paper]))))
     else:
-        drawn = (grid + torch.from_numpy(per_cell(with_quiet_zone(_DRAWN_CONTRAST * (2 * chequer - 1), 0)))).clamp(0, 1)
-    inside = torch.from_numpy(per_cell(with_quiet_zone(np.ones_like(locked), False)))
+        drawn = (grid + _on_grid(_DRAWN_CONTRAST * (2 * chequer - 1))).clamp(0, 1)
+    inside = _on_grid(np.ones_like(locked))
     drawn = inside * drawn + (1 - inside) * float(luma_of(palette.paper))
-    seen = scanner(n, CPU).sample(torch.lerp(drawn, grid, torch.from_numpy(per_cell(with_quiet_zone(locked, False)))))
+    seen = scanner(n, CPU).sample(torch.lerp(drawn, grid, _on_grid(locked)))
     far = (seen.thresholds[_FAR] - _ZBAR_BIAS - seen.far) / _NOISE
     near = (seen.thresholds[_NEAR] - seen.near) / (_NOISE**2 + (_SCATTER_NOISE * seen.scatter) ** 2).sqrt()
     return without_quiet_zone(torch.special.ndtr(torch.cat([far, near]))).numpy()
+
+
+def _on_grid(values: np.ndarray) -> Tensor:
+    """A value for each module of the symbol, on the working grid. The quiet zone is 0."""
+    return torch.from_numpy(per_cell(with_quiet_zone(values, 0)))

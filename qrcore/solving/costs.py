@@ -16,27 +16,31 @@ CPU = torch.device("cpu")
 
 _MARGIN = 0.09  # The luma by which the renderer takes a module past the threshold.
 _POWER = 2.7  # A cost grows faster than the square of a move, since a large move shifts its neighbours' thresholds.
-_PULL, _MIDDLE = 0.03, 0.45  # The modules that oppose the picture pull each threshold by this share towards this luma.
+# Drawing the code moves each threshold by about this share of the way towards this luma.
+_THRESHOLD_PULL, _MIDDLE = 0.03, 0.45
 _PRIORITY, _PRIORITY_POWER = 2.0, 3.0  # A cost is multiplied by (1 + _PRIORITY x priority) to this power.
-_MASKING = 30.0  # A change shows less by this factor for each unit of luma of the texture around it.
-_GRAIN, _MASKING_REACH = 0.2, 2.0  # In modules: the finest detail that is not texture, and how far texture hides.
+_MASKING = 30.0  # Texture hides a change, so a cost is divided by (1 + _MASKING x the texture's amplitude in luma).
+_GRAIN = 0.2  # Detail finer than this many modules is texture.
+_MASKING_REACH = 2.0  # Texture hides a change within about this many modules.
 
 _WINDOW = 2.0  # In modules: a Gaussian as wide as ZBar's narrowest window.
-_OWN_LEAD = 0.05  # A module within this much luma of that window's mean has no contrast of its own.
-_CROWDED = 0.42  # An area is even if more than this share of its modules is like that.
-# At most these shares of an even area are released. Most decoders take an even area for light, so dark needs more.
+_LEAST_CONTRAST = 0.05  # A module within this much luma of that window's mean has no contrast of its own.
+_EVEN_SHARE = 0.42  # An area is even if more than this share of its modules is like that.
+# At most these shares of an even area are released from following the picture. Most decoders read an even area as
+# light, so a dark one needs more.
 _MOST_RELEASED_DARK, _MOST_RELEASED_LIGHT = 0.5, 0.35
+_R2_STEPS = 0.7549, 0.5698  # The R2 low-discrepancy sequence, which spreads the released modules evenly.
 
 
 def preference(square: Pixels, priority: Mask, modules: int) -> np.ndarray:
-    """[n, n] for the symbol's square of a picture: positive where dark is cheaper, by as much as light costs more."""
+    """[n, n]: each module's cost of being light, minus its cost of being dark. `square` is the picture under it."""
     light, dark = module_costs(square_grid(to_grey(square), modules), priority)
     return light - dark
 
 
 def square_grid(grey: np.ndarray, modules: int) -> Tensor:
     """The working grid of a symbol's square in uint8 grey. The square's edge is repeated over the quiet zone."""
-    light = np.square(within(grey, 4 * CELLS * modules) / np.float32(255))  # Fine detail mixes as light does.
+    light = np.square(within(grey, 4 * CELLS * modules) / np.float32(255))  # A lens averages light, not luma.
     return torch.from_numpy(np.pad(np.sqrt(resize(light, (CELLS * modules,) * 2)), CELLS * QUIET_ZONE, "edge"))
 
 
@@ -45,7 +49,7 @@ def module_costs(grid: Tensor, priority: Mask) -> np.ndarray:
     """[2, n, n]: the cost of showing each module light, and of showing it dark."""
     n = len(grid) // CELLS - 2 * QUIET_ZONE
     seen = scanner(n, CPU).sample(grid)
-    lead = seen.far - (1 - _PULL) * seen.usual_threshold - _PULL * _MIDDLE
+    lead = seen.far - (1 - _THRESHOLD_PULL) * seen.usual_threshold - _THRESHOLD_PULL * _MIDDLE
     costs = torch.stack([_MARGIN - lead, _MARGIN + lead]).relu() ** _POWER / (1 + _MASKING * _texture(grid, n))
     protected = torch.from_numpy(np.pad(resize(priority, (n, n)), QUIET_ZONE, "edge"))
     costs *= ~_released(seen.far, lead < 0, protected) * (1 + _PRIORITY * protected) ** _PRIORITY_POWER
@@ -60,14 +64,15 @@ def _texture(grid: Tensor, modules: int) -> Tensor:
 
 
 def _released(tones: Tensor, wants_dark: Tensor, priority: Tensor) -> Tensor:
-    """Scattered modules in each wide, even area. A decoder thresholds such an area's own noise unless it has contrast.
+    """[m, m] bool: scattered modules in each wide, even area, which need not follow the picture.
 
-    These modules cost nothing either way, so the solver uses them for error correction, and half of them turn over.
+    Without contrast, a decoder reads only noise in such an area. These modules cost nothing in either colour, so the
+    solver uses them for error correction, and about half of them end up with the opposite colour.
     """
     at = torch.arange(len(tones), dtype=torch.float32)
     window = gaussian_rows(at, at, _WINDOW)
-    is_even = (tones - window @ tones @ window.T).abs() < _OWN_LEAD
-    crowding = window @ torch.stack([is_even & wants_dark, is_even & ~wants_dark]).float() @ window.T
-    dark, light = ((crowding - _CROWDED) / (1 - _CROWDED)).relu().square()
-    evenly = (0.7549 * at[:, None] + 0.5698 * at) % 1  # This is a low-discrepancy sequence.
+    is_even = (tones - window @ tones @ window.T).abs() < _LEAST_CONTRAST
+    even_share = window @ torch.stack([is_even & wants_dark, is_even & ~wants_dark]).float() @ window.T
+    dark, light = ((even_share - _EVEN_SHARE) / (1 - _EVEN_SHARE)).relu().square()
+    evenly = (_R2_STEPS[0] * at[:, None] + _R2_STEPS[1] * at) % 1
     return evenly < _MOST_RELEASED_DARK * dark + _MOST_RELEASED_LIGHT * light * (1 - priority)

@@ -1,4 +1,4 @@
-"""What the text and the user's choices leave open to the solver."""
+"""What the text and the user's choices fix, and which versions, levels, masks and rotations remain to search."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,7 +11,10 @@ from ..options.making import ROTATIONS, Choices
 from ..symbol.layout import LEVELS, MASKS, TURNS, VERSIONS, Layout, layout
 from ..symbol.stream import data_stream, smallest_version
 
-FOR_PRINT = 0.7
+LEAST_AUTO_VERSION = 2
+"""Version 1 has no alignment pattern and fails when tilted, so it is used only if the user asks for it."""
+
+PRINT_ROBUSTNESS = 0.7
 """From this robustness up, the symbol has larger modules and more error correction."""
 
 
@@ -26,16 +29,16 @@ def versions_of(text: str, choices: Choices) -> range:
 
 @lru_cache(maxsize=32)
 def layouts_of(text: str, version: int, robustness: float, choices: Choices) -> list[Layout]:
-    """The levels of a version that hold the text, from the one that leaves the most bits to the picture.
+    """A layout for each level at which the text fits this version, starting with the one that has the most free bits.
 
-    For print, level L is passed over if a higher one fits.
+    For print, level L is skipped if a higher one fits.
     """
     fitting = []
     for level in LEVELS if choices.level is None else [choices.level]:
         with suppress(QrError):  # No version at all holds the text at this level.
             if smallest_version(text, level, choices.free_space) <= version:
                 fitting.append(layout(version, level))
-    return (fitting[1:] or fitting) if robustness >= FOR_PRINT else fitting
+    return (fitting[1:] or fitting) if robustness >= PRINT_ROBUSTNESS else fitting
 
 
 def masks_of(choices: Choices) -> Sequence[int]:
@@ -49,8 +52,6 @@ def turns_of(choices: Choices) -> Sequence[int]:
 @lru_cache(maxsize=32)
 def fixed_modules(text: str, layout: Layout, free_space: str) -> np.ndarray:
     """[n, n] bool, upright: the data modules that the text decides, so that the picture cannot."""
-    fixed = ~data_stream(text, layout.version, layout.level, free_space).free
     modules = np.zeros(layout.size**2, bool)
-    for block in layout.blocks:
-        modules[block.modules[: block.data_bits]] = fixed[block.data]
+    modules[layout.data_modules] = ~data_stream(text, layout.version, layout.level, free_space).free
     return modules.reshape(layout.roles.shape)

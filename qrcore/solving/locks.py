@@ -24,13 +24,13 @@ _FACE_SURROUND = 0.025  # Priority falls off around a face over this share of th
 # eyes and the mouth, and only the eyes, the nose and the mouth themselves.
 _PARTS = ("head", "middle", "features", "landmarks")
 _MIDDLE, _LANDMARK = 0.82, 0.17  # The sizes of the middle and of one landmark, as shares of the head's.
-_MARK_SIDE = 768  # A logo's outline is found on a copy of at most this size.
+_LOGO_SIDE = 768  # A logo's outline is found on a copy of at most this size.
 
 _FACE_TOO_LARGE = (
     "A face is too large to leave wholly untouched. Crop less tightly, or make the code smaller than the picture."
 )
-_MARK_TOO_LARGE = (
-    "The artwork is too large to leave untouched, so marks lie on it. "
+_LOGO_TOO_LARGE = (
+    "The artwork is too large to leave untouched, so marks were drawn on it. "
     "To keep a logo exact, add margin until it covers about an eighth of the square."
 )
 
@@ -41,10 +41,15 @@ class Subject:
 
     palette: Palette
     priority: Mask
-    areas: tuple[np.ndarray, ...]  # bool masks to lock, from the most that is wanted to the least that will do
+    areas: tuple[np.ndarray, ...]  # bool masks to try locking, from the largest to the smallest
     faces: np.ndarray | None
-    too_large: str  # what the user is told if the first of those areas cannot be locked
+    too_large_note: str  # what the user is told if the largest area cannot be locked
     kept: np.ndarray | None  # the user's own mask, which every area includes
+
+
+def kept_area(keep: Mask | None) -> np.ndarray | None:
+    """A keep mask as bools: True where it is nearer white than black. None if that is nowhere."""
+    return None if keep is None or not (area := keep >= 0.5).any() else area
 
 
 def subject_under(
@@ -62,8 +67,8 @@ def subject_under(
     wanted, too_large = [heads, *smaller], _FACE_TOO_LARGE
     if recognise_artwork and (artwork := flat_artwork(square)):
         palette = artwork_palette(artwork.palette, artwork.ground, colours)
-        too_large = _MARK_TOO_LARGE
-        wanted.insert(0, heads | resized_mask(artwork.mark(within(square, _MARK_SIDE)), (SIDE, SIDE)))
+        too_large = _LOGO_TOO_LARGE
+        wanted.insert(0, heads | resized_mask(artwork.mark(within(square, _LOGO_SIDE)), (SIDE, SIDE)))
     else:
         palette = photograph_palette(square, colours)
     kept = None if keep is None else resized_mask(resized_mask(keep, size)[region(box)], (SIDE, SIDE))
@@ -71,11 +76,11 @@ def subject_under(
         wanted = [*(kept | area for area in wanted), kept]
     else:
         kept = None
-    areas = {area.tobytes(): area for area in wanted if area.any()}
+    distinct = {area.tobytes(): area for area in wanted if area.any()}
     if heads.any():
         surround = cv2.GaussianBlur(heads.astype(np.float32), (0, 0), _FACE_SURROUND * SIDE)
         priority = np.maximum(priority, (2 * surround).clip(max=1))
-    return Subject(palette, priority, tuple(areas.values()), heads if heads.any() else None, too_large, kept)
+    return Subject(palette, priority, tuple(distinct.values()), heads if heads.any() else None, too_large, kept)
 
 
 def _outlines(face: Face, part: str) -> list[np.ndarray]:

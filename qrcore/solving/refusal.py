@@ -1,4 +1,4 @@
-"""Telling the user how much less to keep, or how much less to say, when a keep mask leaves too little for the code."""
+"""The error for a keep mask that is too large. It says how much to shrink the mask or shorten the text."""
 
 from collections.abc import Callable
 
@@ -9,27 +9,20 @@ from ..errors import QrError
 from ..options.making import Choices
 from .search import Search
 
-_SCALES = (
-    0.9,
-    0.8,
-    0.7,
-    0.6,
-    0.5,
-    0.35,
-    0.2,
-)  # The kept area's width and height, and the text's length, are tried at these.
+_AREA_SCALES = (0.9, 0.8, 0.7, 0.6, 0.5, 0.35, 0.2)  # The kept area is tried at these shares of its width and height.
+_TEXT_SCALES = (0.8, 0.6, 0.35)  # The text is tried at these shares of its length.
 
 
 def cannot_keep(
     search: Callable[[str], Search], text: str, area: np.ndarray, versions: range, choices: Choices
 ) -> QrError:
-    """The refusal for a kept `area` of the symbol's square that no symbol of `text` can spare."""
+    """The error for an `area` that no symbol of `text` can leave untouched. `search` makes a `Search` for a text."""
     whole, remedies = search(text), []
-    for smaller in (_shrunk(area, scale) for scale in _SCALES):
+    for smaller in (_shrunk(area, scale) for scale in _AREA_SCALES):
         if whole.could_keep(smaller, versions):
             remedies.append(f"make the kept area about {1 - smaller.sum() / area.sum():.0%} smaller")
             break
-    for shorter in (text[: max(round(scale * len(text)), 1)] for scale in _SCALES[1::2]):
+    for shorter in (text[: max(round(scale * len(text)), 1)] for scale in _TEXT_SCALES):
         if choices.free_space != "digits" and search(shorter).could_keep(area, versions):
             remedies.append(f"shorten the text from {len(text)} to {len(shorter)} characters")
             break

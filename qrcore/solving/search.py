@@ -1,6 +1,6 @@
 """The search over versions, levels and rotations for the symbol that is cheapest to draw."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -11,38 +11,42 @@ from ..picture import Mask
 from ..picture.canvas import GOOD_PITCH
 from ..symbol import qart
 from ..symbol.code import Lock, Palette, Symbol
-from ..symbol.layout import Layout, Role, capacity, modules_across, pattern_centres
-from .budget import LockedReading, spending
+from ..symbol.layout import Layout, Role, capacity, modules_across, pattern_centres, version_across
+from .budget import LockedReading, correction_used
 from .costs import module_costs, square_grid
 from .fixed import fixed_modules, layouts_of, masks_of, turns_of
 from .threshold import threshold_symbol
 
-# A larger version gives the picture more bits, and gives a camera fewer pixels for each. So a symbol's cost is
-# multiplied by a power of its width. These are robustness values, and the power at each.
+# A larger version has more free bits but smaller modules, which scan worse. So a symbol's cost is multiplied by a power
+# of its width. The first tuple has robustness values, and the second has the power at each.
 _WIDTH_POWER = (0, 0.2, 0.5, 1), (2.0, 2.5, 6.0, 10.0)
-_MOST_GAIN = 1.15  # A version is skipped if its width, weighed by the share of bits already free, costs more than this.
-_LOCKED_COST = 1e3  # Against the mean cost of a module. The solver follows a locked area before all else.
-# For a lock, this many versions above the first are tried before any higher one, since finer modules scan worse.
-_NEAR_VERSIONS = 2
-_MORE_VERSIONS = 3  # For a face, at most this many are tried.
-_MORE_VERSIONS_IF_EXACT = 7  # For a logo, or the user's own mask, this many are.
-_MOST_LOCKED = 0.45  # No level can pay for more than this share of the square.
-# The shares of the error correction that a lock may be estimated to use, in order of preference. The estimate includes
-# a reserve and errs on the safe side, so a share over 1 can still scan.
+# The next version is tried only if its penalty for width, times the share of data bits already free, is under this.
+_MOST_PENALTY = 1.15
+_LOCKED_COST = 1e3  # A locked module costs this many times the mean, so the solver follows a locked area first.
+
+# A lock may need a higher version than the lowest that is allowed. These count the versions above that one.
+_NEAR_VERSIONS = 2  # These are tried first, at every budget, since smaller modules scan worse.
+_MORE_VERSIONS = 3  # This is the limit for a face.
+_MORE_VERSIONS_IF_EXACT = 7  # This is the limit for a logo, or for the user's own mask.
+_MOST_LOCKED = 0.45  # No level can correct a lock that covers more than this share of the square.
+# A budget is the share of the error correction that a lock may use, by our estimate. These are tried in order. The
+# estimate includes a reserve and errs on the safe side, so a share over 1 can still scan.
 _BUDGETS = (1.0, 1.13, 1.27)
 _SAFER = 0.85  # A fallback with the same lock uses at most this share of the error correction that the first used.
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
+    """A solved symbol, and the area that it leaves untouched."""
+
     symbol: Symbol
-    lock: Lock | None
-    price: float
-    spent: float = 0  # the share of its error correction that the lock uses
+    lock: Lock | None = None
+    cost: float = 0  # how much drawing it would change the picture, with the penalty for its width
+    correction_used: float = 0  # the share of its error correction that the lock uses
 
 
 class Search:
-    """For one symbol's square, in grey. An animation gives that square from several frames."""
+    """Finds plans for one text. `greys` is the picture under the symbol, or several frames of it in an animation."""
 
     def __init__(
         self,
@@ -63,16 +67,16 @@ class Search:
         self._readings: dict[tuple[bytes, int], LockedReading] = {}
 
     def unlocked(self, versions: range) -> Plan:
-        """The version goes up for as long as that lowers the price."""
+        """The cheapest plan with no lock. The version goes up for as long as that lowers the cost."""
         best = None
-        for version in self._affordable(versions):
+        for version in self._fitting(versions):
             costs = self._costs(modules_across(version))
             symbol = self._solve(self._layouts(version)[0], costs[0] - costs[1], turns_of(self._choices))
-            plan = Plan(symbol, None, self._price(symbol, costs))
-            if best and plan.price >= best.price:
+            plan = Plan(symbol, None, self._total_cost(symbol, costs))
+            if best and plan.cost >= best.cost:
                 break
             best = plan
-            if not self._may_gain(plan.symbol):
+            if not self._is_worth_growing(plan.symbol):
                 break
         assert best is not None
         if self._choices.target == "scanner":
@@ -84,30 +88,34 @@ class Search:
 
     def locked(self, area: np.ndarray, versions: range, budget: float) -> Plan | None:
         """The cheapest plan that leaves `area` alone within `budget`, a share of the error correction, if any does."""
+        if area.mean() > _MOST_LOCKED:
+            return None
         best = None
-        for version in self._affordable(versions) if area.mean() <= _MOST_LOCKED else ():
+        for version in self._fitting(versions):
             reading = self._reading(area, version)
-            plan = next(
-                filter(None, (self._locked_at(one, area, reading, budget) for one in self._layouts(version))), None
-            )
-            if best and not (plan and plan.price < best.price):
+            plan = _first(self._locked_at(layout, area, reading, budget) for layout in self._layouts(version))
+            if best and not (plan and plan.cost < best.cost):
                 break
             best = plan
         return best
 
     def plans(self, areas: Sequence[np.ndarray], versions: range, must_lock: bool) -> Iterator[Plan]:
-        """The best plan, then its fallbacks: the same area with more to spare, each smaller area, and no lock."""
+        """The best plan, then its fallbacks.
+
+        Each of `areas` gets its cheapest plan, and then one that uses less error correction. A plan with no lock comes
+        last, unless `must_lock` says that the last area is the user's own mask.
+        """
         for area in areas:
             is_kept = must_lock and area is areas[-1]
             is_exact = is_kept or (self._palette.flat and area is areas[0])
             allowed = versions[: 1 + (_MORE_VERSIONS_IF_EXACT if is_exact else _MORE_VERSIONS)]
             tries = [(versions[: 1 + _NEAR_VERSIONS], budget) for budget in _BUDGETS]
             tries += [(allowed, budget) for budget in (_BUDGETS if is_kept else _BUDGETS[:1])]
-            if plan := next(filter(None, (self.locked(area, *one) for one in tries)), None):
+            if plan := _first(self.locked(area, *one) for one in tries):
                 yield plan
                 # The canvas is made for the first plan, and a lower version would need a wider quiet zone.
                 versions = range(plan.symbol.version, versions.stop)
-                if safer := self.locked(area, range(versions.start, allowed.stop), _SAFER * plan.spent):
+                if safer := self.locked(area, range(versions.start, allowed.stop), _SAFER * plan.correction_used):
                     yield safer
         if not must_lock:
             yield (plan := self.unlocked(versions))
@@ -115,30 +123,30 @@ class Search:
                 yield from self._other_masks(plan.symbol)
 
     def could_keep(self, area: np.ndarray, versions: range) -> bool:
-        """Whether `area` is small enough to be locked, by an estimate that solves nothing."""
+        """Whether `area` is small enough to be locked. This is a quick estimate, and no symbol is solved."""
         return any(
-            self._estimates(plan, self._reading(area, version), _BUDGETS[0])
-            for version in self._affordable(versions[: 1 + _MORE_VERSIONS_IF_EXACT])
-            for plan in self._layouts(version)
+            self._turns_in_budget(layout, self._reading(area, version), _BUDGETS[0])
+            for version in self._fitting(versions[: 1 + _MORE_VERSIONS_IF_EXACT])
+            for layout in self._layouts(version)
         )
 
-    def _may_gain(self, symbol: Symbol) -> bool:
+    def _is_worth_growing(self, symbol: Symbol) -> bool:
         """Whether the next version could be cheaper. Its extra bits matter little once most are free already."""
-        fixed = fixed_modules(self._text, symbol.layout, self._choices.free_space).sum() / capacity(
-            symbol.version, symbol.level
-        )
-        growth = (modules_across(symbol.version + 1) / symbol.size) ** self._width_power
-        return growth * (1 - fixed) < _MOST_GAIN
+        fixed_bits = fixed_modules(self._text, symbol.layout, self._choices.free_space).sum()
+        free_share = 1 - fixed_bits / capacity(symbol.version, symbol.level)
+        penalty = (modules_across(symbol.version + 1) / symbol.size) ** self._width_power
+        return penalty * free_share < _MOST_PENALTY
 
     def _other_masks(self, tried: Symbol) -> Iterator[Plan]:
-        """Version 1 has no alignment pattern, so decoders trace its edges to find the fourth corner.
+        """Fallbacks for version 1, with each other mask.
 
-        A long run of light modules on an edge defeats that at any strength, and another mask gives other edges.
+        Version 1 has no alignment pattern, so decoders trace its edges to find the fourth corner. A long run of light
+        modules on an edge defeats that at any strength, and another mask gives other edges.
         """
         costs = self._costs(tried.size)
         for mask in masks_of(self._choices):
             if mask != tried.mask:
-                yield Plan(self._solve(tried.layout, costs[0] - costs[1], turns_of(self._choices), [mask]), None, 0)
+                yield Plan(self._solve(tried.layout, costs[0] - costs[1], turns_of(self._choices), [mask]))
 
     def _reading(self, area: np.ndarray, version: int) -> LockedReading:
         key = area.tobytes(), version
@@ -148,33 +156,33 @@ class Search:
             )
         return self._readings[key]
 
-    def _estimates(self, plan: Layout, reading: LockedReading, budget: float) -> dict[int, np.ndarray]:
+    def _turns_in_budget(self, layout: Layout, reading: LockedReading, budget: float) -> dict[int, np.ndarray]:
         """The rotations that are likely to stay within `budget`, each with the modules that it would give up."""
-        fixed, estimates = fixed_modules(self._text, plan, self._choices.free_space), {}
-        for turn in _clearest_turns(plan, reading.modules, turns_of(self._choices)):
-            blank = Symbol(self._text, plan.version, plan.level, 0, turn, reading.modules)
-            spent, given_up = spending(blank, reading.least_misreads(np.rot90(fixed, turn)))
-            if spent <= budget:
-                estimates[turn] = given_up
-        return estimates
+        fixed, turns = fixed_modules(self._text, layout, self._choices.free_space), {}
+        for turn in _clearest_turns(layout, reading.modules, turns_of(self._choices)):
+            # The estimate needs only a symbol's layout and rotation, so any modules will do.
+            unsolved = Symbol(self._text, layout.version, layout.level, 0, turn, reading.modules)
+            used, given_up = correction_used(unsolved, reading.least_misreads(np.rot90(fixed, turn)))
+            if used <= budget:
+                turns[turn] = given_up
+        return turns
 
-    def _locked_at(self, plan: Layout, area: np.ndarray, reading: LockedReading, budget: float) -> Plan | None:
-        if not (estimates := self._estimates(plan, reading, budget)):
+    def _locked_at(self, layout: Layout, area: np.ndarray, reading: LockedReading, budget: float) -> Plan | None:
+        """As `locked`, for one version and level."""
+        if not (turns := self._turns_in_budget(layout, reading, budget)):
             return None
-        costs = self._costs(plan.size) * ~reading.modules
+        costs = self._costs(layout.size) * ~reading.modules
         followed = _LOCKED_COST * costs.mean() * (2 * reading.dark.mean(0) - 1) * reading.modules
-        wanted = np.stack([(costs[0] - costs[1] + followed) * ~given_up for given_up in estimates.values()])
-        symbol = self._solve(plan, wanted, list(estimates))
-        spent, given_up = spending(symbol, reading.misreads(symbol), estimates[symbol.turns])
-        return (
-            Plan(symbol, Lock(area, given_up), self._price(symbol, costs * ~given_up), spent)
-            if spent <= budget
-            else None
-        )
+        wanted = np.stack([(costs[0] - costs[1] + followed) * ~given_up for given_up in turns.values()])
+        symbol = self._solve(layout, wanted, list(turns))
+        used, given_up = correction_used(symbol, reading.misreads(symbol), turns[symbol.turns])
+        if used > budget:
+            return None
+        return Plan(symbol, Lock(area, given_up), self._total_cost(symbol, costs * ~given_up), used)
 
-    def _affordable(self, versions: range) -> range:
+    def _fitting(self, versions: range) -> range:
         """The first version, and each later one that fits without enlarging the picture."""
-        most = (len(self._greys[0]) // GOOD_PITCH - modules_across(0)) // 4
+        most = version_across(len(self._greys[0]) // GOOD_PITCH)
         return range(versions[0], max(min(most + 1, versions.stop), versions[0] + 1))
 
     def _mean_costs(self, modules: int) -> np.ndarray:
@@ -182,23 +190,30 @@ class Search:
         costs = np.mean([module_costs(grid, self._priority) for grid in self._grids(modules)], 0)
         return costs[::-1] if self._inverted else costs
 
-    def _solve(self, plan: Layout, wanted: np.ndarray, turns: Sequence[int], masks: Sequence[int] = ()) -> Symbol:
+    def _solve(self, layout: Layout, wanted: np.ndarray, turns: Sequence[int], masks: Sequence[int] = ()) -> Symbol:
         choices = self._choices
         return qart.solve(
-            self._text, plan, wanted, free_space=choices.free_space, masks=masks or masks_of(choices), turns=turns
+            self._text, layout, wanted, free_space=choices.free_space, masks=masks or masks_of(choices), turns=turns
         )
 
-    def _price(self, symbol: Symbol, costs: np.ndarray) -> float:
+    def _total_cost(self, symbol: Symbol, costs: np.ndarray) -> float:
         return symbol.size**self._width_power * float(np.where(symbol.modules, costs[1], costs[0]).mean())
 
 
-def _clearest_turns(plan: Layout, locked: np.ndarray, turns: Sequence[int]) -> list[int]:
-    """The rotations that put the least of the finders on `locked` modules, and then spare the corner's alignment."""
+def _first(plans: Iterable[Plan | None]) -> Plan | None:
+    return next(filter(None, plans), None)
 
-    def harm(turn: int) -> tuple[float, bool]:
-        on_finders = float(locked[np.rot90(plan.roles, turn) == Role.FINDER].mean())
-        row, column, is_finder = pattern_centres(plan.version, turn)[-1]
+
+def _clearest_turns(layout: Layout, locked: np.ndarray, turns: Sequence[int]) -> list[int]:
+    """The rotations whose finders cover the fewest `locked` modules.
+
+    Among those, a rotation wins if the alignment pattern in the fourth corner is clear of the lock too.
+    """
+
+    def overlap(turn: int) -> tuple[float, bool]:
+        on_finders = float(locked[np.rot90(layout.roles, turn) == Role.FINDER].mean())
+        row, column, is_finder = pattern_centres(layout.version, turn)[-1]
         return round(on_finders, 2), not is_finder and bool(locked[row - 2 : row + 3, column - 2 : column + 3].any())
 
-    least = min(map(harm, turns))
-    return [turn for turn in turns if harm(turn) == least]
+    least = min(map(overlap, turns))
+    return [turn for turn in turns if overlap(turn) == least]

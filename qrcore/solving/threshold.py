@@ -1,4 +1,4 @@
-"""The papers' way to choose a symbol: follow a black and white copy of the picture, in plain order of priority."""
+"""The papers' way to choose a symbol: follow a black and white copy of the picture, highest priority first."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from .fixed import fixed_modules, masks_of, turns_of
 
 def threshold_symbol(grey: np.ndarray, priority: Mask, text: str, layout: Layout, choices: Choices) -> Symbol:
     """The symbol for a square in grey, with its message turned away from the subject (Wu et al., IV-B)."""
-    order = resize(priority, (layout.size, layout.size)) + 1e-3
+    order = resize(priority, (layout.size, layout.size)) + 1e-3  # A weight of 0 would lose the wanted colour.
     message = fixed_modules(text, layout, choices.free_space)
     turn = max(turns_of(choices), key=lambda turn: np.linalg.norm(_centre(np.rot90(message, turn)) - _centre(order)))
     wanted = np.where(threshold_picture(grey, layout.size), order, -order)

@@ -49,7 +49,7 @@ class Symbol:
 
     def data_bits(self) -> np.ndarray:
         unmasked = (np.rot90(self.modules, -self.turns) ^ self.layout.blanks[self.mask]).ravel()
-        return np.concatenate([unmasked[block.modules[: block.data_bits]] for block in self.layout.blocks])
+        return unmasked[self.layout.data_modules]
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Palette:
 
 @dataclass(frozen=True, eq=False)
 class Lock:
-    """The area under a symbol that is left as it is, and the error correction that pays for that."""
+    """An area under a symbol that is left as it is, and the codewords that are lost because of it."""
 
     area: np.ndarray  # bool, over the symbol's square at any resolution
     given_up: np.ndarray  # [n, n] bool: the modules of codewords that are left to error correction
@@ -85,12 +85,17 @@ class Code:
     palette: Palette = Palette()
     lock: Lock | None = None
     faces: np.ndarray | None = None  # bool, over the symbol's square. No mark is drawn there, even outside the lock.
-    # Gives the code to try next if this one cannot be made to scan with its lock, or None if there is no other.
+    # Call this if the code cannot be made to scan. It returns the code to try next, or None if there is no other.
     fallback: Callable[[], "Code | None"] | None = None
 
     @property
     def text(self) -> str:
         return self.symbol.text
+
+    @property
+    def shown_dark(self) -> np.ndarray:
+        """[n, n] bool: the modules that look dark in the picture. In a light-on-dark code, the symbol's light ones."""
+        return self.symbol.modules ^ self.inverted
 
     @property
     def pitch(self) -> float:

@@ -17,9 +17,9 @@ _NUMERIC, _ALPHANUMERIC, _BYTE, _KANJI = (
     consts.MODE_BYTE,
     consts.MODE_KANJI,
 )
-_CHARSETS = {"utf-8": 26, "latin-1": 3, "shift_jis": 20}  # and their ECI numbers
+_CHARSETS = {"utf-8": 26, "latin-1": 3, "shift_jis": 20}  # Each has its ECI number.
 _SIXTHS = {_NUMERIC: 20, _ALPHANUMERIC: 33, _BYTE: 48, _KANJI: 78}  # sixths of a bit that a character takes
-_FIXED_BITS = {3: 16, 5: 0, 9: 8}  # that follow the mode indicator of structured append and of the two FNC1 modes
+_FIXED_BITS = {3: 16, 5: 0, 9: 8}  # The bits after the mode indicator, for structured append and both FNC1 modes.
 _LONG_RUNS = re.compile(rb"([0-9]{20,})|([0-9A-Z $%*+./:-]{20,})")  # python-qrcode gives these their own segments
 
 Segments = list[tuple[int, bytes]]

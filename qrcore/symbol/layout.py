@@ -58,9 +58,19 @@ class Layout:
     def size(self) -> int:
         return len(self.roles)
 
+    @property
+    def data_modules(self) -> np.ndarray:
+        """The flat module index of each bit of the data stream, in order."""
+        return np.concatenate([block.modules[: block.data_bits] for block in self.blocks])
+
 
 def modules_across(version: int) -> int:
     return 17 + 4 * version
+
+
+def version_across(modules: int) -> int:
+    """The largest version that is at most this many modules across."""
+    return (modules - modules_across(0)) // 4
 
 
 def block_sizes(version: int, level: str) -> list[tuple[int, int]]:

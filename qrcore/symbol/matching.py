@@ -22,8 +22,8 @@ def likely_messages(text: str, version: int, reading: np.ndarray) -> list[tuple[
     ranked = []
     for message in messages(text, version):
         agreements = []
-        for plan in _plans(version, message):
-            modules = np.concatenate([block.modules[: block.data_bits] for block in plan.blocks])[: len(message)]
+        for plan in _layouts(version, message):
+            modules = plan.data_modules[: len(message)]
             dark = plan.blanks.reshape(len(plan.blanks), -1)[:, modules] ^ message
             soft = reading.ravel()[modules]
             agreements.append(np.where(dark, soft, -soft).sum(1).max() / (np.linalg.norm(soft) + 1e-9))
@@ -38,7 +38,7 @@ def nearest_symbol(
     """The symbol of `message` that costs least, over `levels`, masks, and standard or free padding."""
     symbols = [
         qart.nearest(text, stream_of(message, capacity(version, plan.level), free), plan, preference, turns=[0])
-        for plan in _plans(version, message)
+        for plan in _layouts(version, message)
         if plan.level in levels
         for free in (False, True)
     ]
@@ -50,5 +50,5 @@ def cost(symbol: Symbol, preference: np.ndarray) -> float:
     return float(np.abs(preference)[symbol.modules != (preference > 0)].sum())
 
 
-def _plans(version: int, message: np.ndarray) -> Iterator[Layout]:
+def _layouts(version: int, message: np.ndarray) -> Iterator[Layout]:
     return (layout(version, level) for level in LEVELS if len(message) <= capacity(version, level))

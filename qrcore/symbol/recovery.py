@@ -1,4 +1,4 @@
-"""Soft-decision decoding, which refuses rather than guesses.
+"""Soft-decision decoding of a faint or damaged symbol. It returns nothing unless the message is proven.
 
 A block counts as recovered only with enough evidence. The evidence is the number of parity bits, minus log2 of the
 number of corrections that would have cost no more than the one that was made. Random modules pass the parity checks
@@ -23,9 +23,10 @@ from .stream import Stream, padding
 EVIDENCE = 32
 """Bits that a block needs. A picture gets about a thousand tries, so under one in a million yields a wrong block."""
 
-_FORMATS = 2  # levels and masks that are tried, of the 32
+_FORMATS = 2  # Of the 32 pairs of a level and a mask, this many are tried.
 _ERASED = (0, 0.4, 0.7)  # shares of a block's parity that are spent on erasing its least certain codewords
 _WORTH_ASSUMING = 3.5  # standard deviations of agreement, above which standard padding or a link's start is assumed
+_PADDING_PENALTY = 0.3  # Each bit of a run of padding costs this share of its weight, so no run grows by chance.
 _SCHEME = "https://"
 _TILTS = np.geomspace(0.2, 60, 40)[:, None]  # where the Chernoff bound is evaluated, for costs of mean 1
 
@@ -45,9 +46,7 @@ def recover(readings: Sequence[np.ndarray], version: int) -> Recovered | None:
     for plan, mask in _formats(combined, version):
         blank = plan.blanks[mask].ravel()
         bits, proven = np.zeros(blank.shape, bool), np.zeros(len(plan.blocks), bool)
-        bits[plan.remainder] = (combined.ravel() > 0)[plan.remainder] ^ blank[
-            plan.remainder
-        ]  # these belong to no block
+        bits[plan.remainder] = ((combined.ravel() > 0) ^ blank)[plan.remainder]  # These belong to no block.
         for reading in readings:
             for index, block_bits, evidence in _attempts(reading, plan, mask, proven):
                 if not proven[index]:
@@ -83,9 +82,7 @@ def _attempts(
     blank = plan.blanks[mask].ravel()
     soft = np.where(blank, -reading.ravel(), reading.ravel())  # positive for a 1 bit
     # With every bit free, the QArt solver is an ordered-statistics decoder, which suits scattered errors.
-    for stream in _streams(
-        np.concatenate([soft[block.modules[: block.data_bits]] for block in plan.blocks]), plan.version
-    ):
+    for stream in _streams(soft[plan.data_modules], plan.version):
         bits = qart.nearest("", stream, plan, reading, masks=[mask], turns=[0]).modules.ravel() ^ blank
         for index, block in enumerate(plan.blocks):
             unknown = block.modules[np.r_[stream.free[block.data], np.ones(8 * block.parity_codewords, bool)]]
@@ -115,7 +112,7 @@ def _streams(soft: np.ndarray, version: int) -> Iterator[Stream]:
 def _likely_padding(soft: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Positions and bits of the run of pad codewords, up to the end, that agrees best."""
     pads = np.stack([padding(len(soft)), padding(len(soft) + 8)[8:]])
-    gains = np.where(pads, soft, -soft) - 0.3 * np.abs(soft)  # so that the run does not grow by chance
+    gains = np.where(pads, soft, -soft) - _PADDING_PENALTY * np.abs(soft)
     from_each = np.cumsum(gains[:, ::-1], axis=1)[:, ::-1][:, ::8]
     phase, start = np.unravel_index(from_each.argmax(), from_each.shape)
     at = np.arange(8 * (start + 1), len(soft))  # one codeword late, in case the run's start was misjudged

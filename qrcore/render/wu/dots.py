@@ -6,7 +6,7 @@ from torch import Tensor
 from ...symbol.frame import QUIET_ZONE
 
 _EDGE = 0.05  # An outline is anti-aliased over this many modules to each side.
-_WAIST = 0.35  # A liquid dot's diagonal reach, as a share of its width. Its arms make up the rest of the area.
+_WAIST = 0.35  # A liquid dot reaches this share of its width along the diagonals, and further along the axes.
 
 
 def dot(shape: str, rows: Tensor, columns: Tensor, width: float) -> Tensor:

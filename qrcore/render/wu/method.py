@@ -14,14 +14,14 @@ from .specks import speckling
 
 # The blend reaches black and white, so the patterns get this much more strength than they would on a photograph.
 _BOLDER_PATTERNS = 0.5
-_BEFORE_SPECKS = 0.2  # Wide, even areas get specks only if more extra strength than this is needed.
-_BEFORE_OPAQUE = 0.45  # Past this much, the patterns are opaque, since texture in a finder can hide it from a decoder.
+_SPECKS_FROM = 0.2  # Wide, even areas get specks only if more extra strength than this is needed.
+_OPAQUE_FROM = 0.45  # Past this much, the patterns are opaque, since texture in a finder can hide it from a decoder.
 
 
 def start(job: Job) -> Attempt:
     """The first attempt is the paper's renderer alone. Stronger attempts run the default method on its result.
 
-    The paper's fixed thresholds cannot tell why a wide, even area fails, and widening them would erase the picture.
+    The paper's only way to strengthen is to move its thresholds apart, which would erase the picture.
     """
     robustness = job.code.robustness
     first = cache(lambda: draw(job, Strength(robustness, robustness)))
@@ -32,10 +32,10 @@ def start(job: Job) -> Attempt:
         blend = first().retouches[0]
         blended = Drawing(job.code, job.device, (blend,)).raster(job.pixels)
         code, look = job.code, replace(job.look, dots="auto")
-        if strength.patterns - robustness > _BEFORE_OPAQUE:
+        if strength.patterns - robustness > _OPAQUE_FROM:
             code = replace(code, palette=replace(code.palette, exact=True))
         stronger = weaving.draw(replace(job, pixels=blended, code=code, look=look), _bolder(strength))
-        specks = [speckling(job.code, job.device)] if strength.data - robustness > _BEFORE_SPECKS else []
+        specks = [speckling(job.code, job.device)] if strength.data - robustness > _SPECKS_FROM else []
         return replace(stronger, retouches=(blend, *stronger.retouches, *specks))
 
     return attempt

@@ -94,7 +94,7 @@ def tune(grey: Tensor, blended: Tensor, mask: Tensor, light: Tensor, blend: Blen
 
 
 def strengthened(blend: Blend, strength: float) -> Blend:
-    """The settings for a strength. A higher one widens the dots and parts the thresholds, until the code is plain."""
+    """The settings for a strength. A higher one widens the dots and moves the thresholds apart."""
     extra, light, dark = strength - _PAPER_ROBUSTNESS, blend.light_threshold, blend.dark_threshold
     shift = min(_THRESHOLD_SHIFT * extra, _MOST_THRESHOLD_SHIFT)
     light = max(light + shift * (255 - light), (light + dark) / 2)
@@ -109,7 +109,7 @@ def blending(job: Job, strength: float, protection: Protection, covered: np.ndar
     """
     code, device, n = job.code, job.device, job.code.symbol.size
     blend, shape = strengthened(job.blend, strength), "square" if job.look.dots == "auto" else job.look.dots
-    light = torch.tensor(code.symbol.modules == code.inverted, device=device).float()
+    light = torch.tensor(~code.shown_dark, device=device).float()
     free = light.new_tensor(protection.free * per_cell(~covered))
     # The paper's mask is the inverse of our priority: it is 0 where the picture should be protected.
     mask = (1 - torch.tensor(resize(code.priority, (n, n)), device=device)).clamp(_LEAST_MASK, 1)

@@ -20,7 +20,7 @@ _EVEN_SIDE = 6  # A speck is drawn where a square of this many modules around it
 def speckling(code: Code, device: torch.device) -> Painter:
     symbol = code.symbol
     free = ~symbol.solid if code.lock is None else ~symbol.solid & ~locked_modules(code.lock.area, symbol.size)
-    signs = torch.tensor((1 - 2 * (symbol.modules ^ code.inverted)) * free, device=device).float()
+    signs = torch.tensor((1 - 2 * code.shown_dark) * free, device=device).float()
     sums = F.avg_pool2d(signs[None], _EVEN_SIDE, _SPACING, _EVEN_SIDE // 2, divisor_override=1)[0]
     opacities, tones = (sums.abs() == _EVEN_SIDE**2).float(), (sums < 0).float()
 

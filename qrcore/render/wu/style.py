@@ -66,7 +66,7 @@ def _stylized_symbol(
     side = max(min(PAPER_PITCH * n, styling.size), LEAST_PITCH * n)
     picture = to_tensor(resize(pixels[box], (side, side)), device)
     at = (torch.arange(side, device=device).float() + 0.5) * n / side
-    light = torch.tensor(code.symbol.modules == code.inverted, device=device).float()
+    light = torch.tensor(~code.shown_dark, device=device).float()
     symbol = light[at.long()][:, at.long()].expand(3, -1, -1)
     target = accuracy_target(picture, symbol, at)
     loss = total_loss(vgg, symbol, picture, lambda rgb: half_squared_error(rgb, target), styling.weights)

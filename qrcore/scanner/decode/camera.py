@@ -22,6 +22,9 @@ _FLARE = 0.02  # stray light, as a share of white
 _LIGHT_SLOPE = 0.12  # the most that even light varies from the frame's middle to its edge
 _PENUMBRA = 0.11  # the width of a shadow's edge, in frames
 _NOISE_TILE = 384  # pixels
+_LIFTED_BLACK = 0.7  # the share of a print's lost tonal range that is lost at the dark end
+_WARP_VARIANCE = 0.1  # the blur that warping adds, in square pixels
+_SHADOW_OFFSET = 0.1  # the furthest that a shadow's edge lies from the middle, in frames
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ def to_grey(pixels: Pixels) -> np.ndarray:
 def printed(tones: np.ndarray, dot_gain: float, contrast: float) -> np.ndarray:
     """Tones in 0..1 as printed: ink spreads, most of all in the mid-tones, and black is only dark grey."""
     spread = (tones - 4 * dot_gain * tones * (1 - tones)).clip(0, 1)
-    return 0.7 * (1 - contrast) + contrast * spread
+    return _LIFTED_BLACK * (1 - contrast) + contrast * spread
 
 
 def photograph(grey: np.ndarray, pitch: float, shot: Shot) -> np.ndarray:
@@ -61,7 +64,7 @@ def photograph(grey: np.ndarray, pitch: float, shot: Shot) -> np.ndarray:
     frame = max(round(_FRAME * max(width, height)), 16)
     warp = _view(width, height, frame, shot.tilt, rng)
     light = cv2.warpPerspective(light, warp, (frame, frame), borderValue=shot.page**_GAMMA)
-    light = cv2.GaussianBlur(light, (0, 0), max(shot.blur**2 - 0.1, 0.1) ** 0.5)  # the warp has blurred a little
+    light = cv2.GaussianBlur(light, (0, 0), max(shot.blur**2 - _WARP_VARIANCE, _WARP_VARIANCE) ** 0.5)
     light = (light + _FLARE) * _lighting(frame, shot, rng)
     noise = _noise(frame, shot.grain, rng)
     return cv2.addWeighted(light.clip(0, 1) ** (1 / _GAMMA), 255, noise, shot.noise, 0, dtype=cv2.CV_8U)
@@ -79,7 +82,7 @@ def _lighting(frame: int, shot: Shot, rng: np.random.Generator) -> np.ndarray:
     """The light that falls on each pixel of the frame: a gentle slope, and a shadow with a soft straight edge."""
     y, x = np.mgrid[-0.5:0.5:32j, -0.5:0.5:32j]
     down, across = rng.uniform(-2 * _LIGHT_SLOPE, 2 * _LIGHT_SLOPE, 2)
-    direction, offset = rng.uniform(0, 2 * np.pi), rng.uniform(-0.1, 0.1)
+    direction, offset = rng.uniform(0, 2 * np.pi), rng.uniform(-_SHADOW_OFFSET, _SHADOW_OFFSET)
     depth = x * np.cos(direction) + y * np.sin(direction) - offset
     lit = 1 - shot.shadow * (1 + np.tanh(depth / (2 * _PENUMBRA))) / 2
     return cv2.resize((shot.exposure * (1 + down * y + across * x) * lit).astype(np.float32), (frame, frame))

@@ -11,11 +11,11 @@ import cv2
 import numpy as np
 import zxingcpp
 
-from ...symbol.layout import Role, layout, modules_across
+from ...symbol.layout import Role, layout, modules_across, version_across
 
 UNIT_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
 
-_OVERLAP = 0.1  # the share of the smaller outline that two must have in common, which allows for inexact corners
+_OVERLAP = 0.1  # Two outlines overlap if they share this much of the smaller one. This allows for inexact corners.
 _OPENCV_LOG_LOCK = threading.Lock()  # the log level is process-wide, so one thread at a time may change it
 
 
@@ -25,13 +25,13 @@ class Read:
 
     text: str  # empty if the decoder corrected the data but could not turn it into text
     corners: np.ndarray  # [4, 2] of x, y, around the symbol. zxing-cpp's run clockwise from the middle finder
-    modules: int = 33  # across the symbol. The default is the size of a usual link's
+    modules: int = 33  # across the symbol. The default is a guess: the size of a short link's symbol
     mirrored: bool = False
     inverted: bool = False  # light on dark
 
     @property
     def version(self) -> int:
-        return (self.modules - modules_across(0)) // 4
+        return version_across(self.modules)
 
     @property
     def pitch(self) -> float:
@@ -70,9 +70,9 @@ def _zxing_read(grey: np.ndarray, barcode: zxingcpp.Barcode) -> Read:
     at, facts = barcode.position, cast(dict, barcode.extra)
     points = (at.top_left, at.top_right, at.bottom_right, at.bottom_left)
     corners = np.array([(point.x, point.y) for point in points], np.float32)
-    plan = layout(int(facts["Version"]), facts["ECLevel"])
-    sampled, n = np.array(barcode.to_image(add_quiet_zones=False)) == 0, modules_across(plan.version)
-    in_format, expected = plan.roles == Role.FORMAT, plan.blanks[facts["DataMask"]]
+    symbol = layout(int(facts["Version"]), facts["ECLevel"])
+    sampled, n = np.array(barcode.to_image(add_quiet_zones=False)) == 0, modules_across(symbol.version)
+    in_format, expected = symbol.roles == Role.FORMAT, symbol.blanks[facts["DataMask"]]
     mirrored = (expected == sampled.T)[in_format].sum() > (sampled == expected)[in_format].sum()
     to_picture = cv2.getPerspectiveTransform(UNIT_SQUARE * n - 0.5, corners - 0.5)
     tones = cv2.warpPerspective(grey, to_picture, (n, n), flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP)

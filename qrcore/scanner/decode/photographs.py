@@ -12,8 +12,8 @@ from .memo import memo_of
 from .reading import framed
 from .shots import for_symbol
 
-_FINEST_PITCH = 20  # pixels a module that are kept: no shot resolves more
-_PLAIN_PITCH, _PLAIN_BORDER = 12, 3  # pixels a module, and modules of quiet zone
+_FINEST_PITCH = 20  # The picture is reduced to this many pixels per module, since no shot resolves more.
+_PLAIN_PITCH, _PLAIN_BORDER = 12, 3  # pixels per module, and modules of quiet zone
 _PLAIN_TEXT = "https://qr.test/a"  # it fits version 1
 
 

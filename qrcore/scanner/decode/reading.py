@@ -14,9 +14,9 @@ from .decoders import UNIT_SQUARE, Decoder, Read, zxing
 from .memo import memo_of
 
 _LONGEST = 65535  # pixels: zxing-cpp refuses a longer side
-_NEAREST = 3000  # pixels along the nearest view, where a version 40 symbol over a quarter of the picture still reads
-_FARTHEST = 120  # pixels across the farthest view
-_STEP = 0.6  # the size of each view, against the one before
+_NEAREST = 3000  # the nearest view's longer side, in pixels. It resolves version 40 over a quarter of the picture
+_FARTHEST = 120  # the farthest view's shorter side, in pixels
+_STEP = 0.6  # the size of each view, as a share of the one before
 
 
 def as_it_is(decoder: Decoder, grey: np.ndarray) -> list[Read]:
@@ -28,7 +28,7 @@ def as_it_is(decoder: Decoder, grey: np.ndarray) -> list[Read]:
 
 
 def distances(grey: np.ndarray) -> Iterator[np.ndarray]:
-    """The picture from near by, and then from further and further away."""
+    """The picture at smaller and smaller sizes, as if from further away. A tiny picture is also tried enlarged."""
     view = within(grey, _NEAREST)
     yield view
     if max(view.shape) < 3 * _FARTHEST:

@@ -7,7 +7,7 @@ import numpy as np
 from .camera import DARK_PAGE, LIGHT_PAGE, Shot
 
 _USUAL_MODULES = 33
-# A finer symbol gets fewer pixels a module, but only so far, because people print it larger or move closer.
+# A denser symbol gets fewer pixels per module, but only within this range, because people then move closer.
 _PITCH_RANGE = (0.85, 1.2)
 
 _PRINT = Shot(4.5, tilt=10, contrast=0.8, grain=0.7)
@@ -23,7 +23,7 @@ _PAPER_CONDITIONS = (
 )
 
 PAPER_SHOTS = tuple(replace(shot, seed=100 + index) for index, shot in enumerate(_PAPER_CONDITIONS))
-"""A small print indoors: few pixels a module, coarse noise, and dim or uneven light."""
+"""A small print indoors: few pixels per module, coarse noise, and dim or uneven light."""
 
 SCREEN_SHOTS = tuple(
     Shot(pitch, tilt, page, seed=1 + index)
@@ -44,7 +44,7 @@ SCREEN_SHOTS = tuple(
 """A screen, or a good print in even light, from far away to filling the frame."""
 
 VERDICT_SHOTS = (*SCREEN_SHOTS[:6], *PAPER_SHOTS[:6])
-"""The quick ones. They leave out the most blurred, where the symbol's version matters more than how it is drawn."""
+"""The shots of the verdict. It skips the slowest, and the most blurred, which test the version and not the drawing."""
 
 
 def for_symbol(shot: Shot, modules: int) -> Shot:

@@ -19,8 +19,10 @@ from .photographs import Photographs
 from .reading import as_it_is, distances
 from .shots import VERDICT_SHOTS
 
-# For each robustness, how many of the verdict's 12 shots may be missed. `check` allows as many as robustness 0.
+# For each robustness, how many of the verdict's 12 shots may be missed. `check` uses the value for robustness 0.
 _ALLOWED_MISSES = {0.0: 6, 0.2: 5, 0.5: 1, 0.9: 0}
+
+_SEARCH_MARGIN = 0.1  # If a code does not read, its finders are looked for within this share of its size around it.
 
 _REPAIR_IT = "Repair it, or make it again with a higher robustness."
 
@@ -54,7 +56,7 @@ def verdict_at(pixels: Pixels, text: str, corners: np.ndarray, robustness: float
         return verdict_on(grey, read, in_file, robustness)
     if here:
         return WRONG_TEXT
-    margin = np.ptp(corners, axis=0) / 10
+    margin = _SEARCH_MARGIN * np.ptp(corners, axis=0)
     around = np.r_[corners.min(0) - margin, corners.max(0) + margin].clip(0).astype(int)
     found = any(map(finds_a_symbol, distances(grey[region(tuple(around.tolist()))])))
     return Verdict(False, "zxing-cpp cannot read the file itself.", _REPAIR_IT, found)

@@ -30,7 +30,7 @@ def to_grid(luma: Tensor, rows: Tensor, columns: Tensor, modules: int) -> Tensor
     """Resample `luma`, whose pixels lie at `rows` and `columns`, onto the grid. Differentiable."""
     cells = centres(modules, CELLS, luma.device)
     down, across = (_overlaps(cells, pixels) for pixels in (rows, columns))
-    return (down @ luma.square() @ across.T + 1e-6).sqrt()  # Fine detail mixes as light does.
+    return (down @ luma.square() @ across.T + 1e-6).sqrt()  # A lens averages light, about luma squared.
 
 
 def canvas_grid(luma: Tensor, code: Code) -> Tensor:

@@ -22,7 +22,7 @@ from .sampling import Thresholds, scanner
 
 @dataclass(frozen=True)
 class Strength:
-    """The robustness asked of the data modules, and of the patterns that a detector looks for. Either may pass 1."""
+    """The robustness asked of the data modules, and of the patterns that a detector looks for. Either may exceed 1."""
 
     data: float
     patterns: float
@@ -45,23 +45,24 @@ _QUIET_ZONE = Requirement(0.04, 0, 0.4, 0.1)
 _BESIDE_A_FINDER = Requirement(0.08, 0, 0.4, 1.1)
 _CORNER_MARGIN = 0.074  # Extra luma for a finder's corners. Blur wears them away, and quirc takes its grid from them.
 
-# With woven patterns, which have been pressed into the picture already, only what decoders need is asked for.
+# Woven patterns are already in the picture when the loss is applied, so it asks only for what decoders need.
 _WOVEN_PATTERN = Requirement(0.03, 0.03, 0.3, 0.9)
 _WOVEN_QUIET_ZONE = Requirement(0, 0, 0.3, 0.01)
-_WOVEN_RELIEF = {"L": 0, "M": 0.025, "Q": 0.035, "H": 0.045}  # Luma that error correction saves each data module.
+_WOVEN_RELIEF = {"L": 0, "M": 0.025, "Q": 0.035, "H": 0.045}  # Higher levels need this much less margin.
 # With no alignment pattern, zxing-cpp and ZBar look for a light edge along the two sides of the finderless corner.
 _VERSION_1_EDGE = Requirement(0.03, 0, 1, 1.5)
 
 # How much each threshold counts, for a photograph taken from far away and for one taken close up.
 _FAR_WEIGHTS = Thresholds(light_page=0.08, dark_page=0.14, local=1.5, overall=0, edges=0, classic=0)
 _NEAR_WEIGHTS = Thresholds(light_page=0.14, dark_page=0.26, local=0.8, overall=0.12, edges=0.8, classic=0.5)
-_NOISE = 0.018  # The luma over which a shortfall sets in.
-_SQUARED_FROM = 0.02  # A larger shortfall counts as its square, so that no costly module is abandoned.
+_NOISE = 0.018  # In luma: the width of the soft edge between enough margin and too little.
+_SQUARED_FROM = 0.02  # A larger shortfall counts as its square, so that even a hard module gets corrected.
 _LOCKED_WEIGHT = 0.1  # A locked module can be helped only by changing its surroundings, which draws a halo.
 
-# The dial: robustness, and the effort that it stands for. Effort adds to each margin and multiplies each weight.
-_DIAL = (0, 0.2, 0.5, 0.9, 3), (-0.42, -0.26, 0.28, 0.8, 7)
-_EFFORT_FOR_SIZE = (33, 41, 61), (0, 0.2, 0.4)  # A camera has fewer pixels for each module of a symbol that is wider.
+# Effort is the scale on which robustness acts: it adds to each margin and multiplies each weight. These two tables give
+# the effort for each robustness, and what is added for a wider symbol, whose modules get fewer of a camera's pixels.
+_EFFORT_FOR_ROBUSTNESS = (0, 0.2, 0.5, 0.9, 3), (-0.42, -0.26, 0.28, 0.8, 7)
+_EFFORT_FOR_SIZE = (33, 41, 61), (0, 0.2, 0.4)
 _DATA_MARGIN_PER_EFFORT, _PATTERN_MARGIN_PER_EFFORT = 0.07, 0.15
 _EFFORT_PER_PRIORITY = 0.35  # Effort moves from the subject to the rest, and error correction covers the difference.
 _LOG_WEIGHT_PER_EFFORT = 1.5
@@ -99,8 +100,8 @@ class ScanLoss:
 
 
 def effort(robustness: float, symbol: Symbol) -> float:
-    """Translate the user's dial into the scale that margins grow on."""
-    return float(np.interp(robustness, *_DIAL) + np.interp(symbol.size, *_EFFORT_FOR_SIZE))
+    """The effort that a robustness asks for on this symbol. Margins grow in proportion to it."""
+    return float(np.interp(robustness, *_EFFORT_FOR_ROBUSTNESS) + np.interp(symbol.size, *_EFFORT_FOR_SIZE))
 
 
 def _requirements(symbol: Symbol) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""What the scanner model makes of each part of a picture that should show a given symbol."""
+"""Each module's margin by the scanner model, in a picture that should show a given symbol."""
 
 from dataclasses import dataclass
 
@@ -19,20 +19,23 @@ LEAST_ROOM = 1  # With fewer modules of quiet zone than this, a dark page merges
 
 _FAULTY = 0.2  # A finder's cross, or the quiet zone beside it, is reported if more than this share of it misreads.
 _BESIDE_A_FINDER = 17  # This many modules of the quiet zone's first ring lie around a finder.
-_MEAN_THRESHOLDS = Thresholds._fields.index("edges")  # Margins are measured against the thresholds that are means.
+_MEAN_THRESHOLDS = Thresholds._fields.index("edges")  # Margins use the thresholds before this one, which are means.
 _CORNERS = {"top left": (0, 0), "top right": (0, 1), "bottom left": (1, 0), "bottom right": (1, 1)}
 
 
 @dataclass(frozen=True, eq=False)
 class Inspection:
-    """A picture as the scanner model sees it, against the symbol that it should show."""
+    """The margins of one code's modules in one picture."""
 
     code: Code
-    margins: np.ndarray  # [n, n] of luma; negative reads wrong
-    tones: np.ndarray  # [n + 2, n + 2]: the luma of each module, and of the quiet zone's first
+    margins: np.ndarray  # [n, n]: the luma by which each module clears its threshold. A negative one reads wrong
+    tones: np.ndarray  # [n + 2, n + 2]: the luma of each module, and of the quiet zone's inner ring
 
     def correction_left(self, needed: float = 0) -> float:
-        """In the worst block, if each module with less margin than `needed` is lost. Negative when overspent."""
+        """The unused share of the worst block's error correction, which is negative if the block cannot be corrected.
+
+        A module with less margin than `needed` counts as wrong.
+        """
         symbol, lost = self.code.symbol, self.margins.ravel() < needed
         return min(
             1 - int(lost[codewords].any(1).sum()) / (block.parity_codewords // 2)
@@ -40,8 +43,8 @@ class Inspection:
         )
 
     def faults(self, needed: float) -> tuple[str, ...]:
-        """In words: finders with less margin than `needed`, and a quiet zone that is missing or dark."""
-        # Detectors scan lines through a finder's middle, which a round one has too.
+        """Sentences that report finders with less margin than `needed`, and a quiet zone that is missing or dark."""
+        # Detectors scan lines through a finder's middle, so only those count. This suits round finders too.
         middle = np.abs(np.arange(7) - 3) <= 1
         cross = middle[:, None] | middle
         finders = self._finders()
@@ -54,7 +57,7 @@ class Inspection:
         return tuple(faults)
 
     def dark_quiet_zone(self) -> np.ndarray:
-        """Rows of (row, column): the modules around a finder, outside the symbol, that are nearer its dark tone."""
+        """The (row, column) of each quiet zone module beside a finder that is nearer the finder's dark tone."""
         dark = np.zeros(self.tones.shape, bool)
         for rows, columns in self._finders().values():
             tones, is_dark = self.tones[1:-1, 1:-1][rows, columns], self.code.symbol.modules[rows, columns]
@@ -77,7 +80,7 @@ def inspect(pixels: Pixels, code: Code) -> Inspection:
         grid = canvas_grid(torch.from_numpy(to_grey(pixels)).float() / 255, code)
         seen = scanner(code.symbol.size, grid.device).sample(grid)
         lead = without_quiet_zone((seen.far + seen.near) / 2 - seen.thresholds[:_MEAN_THRESHOLDS].mean(0)).numpy()
-    margins = np.where(code.symbol.modules ^ code.inverted, -lead, lead)
+    margins = np.where(code.shown_dark, -lead, lead)
     across, spare = code.symbol.size + 2 * QUIET_ZONE, QUIET_ZONE - 1
     return Inspection(
         code, margins, resize(grid.numpy(), (across, across))[spare : across - spare, spare : across - spare]

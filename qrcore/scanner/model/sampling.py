@@ -17,17 +17,18 @@ _LOCAL_WINDOW = 2.3
 _BLOCK_WINDOW = 1.5
 
 _CAMERA_NOISE = 0.01  # In luma.
-_BLACK = 0.04  # The light that black still gives, through flare and on paper. More widens margins in dark parts.
+_BLACK = 0.04  # The light that black still gives, from flare or on paper. It lowers the contrast of dark parts.
 _WIDE_WINDOW = 0.38  # ZBar's window, as a share of the picture's side.
-_FLAT_RANGE = 0.1  # ZXing takes a block for flat if it spans less luma than this.
+_FLAT_RANGE = 0.1  # ZXing treats a block as flat if it spans less luma than this.
+_LEAST_BLOCK_WEIGHT = 0.02  # Flat blocks still count this much, so that a wholly flat area has a threshold.
 _CLASSIC_SHARE = 0.6  # How much flat blocks count in the older ZXing's threshold.
 
 
 class Thresholds(NamedTuple):
     """A number for each threshold that decoders compare a sample with, in the order of `Samples.thresholds`."""
 
-    light_page: float  # ZBar takes the mean of a wide window, which at the symbol's edge takes in the page.
-    dark_page: float
+    light_page: float  # ZBar takes the mean of a wide window, which near the edge includes the page around it.
+    dark_page: float  # The same, on a dark page.
     local: float  # OpenCV takes a Gaussian mean over a few modules. So, in effect, does ZXing from a distance.
     overall: float  # quirc takes one threshold for all that it sees.
     edges: float  # Close up, zxing-cpp averages the mid-ranges of the nearby blocks that are not flat.
@@ -76,7 +77,7 @@ class Scanner:
         """The edges and classic thresholds, from a block on each corner where four modules meet."""
         highest, minus_lowest = F.max_pool2d(torch.stack([scatter + near, scatter - near]), 2, 1)
         middle = (highest - minus_lowest) / 2
-        counts = ((highest + minus_lowest).detach() / _FLAT_RANGE - 0.5).clamp(0.02, 1)
+        counts = ((highest + minus_lowest).detach() / _FLAT_RANGE - 0.5).clamp(_LEAST_BLOCK_WEIGHT, 1)
         busy, weight, every = self._blocks @ torch.stack([counts * middle, counts, middle]) @ self._blocks.T
         return torch.stack([busy / weight, torch.lerp(busy, every, _CLASSIC_SHARE)])
 

@@ -1,4 +1,4 @@
-"""Why a picture scans badly: the modules that the scanner model reads wrong or barely right, and what they cost."""
+"""Why a picture scans badly: the modules that the scanner model reads wrong or barely right, and damaged finders."""
 
 from dataclasses import dataclass, field, replace
 

@@ -16,19 +16,19 @@ from .inventory import Candidate
 from .scores import Scores, scores_of
 from .wording import decoder_names, visible
 
-_SELDOM = 0.15  # below this score, a read by an ordinary decoder is luck
+_LUCKY_SCORE = 0.15  # Below this score, ordinary decoders read a code only by luck.
 
 
 @dataclass(frozen=True, eq=False)
 class Findings:
     ok: bool = False  # the verdict
     text: str | None = None  # what the code holds, if that can be read or recovered
-    score: float = 0.0  # reads in simulated photographs, as a share of a plain code's
-    screen_score: float = 0.0  # the same, in those of a screen or a good print
-    paper_score: float = 0.0  # the same, in those of a small print in poor light
+    score: float = 0.0  # the share of simulated photographs that were read, where a plain code scores 1
+    screen_score: float = 0.0  # the same, in the photographs of a screen or a good print
+    paper_score: float = 0.0  # the same, in the photographs of a small print in poor light
     decoders: dict[str, float] = field(default_factory=lambda: dict.fromkeys(available(), 0.0))  # each one's score
     read_by: tuple[str, ...] = ()  # the decoders that read the file as it is, at its own size
-    readers: Literal["ordinary", "tolerant", "none"] = "none"  # the kind of reader that it takes to read it at all
+    readers: Literal["ordinary", "tolerant", "none"] = "none"  # the kind of reader that can read it at all
     problem: str | None = None  # why it is not ok
     remedy: str | None = None
     notes: tuple[str, ...] = ()  # what may stop some phones, whatever the verdict
@@ -74,7 +74,7 @@ def findings_on(
         remedy=verdict.remedy or None,
         notes=(*_form_notes(seen, scores), *_decoder_notes(read.text, texts, verdict.ok)),
     )
-    if located is None or verdict.ok or texts or scores.overall >= _SELDOM:
+    if located is None or verdict.ok or texts or scores.overall >= _LUCKY_SCORE:
         return findings
     if located.tolerant:
         problem = "Only a tolerant reader, such as WeChat's, is likely to read it. Most decoders will not."
@@ -85,6 +85,7 @@ def findings_on(
 
 
 def _form_notes(code: Findings, scores: Scores | None = None) -> Iterator[str]:
+    """Notes on the kinds of code that some phones refuse."""
     if code.mirrored:
         yield "The code is mirrored, which some phones refuse."
     if code.inverted:

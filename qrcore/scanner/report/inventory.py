@@ -1,4 +1,4 @@
-"""The codes in a picture: those that decoders read, and those that only our own soft reading finds."""
+"""The codes in a picture: those that decoders read, and the faint ones that only `scanner.locate` finds."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,13 +10,13 @@ from ..decode.decoders import Read, zxing
 from ..decode.reading import read_anywhere
 from ..locate.search import LocatedCode, find_codes
 
-_ROOM_FOR_ANOTHER = 0.4  # symbols that cover less of the picture than this may have a weak one beside them
+_ROOM_FOR_ANOTHER = 0.4  # If the codes cover less than this share of the picture, a faint one may lie beside them.
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    read: Read  # its text is empty if that is beyond recovery
-    located: LocatedCode | None = None  # set if zxing-cpp reads it at no distance, and the soft search found it
+    read: Read  # its text is empty if that cannot be recovered
+    located: LocatedCode | None = None  # set if zxing-cpp cannot read it at any size, but `find_codes` found it
     measured: bool = True  # False if only ZBar or OpenCV found it, since they do not tell its version
 
 
@@ -25,8 +25,8 @@ def list_codes(
 ) -> list[Candidate]:
     """Every code in `grey`. `in_file` is what each decoder reads in the file as it is.
 
-    The soft search takes longer than all the rest of a report. It runs when the expected code is missing, and if
-    `thorough`, also on a poster that has room for a second code.
+    The search for faint codes takes longer than all the rest of a report. It runs when the expected code is missing.
+    If `thorough`, it also runs on a poster that has room for a second code.
     """
     reads = read_anywhere(zxing, grey)
     codes = [Candidate(read) for read in reads]

@@ -29,7 +29,7 @@ class Scores:
     screen: float  # in the shots of a screen or a good print
     paper: float  # in the shots of a small print in poor light
     decoders: dict[str, float]  # each decoder's own score
-    unable: tuple[str, ...]  # the decoders that read not even a plain code of this kind, and so do not count
+    unable: tuple[str, ...]  # the decoders that do not count, because they cannot read even a plain code of this kind
 
 
 def scores_of(grey: np.ndarray, read: Read, decoders: Mapping[str, Decoder], progress: Progress = silent) -> Scores:

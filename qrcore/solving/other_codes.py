@@ -1,0 +1,35 @@
+"""What is done about the codes that a picture already holds."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..picture import Pixels
+from ..picture.masks import resized_mask
+from ..scanner.decode.decoders import UNIT_SQUARE, Read
+from ..scanner.decode.reading import blur_finders
+from ..scanner.report.wording import visible
+from ..symbol.frame import QUIET_ZONE, Box
+
+
+def without_codes_under(
+    pixels: Pixels, codes: Sequence[Read], box: Box, modules: int, text: str, keep: np.ndarray | None
+) -> tuple[Pixels, tuple[str, ...]]:
+    """The picture, and notes on the `codes` in it.
+
+    The new symbol lies at `box`. A code under it that holds another text has its finders blurred, so it cannot scan.
+    """
+    zone = QUIET_ZONE * (box[2] - box[0]) / modules
+    corners = UNIT_SQUARE * (box[2] - box[0] + 2 * zone) + box[:2] - zone
+    original, notes = pixels, []
+    for read in codes:
+        if not read.overlaps(corners):
+            notes.append(f"The picture holds another code, which was left as it is: “{visible(read.text)}”.")
+            continue
+        if read.text != text:
+            pixels = blur_finders(pixels, read)
+            notes.append(f"A code of “{visible(read.text)}” lay under the new one, so its finders were blurred.")
+        notes.append("To strengthen or rewrite a code that is already in a picture, use repair.")
+    if keep is not None and pixels is not original:
+        pixels = np.where(resized_mask(keep, (pixels.shape[1], pixels.shape[0]))[..., None], original, pixels)
+    return pixels, tuple(dict.fromkeys(notes))
