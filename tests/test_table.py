@@ -133,7 +133,9 @@ def test_a_declared_separator_holds_for_one_column(tmp_path, first_line):
     assert [(job.row, job.text, job.problem) for job in found] == [(2, "Hello, world", None), (3, "a|b", None)]
 
 
-@pytest.mark.parametrize("text", ["#1", "#FF8800", "#NYC", "#summer!", "*#06#", "example.com/logo.png", "1E5"])
+@pytest.mark.parametrize(
+    "text", ["#1", "#FF8800", "#NYC", "#summer!", "#SALE!", "#WHY?", "*#06#", "example.com/logo.png", "1E5"]
+)
 def test_an_unusual_text_is_not_taken_for_a_mistake(tmp_path, text):
     [job] = jobs_of(tmp_path, f"a.png,{text}\n")
     assert (job.text, job.problem) == (text, None)
@@ -144,7 +146,34 @@ def test_a_caption_column_is_read(tmp_path):
     assert [(job.caption, job.text) for job in found] == [("Table 1", "https://example.com/1"), (None, "x")]
 
 
-@pytest.mark.parametrize("content", ["hello,one\nlink,two\nbye,three\n", "https://example.com\nlink\nbye\n"])
+@pytest.mark.parametrize(
+    "content", ["hello,one\nlink,two\nbye,three\n", "https://example.com\nlink\nbye\n", "hello\nlink\nbye\n"]
+)
 def test_rows_above_a_word_that_spells_a_heading_never_vanish(tmp_path, content):
     with pytest.raises(QrError, match=r"Row 1 .* looks like a job"):
         jobs_of(tmp_path, content, picture=Path("owl.png"))
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ("Spring\nurl\nhttps://a.org\nurl\nhttps://b.org\n", ["https://a.org", "https://b.org"]),
+        ("Spring\n\ntext\nhello\nbye\n", ["hello", "bye"]),
+        ("https://a.org/1.png\n\nhttps://b.org/?at=1\n", ["https://a.org/1.png", "https://b.org/?at=1"]),
+    ],
+)
+def test_one_column_may_have_a_title_or_be_a_bare_list_of_links(tmp_path, content, texts):
+    found = jobs_of(tmp_path, content, picture=Path("owl.png"))
+    assert [(job.text, job.problem) for job in found] == [(text, None) for text in texts]
+
+
+@pytest.mark.parametrize("content", ["https://a.org,one\nhttps://b.org,two\n", "https://a.org;one\n"])
+def test_a_second_column_never_becomes_part_of_a_link(tmp_path, content):
+    with pytest.raises(QrError, match="write text above"):
+        jobs_of(tmp_path, content, picture=Path("owl.png"))
+
+
+def test_a_word_that_repeats_the_only_heading_does_not_vanish(tmp_path):
+    _, repeat, _ = jobs_of(tmp_path, "text\naudio\ntext\nvideo\n", picture=Path("owl.png"))
+    assert "repeats the heading" in repeat.problem
+    assert jobs_of(tmp_path, "link\naudio\ntext\n", picture=Path("owl.png"))[1].text == "text"

@@ -60,6 +60,9 @@ class Layout:
     def width(self) -> int:
         return len(self.headings.cells if self.headings else self.columns)
 
+    def repeats_headings(self, row: Row) -> bool:
+        return self.headings is not None and row.filled == self.headings.filled
+
 
 def split_table(content: str, needed: set[str], name: str) -> tuple[Layout, Iterator[Row]]:
     """The layout of the table called `name`, and the rows that are jobs. It must have the `needed` columns."""
@@ -67,14 +70,14 @@ def split_table(content: str, needed: set[str], name: str) -> tuple[Layout, Iter
     if declared := _SEPARATOR_LINE.match(content):
         separators, content = declared[1], content[declared.end() :]
     tops = {mark: list(islice(_rows(content[:_TOP_CHARACTERS], mark), _TOP_ROWS)) for mark in separators}
-    layout = _with_headings(tops, needed, name) or _without_headings(tops, name)
-    headings = layout.headings.filled if layout.headings else []
-    rows = _rows(content, layout.separator, layout.spaced)
-    # Tables that were joined end to end repeat their headings.
+    layout = _with_headings(tops, needed, name) or _without_headings(tops, needed, name)
+    rows = (row for row in _rows(content, layout.separator, layout.spaced) if row.number >= layout.first_row)
+    # Tables that were joined end to end repeat their headings. In a list of plain words, a repeat may be a job.
+    skips_repeats = layout.headings is None or not _heads_plain_words(layout.headings, tops[layout.separator])
     return layout, (
         row
         for row in rows
-        if row.number >= layout.first_row and (row.has_stray_quote or row.filled not in ([], headings))
+        if row.has_stray_quote or (row.filled and not (skips_repeats and layout.repeats_headings(row)))
     )
 
 
@@ -115,17 +118,22 @@ def _with_headings(tops: dict[str, list[Row]], needed: set[str], name: str) -> L
             f"{name} has no column headed {column}: its headings are {_listed(headings)}. "
             f"Rename one of them to {column}, or give one {column} for all rows."
         )
-    for row in tops[separator][: headings.number - 1]:
-        if _is_job(row, headings, columns):
+    above = tops[separator][: headings.number - 1]
+    # Above a list of plain words, only an empty row tells a title from one of those words.
+    is_ambiguous = _heads_plain_words(headings, tops[separator]) and all(row.filled for row in above[-1:])
+    for row in above:
+        if _is_job(row, headings, columns) or (is_ambiguous and row.filled):
             raise QrError(
                 f"Row {row.number} of {name} looks like a job, but the headings are below it, in row "
-                f"{headings.number}. Put the headings first."
+                f"{headings.number}. Put the headings in the first row."
             )
     return Layout(separator, columns, headings.number + 1, headings, _is_spaced(headings))
 
 
-def _without_headings(tops: dict[str, list[Row]], name: str) -> Layout:
-    """A table with no headings must have pictures in its first column, and nothing but titles above them."""
+def _without_headings(tops: dict[str, list[Row]], needed: set[str], name: str) -> Layout:
+    """A table with no headings is a list of links, or has pictures in its first column and only titles above them."""
+    if needed == {"text"} and _is_list_of_links(tops):
+        return Layout(next(iter(tops)), {"text": 0}, 1, None, spaced=False)
     columns = {column: position for position, column in enumerate(_ORDER_WITHOUT_HEADINGS)}
     found = [(mark, row) for mark, rows in tops.items() for row in rows if names_picture(row.cell(0))]
     # With the wrong separator a whole line is one cell, which can end in .png too. So a real split is preferred.
@@ -133,13 +141,25 @@ def _without_headings(tops: dict[str, list[Row]], name: str) -> Layout:
     separator = found[0][0] if found else max(tops, key=lambda mark: sum(len(row.cells) for row in tops[mark]))
     rows = [row for row in tops[separator] if row.filled]
     first = next((row for row in rows if not _is_title(row)), rows[0] if rows else None)
-    remedy = f"Make the first row: {','.join(_ORDER_WITHOUT_HEADINGS)}"
+    remedy = "In the first row, write text above what the codes should hold, and picture above any pictures."
     if first and not first.has_data and (len(first.filled) > 1 or not found):
         raise QrError(f"None of the headings of {name} is known: {_listed(first)}. {remedy}")
     if not first or not found:
         raise QrError(f"{name} has no headings. {remedy}")
     unreadable = (row.number for row in tops[separator] if row.has_stray_quote)
     return Layout(separator, columns, min([first.number, *unreadable]), None, _is_spaced(first))
+
+
+def _is_list_of_links(tops: dict[str, list[Row]]) -> bool:
+    """Whether every row is one link, whichever the separator. A link with a comma in it might be two cells."""
+    filled = [row for rows in tops.values() for row in rows if row.filled]
+    return bool(filled) and all(len(row.cells) == 1 and is_url(row.cells[0]) for row in filled)
+
+
+def _heads_plain_words(headings: Row, rows: list[Row]) -> bool:
+    """Whether a single heading has texts under it that look as a title or a heading does."""
+    below = (row for row in rows[headings.number :] if row.filled not in ([], headings.filled))
+    return len(headings.filled) == 1 and any(not row.has_data for row in below)
 
 
 def _known(row: Row) -> dict[str, list[int]]:

@@ -2,26 +2,15 @@
 
 import codecs
 import os
-import re
 from pathlib import Path
 
 from ..errors import QrError
 from ..symbol.stream import is_blank, is_url
 from .jobs import Job, require_count
 from .layout import Layout, Row, names_picture, split_table
+from .spoiled import remedy_if_spoiled
 
 _MOST_BYTES = 32 << 20
-# What a spreadsheet shows in place of a value. Error names are translated, so most are known by their form.
-_SPREADSHEET_ERROR = re.compile(
-    r"""\#[¡¿]?[^\W\d][\w/.]*[!?]                          # such as #REF!, #WERT!, #DIV/0! and #¿NOMBRE?
-      | \#[^\W\d][/.][^\W\d]                               # #N/A and its translations
-      | \#(NV|YOK|HIÁNYZIK|NENÍ_K_DISPOZICI|GETTING_DATA)  # the errors that have neither form
-      | \#{3,}                                             # a column that was too narrow
-    """,
-    re.VERBOSE,
-)
-_LIBREOFFICE_ERROR = re.compile(r"(Err|Fehler) ?:5\d\d")
-_ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d{2,3}")
 
 
 def read_jobs(
@@ -89,6 +78,8 @@ def _split_problem(row: Row, layout: Layout) -> str | None:
     """Why the row's cells may not be the ones that its author meant."""
     if row.has_stray_quote:
         return 'The row has a stray quote. Put quotes around the whole cell, and write a " inside it as "".'
+    if layout.repeats_headings(row):
+        return "The row repeats the heading. Delete it, or, if it is a job, give the column another of its headings."
     remedy = f"Put quotes around a text that contains {layout.separator!r}."
     if not all(map(is_blank, row.cells[layout.width :])):
         return f"The row has more cells than there are columns. {remedy}"
@@ -103,8 +94,8 @@ def _cell_problem(cells: dict[str, str], needed: set[str], layout: Layout, folde
     if missing := needed - set(cells):
         return f"The {min(missing)} is empty. Fill it in."
     for column, cell in cells.items():
-        if _is_spoiled(cell.strip()):
-            return f"The {column} is {cell!r}, which the spreadsheet put in place of the real one. Enter it as text."
+        if remedy := remedy_if_spoiled(cell.strip()):
+            return f"The {column} is {cell!r}, which the spreadsheet put in place of the real one. {remedy}"
     order = "Check the order of the columns against their headings: picture, text, output."
     if is_url(cells.get("output", "")):
         return f"The output is a link, {cells['output']!r}, and not a file name. {order}"
@@ -112,8 +103,3 @@ def _cell_problem(cells: dict[str, str], needed: set[str], layout: Layout, folde
     if names_picture(text) and (os.path.lexists(folder / _path(text)) or not (layout.headings or "/" in text)):
         return f"The text is the name of a picture, {text!r}. {order}"
     return None
-
-
-def _is_spoiled(cell: str) -> bool:
-    is_error = bool(_SPREADSHEET_ERROR.fullmatch(cell)) and cell == cell.upper()  # A hashtag has small letters.
-    return is_error or bool(_LIBREOFFICE_ERROR.fullmatch(cell) or _ROUNDED_NUMBER.fullmatch(cell))

@@ -58,6 +58,15 @@ def words_and_text(args: Namespace, first: str = "a picture", example: str = "ca
     return words, text
 
 
+def require_no_stray_word(words: Sequence[str]) -> None:
+    """A text with spaces and no quotes arrives as several words, and only the last would be encoded."""
+    for word in words[1:]:
+        if not _is_picture_name(word) and not any(map(os.path.lexists, _expanded(word))):
+            raise QrError(
+                f"{word!r} is not a picture or a folder. If it is part of the text, put quotes around the whole text."
+            )
+
+
 def pictures(words: Sequence[str]) -> list[Path]:
     """The files that `words` name. A folder stands for the pictures in it."""
     from ..batch.jobs import require_count

@@ -19,7 +19,7 @@ from .. import options
 from ..delivery import add_output, deliver
 from ..startup import lasting_imports
 from ..terminal import Reply
-from ..words import add_text, add_words, given_text, words_and_text
+from ..words import add_text, add_words, given_text, require_no_stray_word, words_and_text
 
 if TYPE_CHECKING:
     from ...batch import Job
@@ -38,6 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace, progress: Progress) -> Reply:
     words, text = (args.words, given_text(args)) if args.csv else words_and_text(args)
+    require_no_stray_word(words)
     keywords = options.look_keywords(args)
     if "font" in keywords and "caption" not in keywords and not args.csv:
         raise QrError("--font has no effect without a caption. Add --caption, or leave it out.")
