@@ -12,8 +12,9 @@ from .diffusion.pipeline import Model
 from .errors import QrError, require_choice
 from .options.diffusion import PAINTED_LOOK, Guidance, Sampling
 from .options.making import ROBUSTNESS, Choices, Colours
+from .options.placement import Placement
 from .picture.files import PictureSource, open_mask
-from .picture.placement import Placement, placement_or_usual
+from .picture.placement import placement_or_usual
 from .progress import Progress, part, silent
 from .render.driver import render
 from .result import Result

@@ -7,6 +7,7 @@ from typing import Any
 from .export.caption import BAND, caption_band, caption_outlines
 from .options.export import Caption
 from .options.making import ROBUSTNESS, Choices, Colours, Look
+from .options.placement import Placement
 from .options.sources import EXTEND
 from .options.style import Styling
 from .picture import Pixels
@@ -14,7 +15,7 @@ from .picture.animation import open_animation
 from .picture.canvas import fit
 from .picture.files import MOST_PIXELS, PictureSource, is_animated, open_mask, open_picture
 from .picture.original import open_original
-from .picture.placement import Placement, placement_or_usual
+from .picture.placement import placement_or_usual
 from .progress import Progress, part, silent
 from .render.animation import render_frames, require_animatable
 from .render.driver import render

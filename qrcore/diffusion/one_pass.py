@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from torch import Tensor
 
 from ..options.making import DEFAULT_CHOICES, DEFAULT_COLOURS, ROBUSTNESS, Choices, Colours
+from ..options.placement import Placement
 from ..picture import Mask, Pixels
-from ..picture.placement import Placement
-from ..solving import require_solvable, solve
+from ..solving import LEAST_AUTO_VERSION, require_solvable, solve
 from ..symbol.code import Code
 from ..symbol.frame import LEAST_PITCH, QUIET_ZONE
 from ..symbol.layout import modules_across
@@ -17,8 +17,6 @@ from .codec import Codec, as_pixels
 from .fast import FastGuide
 from .guide import NoiseLevel
 from .window import PAINTABLE_PITCH, require_pitch
-
-_LEAST_VERSION = 2  # Version 1 has no alignment pattern, so it reads badly when tilted.
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +63,7 @@ class CodeRequest:
     def _coarsest_version(self) -> int:
         text = require_solvable(self.text, self.robustness, self.choices)
         smallest = smallest_version(text, self.choices.level or "L", self.choices.free_space)
-        return self.choices.version or max(smallest, _LEAST_VERSION)
+        return self.choices.version or max(smallest, LEAST_AUTO_VERSION)
 
 
 class OnePassGuide(FastGuide):

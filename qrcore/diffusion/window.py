@@ -10,12 +10,13 @@ from torch import Tensor
 
 from ..errors import QrError
 from ..picture import Pixels
+from ..picture.canvas import rescaled
 from ..picture.masks import resized_mask
 from ..picture.resize import resize
 from ..render.repaint import fade
 from ..scanner.model.grid import pixel_centres
 from ..symbol.code import Code
-from ..symbol.frame import LEAST_PITCH, Box, Frame, region
+from ..symbol.frame import LEAST_PITCH, Box, region
 
 PAINTABLE_PITCH = 8  # Pixels per module. This is about one latent cell, and a VAE cannot draw finer detail on demand.
 
@@ -41,7 +42,7 @@ class Window:
     @property
     def shown(self) -> Code:
         """The code as the model sees it."""
-        code = _moved(self.code, self.area[:2], self.scaled[0] / (self.area[2] - self.area[0]), self.size)
+        code = rescaled(self.code, self.scaled[0] / (self.area[2] - self.area[0]), self.size, self.area[:2])
         return code if code.keep is None else replace(code, keep=self.cut(code.keep.astype(np.float32)) > 0.5)
 
     def cut(self, array: np.ndarray) -> np.ndarray:
@@ -99,13 +100,13 @@ def on_latent(code: Code, latent: Tensor, compression: int) -> Code:
             f"{frame.size[1]}, quiet zone included. Encode the solver's fitted picture, or use a latent of its size."
         )
     require_pitch(code.pitch * scale, size, LEAST_PITCH)
-    return _moved(code, (0, 0), scale, size)
+    return rescaled(code, scale, size)
 
 
 def require_pitch(pitch: float, size: tuple[int, int], least: float) -> None:
     if pitch < least:
         raise QrError(
-            f"At {size[0]} x {size[1]} pixels the code has {pitch:.2g} pixels a module, too few to paint. "
+            f"At {size[0]} x {size[1]} pixels the code has {pitch:.2g} pixels per module, too few to paint. "
             "Sample a larger picture, give the code more of it, or shorten the text."
         )
 
@@ -126,9 +127,3 @@ def _paintable(code: Code) -> np.ndarray:
             part = paintable[region(box)]
             part[resized_mask(mask, (part.shape[1], part.shape[0]))] = 0
     return paintable
-
-
-def _moved(code: Code, origin: tuple[int, ...], scale: float, size: tuple[int, int]) -> Code:
-    side = round(code.frame.side * scale)
-    left, top = (round((code.frame.box[axis] - origin[axis]) * scale) for axis in (0, 1))
-    return replace(code, frame=Frame.around(size, (left, top, left + side, top + side)))

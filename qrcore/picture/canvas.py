@@ -78,8 +78,14 @@ def align(pixels: Pixels, code: Code) -> tuple[Pixels, Code]:
             f"The picture is {size[0]} x {size[1]} pixels, but the code was solved for a canvas of "
             f"{frame.size[0]} x {frame.size[1]}. Use the solver's fitted picture, or solve again for this one."
         )
-    left, top, side = (round(length * scale) for length in (*frame.box[:2], frame.side))
-    return pixels, replace(code, frame=Frame.around(size, (left, top, left + side, top + side)))
+    return pixels, rescaled(code, scale, size)
+
+
+def rescaled(code: Code, scale: float, size: tuple[int, int], origin: tuple[int, int] = (0, 0)) -> Code:
+    """The code on a canvas of `size` that shows its own canvas from `origin` on, enlarged by `scale`."""
+    side = round(code.frame.side * scale)
+    left, top = (round((code.frame.box[axis] - origin[axis]) * scale) for axis in (0, 1))
+    return replace(code, frame=Frame.around(size, (left, top, left + side, top + side)))
 
 
 def _picture_size(frame: Frame) -> tuple[int, int]:

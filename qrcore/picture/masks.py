@@ -6,6 +6,11 @@ import numpy as np
 from .resize import resize
 
 
+def painted(mask: np.ndarray) -> np.ndarray:
+    """A mask in 0..1 as bools: True where it is nearer white than black."""
+    return mask >= 0.5
+
+
 def resized_mask(mask: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """A bool mask at (width, height). A pixel is True if the mask covers any of it."""
     if mask.shape[::-1] == size:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from ..errors import QrError
-from ..options.placement import Placement as Placement
+from ..options.placement import Placement
 from ..symbol.frame import QUIET_ZONE, Box
 from . import Mask, Pixels
 from .files import PictureSource, open_mask, require_mask_fits

@@ -10,6 +10,7 @@ from ..options.sources import EXTEND
 from ..picture import Pixels
 from ..picture.canvas import align, fit_mask
 from ..picture.files import PictureSource, is_animated, open_mask
+from ..picture.masks import painted
 from ..picture.original import Original, open_original
 from ..picture.palette import named_colours
 from ..progress import Progress, part, silent
@@ -19,14 +20,14 @@ from ..scanner.decode.camera import to_grey
 from ..scanner.decode.verdict import verdict, verdict_at
 from ..scanner.locate.search import PLAINLY_A_CODE, POSSIBLY_A_CODE, LocatedCode, find_codes
 from ..scanner.locate.view import front_view
-from ..scanner.report.wording import visible
+from ..scanner.report.wording import other_code_note, visible
 from ..solving import protect, solve
 from ..symbol.code import Code
 from ..symbol.frame import Frame
 from ..symbol.stream import clean_text, is_blank, smallest_version
 from .mending import Settings, choose_symbol, mend
 
-_SEARCHING = 0.4  # the share of the progress bar
+_SEARCHING = 0.4  # The share of the progress that the search takes.
 
 _UNCHANGED = "It already scans well, so it was left as it is."
 _ON_BLACK = "The code is light on a transparent ground, so it was read on black, and is saved with black behind it."
@@ -94,7 +95,7 @@ def _search(original: Original, text: str | None) -> tuple[Original, list[Locate
 
 
 def _repair_solved(pixels: Pixels, code: Code, settings: Settings) -> Rendering:
-    """The symbol stays, since the picture was painted for it. Its faces are found again, since they may have moved."""
+    """Repair a picture with the `code` that it was made from. Faces are found again, since they may have moved."""
     canvas, code = align(pixels, replace(code, robustness=max(settings.robustness, code.robustness), notes=()))
     keep = code.keep if settings.keep is None else settings.keep
     if canvas is pixels:
@@ -103,7 +104,7 @@ def _repair_solved(pixels: Pixels, code: Code, settings: Settings) -> Rendering:
         if verdict(pixels, code).ok:
             return Rendering(pixels, code, pixels, notes=(_UNCHANGED,))
     elif settings.keep is not None:
-        keep = fit_mask(settings.keep >= 0.5, code.frame)
+        keep = fit_mask(painted(settings.keep), code.frame)
     colours = settings.colours
     if code.palette.exact and colours == DEFAULT_COLOURS:
         colours = Colours(*(f"rgb{colour}" for colour in (code.palette.ink, code.palette.paper)))
@@ -129,7 +130,7 @@ def _repair_located(pixels: Pixels, codes: list[LocatedCode], text: str | None, 
     target = weak or candidates[0]
     if (text := text or target.text) is None:
         raise QrError("This code is too damaged for its text to be recovered with certainty. Give the text.")
-    notes = [_other_code_note(code) for code in codes if code is not target]
+    notes = [_note_on(code) for code in codes if code is not target]
     if weak is None:
         view = front_view(pixels, target.grid)
         code = view.code(target.symbol or choose_symbol(view, target, text, settings), settings.robustness)
@@ -142,7 +143,7 @@ def _repair_located(pixels: Pixels, codes: list[LocatedCode], text: str | None, 
 
 
 def _candidates(codes: list[LocatedCode], text: str | None) -> list[LocatedCode]:
-    """The codes that the user may mean: those proven to hold `text`, or else like it, or else of unknown text."""
+    """The codes that the user may mean: those that decode to `text`, else those that match it, else the unreadable."""
     if text is None or len(codes) == 1:
         return codes
     alike = [code for code in codes if code.text == text]
@@ -158,9 +159,9 @@ def _scans(pixels: Pixels, code: LocatedCode, text: str | None, robustness: floa
     return verdict_at(pixels, code.text, code.grid.corners, robustness).ok
 
 
-def _other_code_note(code: LocatedCode) -> str:
+def _note_on(code: LocatedCode) -> str:
     if code.text and code.proven:
-        return f"The picture holds another code, which was left as it is: “{visible(code.text)}”."
+        return other_code_note(code.text)
     return "The picture holds another code, whose text could not be recovered. Give its text to repair it."
 
 

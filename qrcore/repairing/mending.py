@@ -11,7 +11,7 @@ from ..errors import QrError
 from ..options.making import Colours, Look
 from ..picture import Mask, Pixels
 from ..picture.canvas import fit, fit_mask, frames
-from ..picture.masks import resized_mask
+from ..picture.masks import painted, resized_mask
 from ..picture.palette import is_inverted, photograph_palette
 from ..progress import Progress
 from ..render.drawing import Rendering
@@ -30,10 +30,10 @@ from ..symbol.layout import LEVELS, capacity
 from ..symbol.matching import cost, nearest_symbol
 from ..symbol.stream import smallest_version
 
-_LEAST_ROOM = 0.75  # modules between a symbol and the picture's edge. With less, a dark page merges with the finders
-_CORNER_RUN = 7  # modules along each side of a corner, among which zxing-cpp must find a dark one
-_WORTH_CHANGING = 0.85  # another symbol of the same text must cost less than this share of the one in the artwork
-_EXTRA_ROBUSTNESS = (0, 0.2, 0.5)  # for each attempt at a code that is drawn on a front view, and not in its picture
+_LEAST_ROOM = 0.75  # A symbol with fewer modules than this to the picture's edge gets a border at once.
+_CORNER_RUN = 7  # zxing-cpp needs a dark module within this many of the finderless corner, on each of its sides.
+_WORTH_CHANGING = 0.85  # The artwork's own symbol is kept unless another costs less than this share of it.
+_EXTRA_ROBUSTNESS = (0, 0.2, 0.5)  # Added in each attempt at a code that has to be warped back into its picture.
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +108,7 @@ def _on_larger_canvas(pixels: Pixels, grid: Grid, symbol: Symbol, settings: Sett
     frame = replace(frame, fill=palette.paper if is_inverted(palette) == grid.inverted else palette.ink)
     left, top, right, _ = frame.picture
     moved = replace(grid, corners=grid.corners * (right - left) / width + (left, top))
-    keep = None if settings.keep is None else fit_mask(settings.keep >= 0.5, frame)
+    keep = None if settings.keep is None else fit_mask(painted(settings.keep), frame)
     rendering = _in_place(fit(pixels, frame), moved, symbol, replace(settings, keep=keep))
     placed = replace(frame, box=rendering.code.frame.box, corners=rendering.code.frame.corners)
     return replace(rendering, code=replace(rendering.code, frame=placed))
@@ -117,7 +117,7 @@ def _on_larger_canvas(pixels: Pixels, grid: Grid, symbol: Symbol, settings: Sett
 def _in_place(pixels: Pixels, grid: Grid, symbol: Symbol, settings: Settings) -> Rendering:
     """Draw `symbol` on a front view, carry the change back to the picture, and ask the verdict there."""
     view = front_view(pixels, grid)
-    kept = None if settings.keep is None else resized_mask(settings.keep >= 0.5, (pixels.shape[1], len(pixels)))
+    kept = None if settings.keep is None else resized_mask(painted(settings.keep), (pixels.shape[1], len(pixels)))
     code = replace(view.code(symbol, settings.robustness), priority=estimate_priority(view.pixels[region(view.box)]))
     keep = None if kept is None else front_view(kept.view(np.uint8), grid).pixels
     if view.pixels is pixels:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..options.making import Colours
 from ..picture import Mask, Pixels
-from ..picture.masks import resized_mask
+from ..picture.masks import painted, resized_mask
 from ..picture.palette import artwork_palette, photograph_palette
 from ..picture.resize import within
 from ..subject.artwork import flat_artwork
@@ -48,8 +48,8 @@ class Subject:
 
 
 def kept_area(keep: Mask | None) -> np.ndarray | None:
-    """A keep mask as bools: True where it is nearer white than black. None if that is nowhere."""
-    return None if keep is None or not (area := keep >= 0.5).any() else area
+    """A keep mask as bools. None if nothing in it is painted."""
+    return None if keep is None or not (area := painted(keep)).any() else area
 
 
 def subject_under(
@@ -87,15 +87,17 @@ def _outlines(face: Face, part: str) -> list[np.ndarray]:
     """Convex polygons around one of `_PARTS` of a face, as shares of the picture's sides."""
     head, features = face.outline("head"), face.outline("features")
     if part == "middle":
-        return [cv2.convexHull(np.float32([*(head + head.mean(0) * (1 / _MIDDLE - 1)) * _MIDDLE, *features]))[:, 0]]
+        shrunk = (head + head.mean(0) * (1 / _MIDDLE - 1)) * _MIDDLE
+        return [_hull(np.r_[shrunk, features])]
     if part == "landmarks":
         eyes_and_nose, mouth = np.array(face.landmarks[:3]), np.array(face.landmarks[3:])
         disc = (head - head.mean(0)) * _LANDMARK
-        return [
-            *(point + disc for point in eyes_and_nose),
-            cv2.convexHull(np.float32(np.add(mouth[:, None], disc)).reshape(-1, 2))[:, 0],
-        ]
+        return [*(point + disc for point in eyes_and_nose), _hull(mouth[:, None] + disc)]
     return [head if part == "head" else features]
+
+
+def _hull(points: np.ndarray) -> np.ndarray:
+    return cv2.convexHull(points.astype(np.float32).reshape(-1, 2))[:, 0]
 
 
 def _filled(outlines: Sequence[np.ndarray], box: Box, size: tuple[int, int]) -> np.ndarray:

@@ -8,7 +8,7 @@ from ..picture import Pixels
 from ..picture.masks import resized_mask
 from ..scanner.decode.decoders import UNIT_SQUARE, Read
 from ..scanner.decode.reading import blur_finders
-from ..scanner.report.wording import visible
+from ..scanner.report.wording import other_code_note, visible
 from ..symbol.frame import QUIET_ZONE, Box
 
 
@@ -24,7 +24,7 @@ def without_codes_under(
     original, notes = pixels, []
     for read in codes:
         if not read.overlaps(corners):
-            notes.append(f"The picture holds another code, which was left as it is: “{visible(read.text)}”.")
+            notes.append(other_code_note(read.text))
             continue
         if read.text != text:
             pixels = blur_finders(pixels, read)

@@ -40,8 +40,12 @@ class Read:
 
     def overlaps(self, corners: np.ndarray) -> bool:
         """Whether this code lies on or under the outline with these corners."""
-        own, other = (cv2.convexHull(np.asarray(points, np.float32)) for points in (self.corners, corners))
-        return cv2.intersectConvexConvex(own, other)[0] > _OVERLAP * min(cv2.contourArea(own), cv2.contourArea(other))
+        return outlines_overlap(self.corners, corners)
+
+
+def outlines_overlap(one: np.ndarray, other: np.ndarray) -> bool:
+    one, other = (cv2.convexHull(np.asarray(points, np.float32)) for points in (one, other))
+    return cv2.intersectConvexConvex(one, other)[0] > _OVERLAP * min(cv2.contourArea(one), cv2.contourArea(other))
 
 
 Decoder = Callable[[np.ndarray], list[Read]]

@@ -9,13 +9,15 @@ from ..decode.decoders import UNIT_SQUARE
 from .grid import BORDER, CELLS, Grid, close_up, local_contrast, module_centres, project, sample
 from .templates import agreement, pattern_template
 
-_STEPS = (0.4, 0.25, 0.15, 0.08, 0.04, 0.02)  # modules by which the corners are moved, from coarse to fine
-_MOVES_A_STEP = 5
-_OUTLINES = 8  # the weight of a module's outline against its middle: an outline places it more sharply
-_UNKNOWN = 1.0  # the weight of a module whose colour is not known
-_NEARLY_SQUARE = 0.8  # modules by which a corner may be off a level square's, for that square to be tried
-_SQUARE_WILL_DO = 0.95  # of the free fit's agreement. A level square is preferred, since it is drawn without resampling
-_MODULE = np.convolve(np.ones(CELLS), (0.5, 0.5)) / CELLS
+_STEPS = (0.4, 0.25, 0.15, 0.08, 0.04, 0.02)  # The corners move by these steps, in modules, from coarse to fine.
+_MOVES_PER_STEP = 5
+_OUTLINE_WEIGHT = 8  # A module's outline counts this many times as much as its middle, since it places it more exactly.
+_OUTLINE_BLUR, _MIDDLE_BLUR = 0.2, 0.25  # In modules.
+_UNKNOWN_WEIGHT = 1.0  # The weight of a module whose colour is not known.
+# A level square is preferred, since it is drawn without resampling.
+_NEARLY_SQUARE = 0.8  # It is tried if every corner is within this many modules of it.
+_SQUARE_AGREEMENT = 0.95  # It is taken if it reaches this share of the free fit's agreement.
+_MODULE = np.convolve(np.ones(CELLS), (0.5, 0.5)) / CELLS  # A box filter that is one module wide.
 
 # Ways to move the four corners: across, down and outwards keep a square; the rest move one corner, or one side.
 _RIGID = np.array([np.tile((1, 0), (4, 1)), np.tile((0, 1), (4, 1)), 2 * UNIT_SQUARE - 1])
@@ -30,7 +32,7 @@ def fitted(grey: np.ndarray, grid: Grid, modules: np.ndarray | None = None) -> G
     square = free.squared()
     if np.abs(square.corners - free.corners).max() < _NEARLY_SQUARE * free.pitch:
         square, square_fit = _maximised(grey, square, known, _RIGID)
-        if square_fit >= _SQUARE_WILL_DO * free_fit:
+        if square_fit >= _SQUARE_AGREEMENT * free_fit:
             return square.squared()
     return free
 
@@ -44,15 +46,16 @@ def rescored(grey: np.ndarray, grid: Grid, texts: tuple[str, ...]) -> Grid:
 def _maximised(grey: np.ndarray, grid: Grid, known: np.ndarray, moves: np.ndarray) -> tuple[Grid, float]:
     """Pattern search over `moves`. Returns the best grid, and its agreement with the picture."""
     view, size = close_up(grey, grid), grid.size
-    layer = _middles(view) + _OUTLINES * cv2.sepFilter2D(local_contrast(view, 0.2 * CELLS), -1, _MODULE, _MODULE)
+    outlines = cv2.sepFilter2D(local_contrast(view, _OUTLINE_BLUR * CELLS), -1, _MODULE, _MODULE)
+    layer = _middles(view) + _OUTLINE_WEIGHT * outlines
     centres, known = module_centres(size), known.ravel()
     # Each module follows the corners by its nearness to them, which is close enough to a homography for small moves.
     shares = np.abs(centres[:, None] / size - 1 + UNIT_SQUARE).prod(2).astype(np.float32)
-    centres, unknown = ((centres + BORDER) * CELLS).astype(np.float32), _UNKNOWN * (known == 0)
+    centres, unknown = ((centres + BORDER) * CELLS).astype(np.float32), _UNKNOWN_WEIGHT * (known == 0)
     moves = np.r_[np.zeros((1, 4, 2)), moves, -moves].astype(np.float32)
     offsets = moves[0]
     for step in _STEPS:
-        for _ in range(_MOVES_A_STEP):
+        for _ in range(_MOVES_PER_STEP):
             trials = offsets + step * moves
             tones = sample(layer, centres + shares @ (CELLS * trials))
             fits = tones @ known + np.abs(tones) @ unknown
@@ -63,4 +66,4 @@ def _maximised(grey: np.ndarray, grid: Grid, known: np.ndarray, moves: np.ndarra
 
 
 def _middles(view: np.ndarray) -> np.ndarray:
-    return cv2.GaussianBlur(local_contrast(view, CELLS), (0, 0), 0.25 * CELLS)
+    return cv2.GaussianBlur(local_contrast(view, CELLS), (0, 0), _MIDDLE_BLUR * CELLS)

@@ -12,12 +12,12 @@ import numpy as np
 from ...picture.resize import scaled
 from ...symbol.frame import Box, region
 from ...symbol.layout import modules_across
-from ..decode.decoders import UNIT_SQUARE, Read
+from ..decode.decoders import UNIT_SQUARE, Read, outlines_overlap
 
-CELLS = 8  # samples along a module, in a close-up
-BORDER = 2  # modules around the symbol, in a close-up
+CELLS = 8  # A close-up has this many samples per module.
+BORDER = 2  # It has this many modules around the symbol.
 
-_NOISE = 1.5  # grey levels: contrast below this is not amplified
+_NOISE = 1.5  # Contrast of fewer grey levels than this is not amplified.
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,13 +27,13 @@ class Grid:
     corners: np.ndarray  # [4, 2]: where the upright symbol's top left, top right, bottom right and bottom left lie
     version: int
     inverted: bool = False  # light on dark
-    score: float = 0  # how well the modules that are known agree with the picture, in standard deviations of chance
+    score: float = 0  # how well the known modules agree with the picture, in standard deviations above chance
 
     @classmethod
     def of(cls, read: Read) -> "Grid":
         """The place of a code that zxing-cpp has read."""
         corners = read.corners[[0, 3, 2, 1]] if read.mirrored else read.corners
-        return cls(corners.astype(float), (read.modules - modules_across(0)) // 4, read.inverted)
+        return cls(corners.astype(float), read.version, read.inverted)
 
     @property
     def size(self) -> int:
@@ -81,9 +81,7 @@ class Grid:
         return np.asarray(((modules > 0) & (modules < self.size)).all(-1))
 
     def overlaps(self, other: "Grid") -> bool:
-        """Whether the symbols share more than a tenth of the smaller one's area."""
-        outlines = [grid.corners.astype(np.float32) for grid in (self, other)]
-        return cv2.intersectConvexConvex(outlines[0], outlines[1])[0] > 0.1 * min(map(cv2.contourArea, outlines))
+        return outlines_overlap(self.corners, other.corners)
 
 
 def homography_between(source: np.ndarray, target: np.ndarray) -> np.ndarray:

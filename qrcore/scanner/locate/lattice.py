@@ -15,14 +15,21 @@ from ...symbol.layout import TURNS, VERSIONS, modules_across
 from .grid import Grid, module_centres, project, scaling, summits
 from .templates import ContrastMap, best_grid, pattern_template
 
-_SIDE = 384  # pixels, of the copy whose edges are measured
-_SPECTRUM = 2 * _SIDE  # padding halves the spacing of the frequencies
-_FINEST = 3.5  # pixels a module in that copy
-_LATTICES = 3  # peaks that are tried: a JPEG's blocks, or a pattern in the picture, can outdo the true one
-_LEAST_PEAK = 7  # times the usual power at that frequency
-_STRETCH = (1.01, 1.6)  # the ratios of a module's sides that count as stretched
-_LEAST_SHARE = 0.35  # of the picture's shorter side that a symbol must span
-_OFFSETS, _OFFSETS_WITH_TEXT = 4, 16  # kept for each version and turn: a text can tell more of them apart
+_SIDE = 384  # Edges are measured on a copy of at most this many pixels across.
+_SPECTRUM = 2 * _SIDE  # The copy is padded to this side, which halves the spacing of the frequencies.
+_FINEST = 3.5  # The finest pitch that is looked for in that copy.
+_LATTICES = 3  # This many peaks are tried, since a JPEG's blocks or a pattern in the picture can outdo the true one.
+_LEAST_PEAK = 7  # A peak must have this many times the usual power at its frequency.
+_STRETCH = (1.01, 1.6)  # A module counts as stretched if the ratio of its sides is in this range.
+_LEAST_SHARE = 0.35  # A symbol must span this share of the picture's shorter side.
+_OFFSETS, _OFFSETS_WITH_TEXT = 4, 16  # This many are kept for each version and turn. A text can tell more apart.
+
+# In pixels of the copy.
+_EDGE_BLUR = 0.8
+_NEIGHBOURHOOD = 23  # An edge's strength is measured against its mean in a square of this side, plus `_FAINT_EDGE`.
+_FAINT_EDGE = 8
+_TREND = 45  # Changes that are slower than this are removed.
+
 _QUARTER_TURN = np.array([[0, 1], [-1, 0]])
 
 
@@ -75,12 +82,12 @@ def _stretched_waves(power: np.ndarray) -> list[np.ndarray]:
 
 def _edges(small: np.ndarray) -> list[np.ndarray]:
     """Each pixel's edge strength against its neighbours', and that times the cosine and sine of twice its direction."""
-    smooth = cv2.GaussianBlur(small.astype(np.float32), (0, 0), 0.8)
+    smooth = cv2.GaussianBlur(small.astype(np.float32), (0, 0), _EDGE_BLUR)
     across, down = cv2.Sobel(smooth, -1, 1, 0), cv2.Sobel(smooth, -1, 0, 1)
     strength = np.sqrt(across**2 + down**2) + 1e-3
-    weight = 1 / (strength * (cv2.blur(strength, (23, 23)) + 8))
+    weight = 1 / (strength * (cv2.blur(strength, (_NEIGHBOURHOOD, _NEIGHBOURHOOD)) + _FAINT_EDGE))
     layers = (weight * part for part in (across**2 + down**2, across**2 - down**2, 2 * across * down))
-    return [layer - cv2.blur(layer, (45, 45)) for layer in layers]
+    return [layer - cv2.blur(layer, (_TREND, _TREND)) for layer in layers]
 
 
 def _spectrum(layer: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Every code in a picture, with its text where that can be recovered.
 
 Three searches suggest places: a decoder on shrunken and blurred copies, the lattice of the picture's edges, and a
-matched filter for finders. Each place is fitted, read softly and decoded.
+matched filter for finders. Each place is fitted, read with a certainty for each module, and decoded.
 """
 
 from collections.abc import Sequence
@@ -22,18 +22,20 @@ from .grid import Grid, close_up
 from .lattice import lattice_grids
 from .soft_bits import has_round_finders, reads_by_threshold, soft_readings
 
-# Scores, in standard deviations of chance. Pictures without a code seldom pass 7, and brickwork reaches 8.
+# Thresholds on a grid's score, in standard deviations above chance. Pictures without a code seldom score over 7, though
+# brickwork reaches 8.
 _WORTH_FITTING = 5.5
 _WORTH_READING = 6.5
 POSSIBLY_A_CODE = 8
 PLAINLY_A_CODE = 9.5
-_PLAINLY_THE_MESSAGE = 5.5  # the agreement of a text's own bits, without the patterns
+_PLAINLY_THE_MESSAGE = 5.5  # This one is for a text's own bits, without the patterns.
 
-_FAILED_FITS, _FAILED_READINGS = 4, 2  # each search gives up after so many places
-_FILLS_THE_PICTURE = 0.35  # a decoded code with this share of the area leaves no room for a lattice of another
-_FREE_PADDING_COST = 0.25  # free padding always fits better, so it must mismatch less than this share of the standard's
-_BLUR = 1.2  # pixels
-_BLURRED_UP_TO = 400  # pixels: copies this small are also given to the decoder out of focus
+_FAILED_FITS, _FAILED_READINGS = 4, 2  # Each search gives up after this many failures.
+_SAME_PLACE = 0.4  # Two grids are the same if their corners are within this many modules.
+_FILLS_THE_PICTURE = 0.35  # If a decoded code covers this share of the picture, the lattice search is skipped.
+# Free padding always fits better than the standard's, so it is believed only if it has under this share of the cost.
+_FREE_PADDING_COST = 0.25
+_BLURRED_UP_TO, _BLUR = 400, 1.2  # In pixels. Copies up to this size are also given to the decoder with this blur.
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,9 +63,10 @@ def find_codes(
 ) -> list[LocatedCode]:
     """The codes in a picture, those with a text first. A code without one is listed if it reaches `least_score`.
 
-    `text` serves as a template, which finds much fainter codes. `reads` are other decoders', of the same picture.
+    `text` serves as a template, which finds much fainter codes. `reads` are what other decoders read here.
     """
-    own, codes = _decoded(grey), list[LocatedCode]()
+    own = _decoded(grey)
+    codes: list[LocatedCode] = []
     search = _Search(grey, text, [read for read in (*own, *reads) if read.text], codes)
     for read in own:
         if read.text and not search.is_taken(Grid.of(read)):
@@ -104,7 +107,7 @@ class _Search:
 
     @property
     def texts(self) -> tuple[str, ...]:
-        """Those that the picture may hold in a place that has not been read yet."""
+        """The texts that the picture may hold in a place that has not been read yet."""
         known = {code.text for code in self.codes}
         texts = [self.text, *(read.text for read in self.reads if read.text not in known)]
         return tuple(dict.fromkeys(filter(None, texts)))
@@ -146,7 +149,7 @@ class _Search:
 
 
 def _same_place(one: Grid, other: Grid) -> bool:
-    return one.version == other.version and bool(np.abs(one.corners - other.corners).max() < 0.4 * one.pitch)
+    return one.version == other.version and bool(np.abs(one.corners - other.corners).max() < _SAME_PLACE * one.pitch)
 
 
 def _recovered(readings: list[np.ndarray], version: int) -> tuple[Symbol, np.ndarray] | None:

@@ -12,12 +12,24 @@ import numpy as np
 from ...symbol.code import Symbol
 from .grid import BORDER, CELLS, local_contrast
 
-# The cells on either side of a boundary that a step is taken between: for crisp, softened and rounded modules.
+# A step is measured between the cells at these depths on each side of a boundary: for crisp, soft and round modules.
 _DEPTHS = ((0, 1), (0, 2), (1, 4))
-_TAILS = 3  # degrees of freedom of Student's t for the picture's own steps: heavy tails forgive a stray edge
-_PRIOR = 0.6  # the log-odds that a module's own tone contributes
-_SWEEPS = 6  # of belief propagation, which has settled by then
-_EVEN = 2.5  # modules over which the code's contrast is taken to be constant
+_TAILS = 3  # The picture's own steps follow Student's t with these degrees of freedom, so a stray edge is forgiven.
+_PRIOR = 0.6  # A module's own tone contributes this much to its log-odds.
+_FIRST_GUESS = 6  # It contributes this much to the first guess, from which the code's contrast is measured.
+_SWEEPS = 6  # Belief propagation has settled after this many.
+_DOT_GAIN = 20  # This scales a dot's local contrast to about the range of grey levels that the other readings have.
+
+# Steps, in grey levels.
+_OUTLIER = 3  # A step is clipped at this many times the mean around it.
+_LEAST_HEIGHT = 0.5  # The code's own step is taken to be at least this high.
+_SPREAD_PER_HEIGHT, _LEAST_SPREAD = 0.15, 0.3  # These are added to the measured scatter of the steps.
+
+# The widths of Gaussian means, in modules.
+_NEIGHBOURS = 1.5  # A module is compared with this mean.
+_DOT = 0.3  # A dot is compared with this one.
+_EVEN = 2.5  # The code's contrast is taken to be constant over this distance.
+_FAR_WINDOW, _NEAR_WINDOW = 2.5, 5  # A decoder's threshold, from far away and from close by.
 
 _SYMBOL = np.s_[BORDER:-BORDER, BORDER:-BORDER]
 
@@ -25,8 +37,8 @@ _SYMBOL = np.s_[BORDER:-BORDER, BORDER:-BORDER]
 def soft_readings(view: np.ndarray) -> list[np.ndarray]:
     """Readings of a close-up, each suited to one way of drawing a module: as a tone, a square, or a dot."""
     middles = _middles(view)
-    tones = _squashed(_around(middles, 1.5) - middles)
-    dots = _squashed(20 * _middles(local_contrast(view, 0.3 * CELLS)))
+    tones = _squashed(_around(middles, _NEIGHBOURS) - middles)
+    dots = _squashed(_DOT_GAIN * _middles(local_contrast(view, _DOT * CELLS)))
     squares = [_propagated([_steps(view, *depth), _steps(view.T, *depth)], tones) for depth in _DEPTHS]
     return [*map(_squashed, _thresholded(view)), *squares, dots]
 
@@ -63,7 +75,7 @@ def _thresholded(view: np.ndarray) -> list[np.ndarray]:
     centre = slice(CELLS // 2 - 1, CELLS // 2 + 1)
     cells = _cells(view)
     means, centres = cells.mean((2, 3)), cells[..., centre, centre].mean((2, 3))
-    return [_around(means, 2.5) - _middles(view), _around(centres, 5) - centres]
+    return [_around(means, _FAR_WINDOW) - _middles(view), _around(centres, _NEAR_WINDOW) - centres]
 
 
 def _cells(view: np.ndarray) -> np.ndarray:
@@ -85,7 +97,7 @@ def _steps(view: np.ndarray, near: int, far: int) -> np.ndarray:
 
 def _propagated(steps: list[np.ndarray], tones: np.ndarray) -> np.ndarray:
     """Log-odds of dark, from the steps across and (transposed) down."""
-    odds = 6 * tones
+    odds = _FIRST_GUESS * tones
     for _ in range(2):  # the second time, the code's contrast is measured on a better reading
         guess = np.tanh(odds / 2)
         likelihoods = [_likelihoods(*pair) for pair in zip(steps, (guess, guess.T), strict=True)]
@@ -107,10 +119,11 @@ def _propagated(steps: list[np.ndarray], tones: np.ndarray) -> np.ndarray:
 
 def _likelihoods(steps: np.ndarray, guess: np.ndarray) -> list[np.ndarray]:
     """Log-likelihoods of each step if it goes from dark to light, between like modules, and from light to dark."""
-    expected, limit = (guess[:, :-1] - guess[:, 1:]) / 2, 3 * _around(np.abs(steps), _EVEN)
+    expected, limit = (guess[:, :-1] - guess[:, 1:]) / 2, _OUTLIER * _around(np.abs(steps), _EVEN)
     height = _around(steps.clip(-limit, limit) * expected, _EVEN) / (_around(expected**2, _EVEN) + 1e-3)
-    height = height.clip(0.5)
-    spread = _around(np.minimum(np.abs(steps - height * expected), height), 1.5) + 0.15 * height + 0.3
+    height = height.clip(_LEAST_HEIGHT)
+    scatter = _around(np.minimum(np.abs(steps - height * expected), height), _NEIGHBOURS)
+    spread = scatter + _SPREAD_PER_HEIGHT * height + _LEAST_SPREAD
     return [-(_TAILS + 1) / 2 * np.log1p(((steps - sign * height) / spread) ** 2 / _TAILS) for sign in (1, 0, -1)]
 
 

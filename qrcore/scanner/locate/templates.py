@@ -16,13 +16,13 @@ from ...symbol.stream import stream_of
 from ..decode.decoders import UNIT_SQUARE
 from .grid import Grid, local_contrast, project, sample, scaling
 
-SAMPLES = 2  # pixels to a module, in a contrast map
+SAMPLES = 2  # A contrast map has this many pixels per module.
 
 # Artists keep the row and the column through a finder's centre, which detectors scan, and paint over the rest.
-_OFF_THE_CROSS = 0.5
-_SEPARATOR, _TIMING = 0.6, 0.7  # weights, against 1 for the other patterns
-_REACH = 1.25  # modules over which a module's surroundings are averaged
-_ENCODINGS = 4  # of one text: the rest are rare
+_OFF_THE_CROSS = 0.5  # So the rest of a finder has this weight.
+_SEPARATOR, _TIMING = 0.6, 0.7  # These patterns have these weights, and the others have 1.
+_REACH = 1.25  # A module is compared with its surroundings within about this many modules.
+_ENCODINGS = 4  # Only this many encodings of a text serve as templates, since the rest are rare.
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +93,7 @@ def _variable_modules(version: int, text: str | None) -> list[tuple[np.ndarray, 
             fitting = [message for message in messages(text, version)[:_ENCODINGS] if len(message) <= room]
             runs = [*fitting, *(stream_of(message, room, False).bits for message in fitting)]
         formats = np.flatnonzero(plan.roles == Role.FORMAT)
-        data = np.concatenate([block.modules[: block.data_bits] for block in plan.blocks])
+        data = plan.data_modules
         for bits in runs:
             at = np.r_[formats, data[: len(bits)]]
             dark = plan.blanks.reshape(len(plan.blanks), -1)[:, at] ^ np.r_[np.zeros(len(formats), bool), bits]

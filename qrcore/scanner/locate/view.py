@@ -4,13 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...options.making import ROBUSTNESS
 from ...picture import Pixels
 from ...symbol.code import Code, Symbol
 from ...symbol.frame import QUIET_ZONE, Box, Frame, region
 from ..decode.decoders import UNIT_SQUARE
 from .grid import Grid, homography_between, scaling, warp
 
-_MARGIN = QUIET_ZONE + 2  # modules around the symbol, in a view that is resampled
+_MARGIN = QUIET_ZONE + 2  # A resampled view has this many modules around the symbol.
 _NO_PRIORITY = np.zeros((1, 1), np.float32)
 
 
@@ -24,7 +25,7 @@ class FrontView:
     grid: Grid  # the symbol, in the picture
     to_picture: np.ndarray  # the homography from `pixels` to the picture
 
-    def code(self, symbol: Symbol, robustness: float = 0.5) -> Code:
+    def code(self, symbol: Symbol, robustness: float = ROBUSTNESS.default) -> Code:
         """`symbol` in this view's place, turned as the code is shown."""
         shown = replace(symbol, turns=self.turns, modules=np.rot90(symbol.modules, self.turns - symbol.turns))
         frame = Frame.around((self.pixels.shape[1], self.pixels.shape[0]), self.box)

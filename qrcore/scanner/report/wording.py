@@ -46,6 +46,10 @@ def _headline(code: "Findings") -> str:
     return f"{'PASS' if code.ok else 'FAIL'}, score {code.score:.2f}. {code.problem or 'It scans.'}"
 
 
+def other_code_note(text: str) -> str:
+    return f"The picture holds another code, which was left as it is: “{visible(text)}”."
+
+
 def missing_zbar() -> str:
     remedy = _ZBAR_REMEDIES.get(sys.platform, "Install the libzbar0 or zbar package.")
     return f"ZBar could not be loaded, so the score leaves it out. The verdict is the same without it. {remedy}"
