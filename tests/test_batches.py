@@ -180,6 +180,15 @@ def test_an_animation_keeps_its_format_unless_another_is_asked_for(here):
         assert [outcome.job.output.name for outcome in run(jobs, lambda *_: 1 / 0, format=format)] == names
 
 
+def test_a_cmyk_picture_stays_cmyk_unless_another_format_is_asked_for(here):
+    Image.open(here).convert("CMYK").save("press.jpg")
+    Image.open(here).save("screen.tif")
+    assert cli("make", "press.jpg", "screen.tif", URL, "-o", "out", "--workers", 1).status == 0
+    modes = {path.name: Image.open(path).mode for path in Path("out").iterdir()}
+    assert modes == {"press-qr.tif": "CMYK", "screen-qr.png": "RGB"}
+    assert run([Job(Path("press.jpg"))], lambda *_: 1 / 0, format="png")[0].job.output.name == "press-qr.png"
+
+
 def test_the_reply_counts_the_frames_that_were_saved(here, result):
     moving = replace(result, animation=Animation([result.pixels, result.pixels // 8 * 8], [100, 100], 0))
     outcomes = run([Job(here, URL, Path(name)) for name in ("a.webp", "a.jpg")], lambda *_: moving)

@@ -8,12 +8,13 @@ from pathlib import Path, PureWindowsPath
 
 from ..errors import QrError
 from ..export.formats import SUFFIXES, output_format
-from ..picture.files import is_animated, is_picture_name
+from ..picture.files import is_animated, is_cmyk, is_picture_name
 from .jobs import Job
 from .outputs import Outputs
 
 _LONGEST_STEM = 200  # In bytes. With a tag, a number and an extension, it fits the 255 that file systems allow.
 _ANIMATION_SUFFIXES = (".gif", ".webp", ".apng")  # An animation in one of these keeps its format.
+_CMYK_SUFFIXES = (".tif", ".tiff", ".jpg", ".jpeg")  # These may be in CMYK, which PNG cannot hold.
 
 
 @dataclass(frozen=True)
@@ -95,4 +96,6 @@ def _extension(job: Job, naming: Naming) -> str:
     if naming.format:
         return f".{naming.format}"
     own = job.picture.suffix.lower() if job.picture else ""
+    if job.picture and own in _CMYK_SUFFIXES and os.path.lexists(job.picture) and is_cmyk(job.picture):
+        return ".tif"
     return own if job.picture and own in _ANIMATION_SUFFIXES and is_animated(job.picture) else ".png"

@@ -57,6 +57,11 @@ def is_animated(source: PictureSource) -> bool:
         return image.format in _ANIMATED_FORMATS and getattr(image, "is_animated", False)
 
 
+def is_cmyk(source: PictureSource) -> bool:
+    with opened(source) as (image, _):
+        return image.mode == "CMYK"
+
+
 def pixel_count(source: PictureSource) -> int:
     """The pixels in all the picture's frames. Only an SVG is decoded to count them."""
     with opened(source) as (image, _):
