@@ -96,3 +96,12 @@ def test_a_logo_on_any_ground_stays_exact(ground, first):
     picture = logo(ground, first, WHITE if first != WHITE else ORANGE)
     result, after = made(picture)
     assert (after == picture).all(2)[(picture != ground).any(2)].mean() >= 0.99 and result.report.ok
+
+
+@pytest.mark.parametrize(("ground", "first"), [(WHITE, NAVY), (BLACK, WHITE)])
+@pytest.mark.parametrize("crop", [np.s_[145:335, 205:395], np.s_[365:435, 175:425]], ids=["disc", "wordmark"])
+def test_a_tightly_cropped_logo_gets_a_margin_and_stays_exact(ground, first, crop):
+    picture = logo(ground, first)[crop].copy()
+    result, after = made(picture)
+    assert np.array_equal(after[(picture != ground).any(2)], picture[(picture != ground).any(2)])
+    assert "margin" in result.notes[0] and result.report.screen_score >= 0.9

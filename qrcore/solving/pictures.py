@@ -19,12 +19,13 @@ from ..subject.faces import find_faces
 from ..subject.obstacles import find_obstacles
 from ..subject.priority import estimate_priority
 from ..symbol.code import Code
-from ..symbol.frame import Box, Frame, region
+from ..symbol.frame import Box, Colour, Frame, region
 from ..symbol.layout import modules_across
 from ..symbol.stream import clean_text
 from .fallbacks import with_fallbacks
 from .fixed import LEAST_AUTO_VERSION, PRINT_ROBUSTNESS, versions_of
 from .locks import SIDE, Subject, kept_area, subject_under
+from .margin import NOTE, margin_for
 from .other_codes import without_codes_under
 from .refusal import cannot_keep
 from .search import Plan, Search
@@ -45,6 +46,7 @@ class _Solved:
     plan: Plan
     fallbacks: Iterator[Plan]
     notes: tuple[str, ...]
+    fill: Colour  # the colour of any canvas that is added
 
 
 def solve(
@@ -114,14 +116,29 @@ def _solve(
     keep: Mask | None,
     colours: Colours,
     extend: bool,
+    may_add_margin: bool = True,
 ) -> _Solved:
     """Place the symbol, find what to protect under it, and search. `views` is a picture, or frames of an animation."""
     pixels, kept = views[0], kept_area(keep)
     size, others = (pixels.shape[1], pixels.shape[0]), codes_in(pixels)
     finds_subjects = choices.target == "scanner"  # The papers' methods look for neither faces nor flat artwork.
+    placement = placement or Placement()
+    if (
+        may_add_margin
+        and finds_subjects
+        and extend
+        and placement.covers
+        and not others
+        and (margin := margin_for(pixels))
+    ):
+        wider = [margin.around(view, margin.ground) for view in views]
+        priority, keep = (margin.around_mask(mask, size) for mask in (priority, keep))
+        solved = _solve(wider, text, robustness, priority, choices, placement, keep, colours, extend, False)
+        (left, top, right, bottom), (x, y, _, _) = solved.box, margin.sides
+        box = left - x, top - y, right - x, bottom - y  # It reaches past the picture, so the canvas is extended to it.
+        return replace(solved, pixels=pixels, box=box, keep=kept, notes=(*solved.notes, NOTE), fill=margin.ground)
     faces = [face for view in views for face in find_faces(view)] if finds_subjects else []
     priority = estimate_priority(pixels, mask=priority)
-    placement = placement or Placement()
     obstacles = find_obstacles(pixels, placement, faces, [read.corners for read in others], kept)
     box, versions = _box_and_versions(
         lambda version: place(pixels, priority, placement, modules_across(version), obstacles, extend=extend),
@@ -143,7 +160,7 @@ def _solve(
     plans = search(text).plans(subject.areas, versions, must_lock=subject.kept is not None)
     if (plan := next(plans, None)) is None:
         raise cannot_keep(search, text, subject.areas[-1], versions, choices)
-    return _Solved(pixels, box, subject, kept, plan, plans, notes)
+    return _Solved(pixels, box, subject, kept, plan, plans, notes, subject.palette.paper)
 
 
 def _on_canvases(solved: Sequence[_Solved], robustness: float, extend: bool) -> list[Code]:
@@ -154,7 +171,7 @@ def _on_canvases(solved: Sequence[_Solved], robustness: float, extend: bool) -> 
         palette = one.subject.palette
         code = Code(
             one.plan.symbol,
-            replace(frame, fill=palette.paper),
+            replace(frame, fill=one.fill),
             one.subject.priority,
             float(robustness),
             notes=(*one.notes, *_enlargement_notes(frame)),

@@ -20,6 +20,8 @@ from .fallbacks import with_fallbacks
 from .locks import SIDE, Subject, kept_area, subject_under
 from .search import Plan
 
+_FACE_TOUCHED = "A face could not be left wholly untouched, because the code needs the modules that lie on it."
+
 
 def protect(canvas: Pixels, code: Code, keep: Mask | None = None, colours: Colours = DEFAULT_COLOURS) -> Code:
     """Give a code that was found in `canvas` its colours, and lock as much as its error correction allows."""
@@ -28,6 +30,7 @@ def protect(canvas: Pixels, code: Code, keep: Mask | None = None, colours: Colou
     subject = subject_under(
         square, frame.box, frame.size, priority, find_faces(canvas), kept, colours, recognise_artwork=False
     )
+    subject = replace(subject, too_large_note=_FACE_TOUCHED)
     palette = _with_polarity(subject.palette, code.inverted)
     code = replace(code, priority=subject.priority, keep=kept, palette=palette, faces=subject.faces)
     plans = iter([Plan(code.symbol, lock) for lock in _locks(square, code, subject)])
