@@ -66,7 +66,8 @@ class LabRenderer(io.ComfyNode):
                 for pixels, styled, one, original, step in with_progress(rows)
             ]
             pictures = [result.pixels for result in results]
-        notes = [note for result in results if result.rendering for note in result.rendering.notes]
+        shown_by_solver = {note for one in codes for note in one.notes}
+        notes = [note for result in results for note in result.code.notes if note not in shown_by_solver]
         return io.NodeOutput(
             to_image(pictures),
             Codes((result.code for result in results), is_animation=codes.is_animation, results=results),

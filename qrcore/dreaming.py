@@ -127,4 +127,4 @@ def _in_one_pass(
     latent = model.text_to_latent(prompt, sampling, guide_for, progress)
     pixels = as_pixels(model.codec.decode(latent))
     # Faces and colours have changed since the early prediction, so they are found again for the repair.
-    return Painting(pixels, protect(pixels, guides[-1].codes[0], colours=request.colours), latent)
+    return Painting(pixels, protect(pixels, replace(guides[-1].codes[0], notes=()), colours=request.colours), latent)
