@@ -28,6 +28,7 @@ BAND = 0.14
 _TYPE_SIZE, _SMALLEST_TYPE = 0.075, 0.025
 # In shares of the band, from its top. Letters that would pass these lines are set smaller.
 _TOP, _BASELINE, _BOTTOM = 0.04, 0.54, 0.9
+_DROP = 0.1  # Under the picture itself, the letters are set this much lower, for a margin above.
 _LEAST_CONTRAST = 90  # levels of grey between the letters and the band, below which the letters are black or white
 
 
@@ -102,7 +103,7 @@ def _placed(letters: tuple[Contour, ...], band: Box, code: Code) -> tuple[Contou
     segments, modules = np.concatenate(letters), code.symbol.size
     em, middle = _type_size(segments) * modules, (segments[..., 0].min() + segments[..., 0].max()) / 2
     left, top, right, _ = code.frame.box
-    drop = 0 if band[1] == code.reach[3] else 0.1  # Under the picture itself, the letters need a margin above.
+    drop = 0 if band[1] == code.reach[3] else _DROP
     baseline = band[1] + (_BASELINE + drop) * (band[3] - band[1])
     origin = np.array([(right - left) / 2, baseline - top]) / code.pitch
     return tuple((contour - (middle, 0)) * em + origin for contour in letters)

@@ -19,6 +19,7 @@ _NATIVE_ORDER = "L" if sys.byteorder == "little" else "B"
 _SEPARATE_PLANES = 2  # TIFF's PlanarConfiguration
 _PREMULTIPLIED = (1,)  # TIFF's ExtraSamples
 _WHITE_ARTWORK = 225  # Artwork on a transparent ground with a mean level above this would vanish on white.
+_MOST_DRAWN = 0.9  # A picture with more than this share opaque is not artwork on a transparent ground.
 _LIGHT_INK = 0.65  # An ink with more luma than this has too little contrast with white.
 _DARK_GROUND = (20, 20, 20)
 _SAMPLE_SIDE = 256
@@ -45,7 +46,7 @@ class Original:
             return False
         is_drawn = eight_bit(self.raster.alpha[::step, ::step]) > 127
         colours = self.raster.space.to_srgb(eight_bit(self.raster.values[::step, ::step]))
-        return bool(0 < is_drawn.mean() < 0.9 and colours[is_drawn].mean() > _WHITE_ARTWORK)
+        return bool(0 < is_drawn.mean() < _MOST_DRAWN and colours[is_drawn].mean() > _WHITE_ARTWORK)
 
     def on(self, background: Background) -> "Original":
         """The same picture with another colour behind its transparency."""
