@@ -8,7 +8,7 @@ from functools import cache
 
 from threadpoolctl import ThreadpoolController
 
-_BLAS_LOCK = threading.RLock()
+_BLAS_LOCK, _OPENCV_LOG_LOCK = threading.RLock(), threading.RLock()
 
 
 def cores() -> int:
@@ -27,6 +27,20 @@ def one_blas_thread() -> Iterator[None]:
     """
     with _BLAS_LOCK, _openblas().limit(limits=1):
         yield
+
+
+@contextmanager
+def opencv_silenced() -> Iterator[None]:
+    """Hide OpenCV's warnings. Its log level is process-wide too, so callers take turns."""
+    import cv2
+
+    log = getattr(cv2.utils, "logging", cv2)  # OpenCV 4 has setLogLevel at the top level.
+    with _OPENCV_LOG_LOCK:
+        level = log.setLogLevel(0)
+        try:
+            yield
+        finally:
+            log.setLogLevel(level)
 
 
 @cache

@@ -23,6 +23,7 @@ _PAPER_LUMA = (0.25, 0.6), (0.82, 0.94)  # Maps the luma of a photograph's edge 
 _PAPER_CHROMA, _INK_CHROMA = 0.1, 0.16  # The most that the tinted paper and ink may span across their channels.
 _INK_LUMA = 0.06  # Of the ink that is taken from a photograph.
 _LIGHT_GROUND = 0.54  # A flat ground with more luma than this serves as the paper, and a darker one as the ink.
+_LIGHT_INK = 1 - _LEAST_CONTRAST  # An ink with more luma than this gets a dark paper, for a light-on-dark code.
 _SAMPLE_SIDE, _RIM = 48, 10  # A photograph's tint is taken from the rim of a copy of this size.
 
 
@@ -63,10 +64,16 @@ def parse_colour(name: str, written: str | None) -> Colour | None:
 def named_colours(colours: Colours) -> tuple[Colour | None, Colour | None]:
     """The ink and the paper that the user named. A pair with too little contrast is refused."""
     ink, paper = parse_colour("ink", colours.ink), parse_colour("paper", colours.paper)
+    if paper and not ink and 1 - _FAIR_LIGHT < luma_of(paper) < _LEAST_LIGHT:
+        nearest_paper = _written(as_colour(shade(paper, _FAIR_LIGHT)))
+        raise QrError(
+            f"The paper {colours.paper} is a mid-tone, which no ink contrasts with enough to scan. "
+            f"The nearest paper that works is {nearest_paper}."
+        )
     if ink and paper:
         dark, light = sorted(luma_of(np.array([ink, paper])))
         if light - dark < _LEAST_CONTRAST or light < _LEAST_LIGHT:
-            nearest = ["#{:02x}{:02x}{:02x}".format(*colour) for colour in _nearest_pair(ink, paper)]
+            nearest = [_written(colour) for colour in _nearest_pair(ink, paper)]
             raise QrError(
                 f"The ink {colours.ink} and the paper {colours.paper} have too little contrast to scan. "
                 f"The nearest pair that works is ink {nearest[0]} on paper {nearest[1]}."
@@ -83,7 +90,7 @@ def photograph_palette(square: Pixels, colours: Colours) -> Palette:
     ink, paper = named_colours(colours)
     if ink is None and paper is None:
         return Palette(deep, pale)
-    paper = paper or _contrasting(ink or deep, [pale, deep])
+    paper = paper or _contrasting(ink or deep, [pale, deep], _LIGHT_INK)
     return Palette(ink or _contrasting(paper, [deep, pale]), paper, exact=True, named=True)
 
 
@@ -92,7 +99,7 @@ def artwork_palette(own: Sequence[Colour], ground: Colour, colours: Colours) -> 
     ink, paper = named_colours(colours)
     if not (is_named := bool(ink or paper)):
         ink, paper = (None, ground) if luma_of(ground) > _LIGHT_GROUND else (ground, None)
-    paper = paper or _contrasting(ink or ground, [ground, *own])
+    paper = paper or _contrasting(ink or ground, [ground, *own], _LIGHT_INK)
     return Palette(ink or _contrasting(paper, [*own, ground]), paper, exact=True, named=is_named, flat=True)
 
 
@@ -111,9 +118,9 @@ def is_inverted(palette: Palette) -> bool:
     return bool(luma_of(palette.ink) > luma_of(palette.paper))
 
 
-def _contrasting(given: Colour, candidates: Sequence[Colour]) -> Colour:
+def _contrasting(given: Colour, candidates: Sequence[Colour], light: float = _LIGHT_GROUND) -> Colour:
     """The first candidate that contrasts well with `given`, or else a shade of the one that comes closest."""
-    direction = -1 if luma_of(given) > _LIGHT_GROUND else 1
+    direction = -1 if luma_of(given) > light else 1
     contrasts = direction * (luma_of(np.array(candidates)) - luma_of(given))
     if (good := contrasts >= _GOOD_CONTRAST).any():
         return candidates[int(good.argmax())]
@@ -133,6 +140,10 @@ def _nearest_pair(ink: Colour, paper: Colour) -> tuple[Colour, Colour]:
         paper_luma = max(paper_luma, _FAIR_LIGHT)
         ink_luma = min(ink_luma, paper_luma - _FAIR_CONTRAST)
     return as_colour(shade(ink, ink_luma)), as_colour(shade(paper, paper_luma))
+
+
+def _written(colour: Colour) -> str:
+    return "#{:02x}{:02x}{:02x}".format(*colour)
 
 
 def _with_commas(written: str) -> str:

@@ -107,4 +107,4 @@ def working_grid(rgb: Tensor) -> Tensor:
 
 
 def _layer(before: int, after: int) -> tuple[nn.Module, nn.Module]:
-    return nn.Conv2d(before, after, 3, padding=1), nn.SiLU()
+    return nn.Conv2d(before, after, 3, padding=1), nn.SiLU(inplace=True)

@@ -9,7 +9,7 @@ from ..options.making import DEFAULT_CHOICES, DEFAULT_COLOURS, ROBUSTNESS, Choic
 from ..options.placement import Placement
 from ..picture import Mask, Pixels
 from ..picture.canvas import GOOD_PITCH, fit, fit_mask, frames
-from ..picture.palette import is_inverted, named_colours
+from ..picture.palette import as_colour, is_inverted, named_colours
 from ..picture.placement import crowding_notes, place
 from ..picture.resize import resize
 from ..progress import Progress, silent
@@ -25,7 +25,7 @@ from ..symbol.stream import clean_text
 from .fallbacks import with_fallbacks
 from .fixed import LEAST_AUTO_VERSION, PRINT_ROBUSTNESS, versions_of
 from .locks import SIDE, Subject, kept_area, subject_under
-from .margin import NOTE, margin_for
+from .logos import MARGIN_NOTE, margin_for, on_named_ground
 from .other_codes import without_codes_under
 from .refusal import cannot_keep
 from .search import Plan, Search
@@ -136,7 +136,8 @@ def _solve(
         solved = _solve(wider, text, robustness, priority, choices, placement, keep, colours, extend, False)
         (left, top, right, bottom), (x, y, _, _) = solved.box, margin.sides
         box = left - x, top - y, right - x, bottom - y  # It reaches past the picture, so the canvas is extended to it.
-        return replace(solved, pixels=pixels, box=box, keep=kept, notes=(*solved.notes, NOTE), fill=margin.ground)
+        pixels, fill = solved.pixels[region((x, y, x + size[0], y + size[1]))], as_colour(solved.pixels[0, 0])
+        return replace(solved, pixels=pixels.copy(), box=box, keep=kept, notes=(*solved.notes, MARGIN_NOTE), fill=fill)
     faces = [face for view in views for face in find_faces(view)] if finds_subjects else []
     priority = estimate_priority(pixels, mask=priority)
     obstacles = find_obstacles(pixels, placement, faces, [read.corners for read in others], kept)
@@ -148,6 +149,8 @@ def _solve(
     )
     pixels, notes = without_codes_under(pixels, others, box, modules_across(versions[0]), text, kept)
     notes += tuple(crowding_notes(size, box, placement, obstacles))
+    if finds_subjects and len(views) == 1:
+        pixels = on_named_ground(pixels, box, colours, kept)
     squares = [view[region(box)] for view in (pixels, *views[1:])]
     subject = subject_under(
         squares[0], box, size, _within_box(priority, box, size), faces, kept, colours, finds_subjects

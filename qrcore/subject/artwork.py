@@ -43,6 +43,7 @@ _RIM = 0.0015  # The faint end of a soft edge reaches this share of the picture'
 _GAP_GRID = 256  # Gaps in the mark are closed on a grid of about this many cells across.
 _GAP = 0.04  # A gap narrower than this share of the picture's side belongs to the mark.
 _HOLE = 0.01  # So does an enclosed hole smaller than this share of the picture's area.
+_COUNTER = 0.06  # A hole shorter than this share of the side, as in a letter o, is ground. A longer one is a shape.
 
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
@@ -64,6 +65,27 @@ class Artwork:
         distinct = ~_near(pixels, self.ground, min([_RINGING, *(contrast // 2 for contrast in contrasts)]))
         faint_rim = _grown(distinct, math.ceil(_RIM * max(distinct.shape))) & ~_near(pixels, self.ground, 0)
         return faint_rim | _gaps(distinct)
+
+    def on_ground(self, pixels: Pixels, colour: Rgb) -> Pixels:
+        """Return the picture with `colour` as its ground, or unchanged if that would hide a part of the mark."""
+        others = [own for own in self.palette if own != self.ground]
+        if colour == self.ground or any(_distance(own, colour) <= _RINGING for own in others):
+            return pixels
+        bare = _near(pixels, self.ground, _RINGING)
+        _, labels, stats, _ = cv2.connectedComponentsWithStats(bare.view(np.uint8), connectivity=4)
+        is_ground = stats[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(1) < _COUNTER * max(bare.shape)
+        is_ground[np.r_[labels[[0, -1]].ravel(), labels[:, [0, -1]].ravel()]] = True
+        bare &= is_ground[labels]
+        result, rim = pixels.copy(), _grown(bare, math.ceil(_RIM * max(bare.shape))) & ~bare
+        result[bare] = colour
+        if others:  # A soft edge is a mix of the ground and the mark, and only the ground's share is replaced.
+            start, lines = np.array(self.ground), np.subtract(others, self.ground)[:, None]
+            offsets = pixels[rim] - start
+            along = ((offsets * lines).sum(-1) / (lines**2).sum(-1)).clip(0, 1)
+            best = np.abs(offsets - along[..., None] * lines).max(-1).argmin(0)
+            share = 1 - np.take_along_axis(along, best[None], 0).T
+            result[rim] = (pixels[rim] + share * (colour - start)).round().clip(0, 255)
+        return result
 
 
 def flat_artwork(pixels: Pixels) -> Artwork | None:

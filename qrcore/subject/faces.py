@@ -13,6 +13,7 @@ import numpy as np
 from ..errors import require_choice
 from ..picture import Mask, Pixels
 from ..picture.resize import scaled
+from ..threads import opencv_silenced
 from .polygons import polygon_mask
 from .thumbnail import thumbnail
 
@@ -34,7 +35,6 @@ _HEAD_SQUARENESS = 2.6  # The exponent of the outline's superellipse: 2 is an el
 _FOREHEAD = 0.05  # The outline is raised by this share of the box's height, since the box can stop below the hairline.
 _FEATURE_RADIUS = 0.14  # The features reach this share of the face's size beyond the landmarks.
 
-_LOG_ERRORS_ONLY = 2  # OpenCV calls this LOG_LEVEL_ERROR.
 _detector_lock = threading.Lock()  # A detector keeps its buffers between calls, so only one thread may use it.
 
 
@@ -123,10 +123,5 @@ def _detector(width: int, height: int) -> "cv2.FaceDetectorYN":
         return cv2.FaceDetectorYN.create(str(_MODEL), "", *settings)
     # The model is passed as bytes because OpenCV cannot open paths beyond ASCII on Windows.
     model, no_config = np.fromfile(_MODEL, np.uint8), np.empty(0, np.uint8)
-    log = getattr(cv2.utils, "logging", cv2)  # OpenCV 5 moved its log level, and warns of a target that we never set.
-    level = log.getLogLevel()
-    log.setLogLevel(min(level, _LOG_ERRORS_ONLY))
-    try:
+    with opencv_silenced():  # OpenCV 5 warns of a target that we never set.
         return cv2.FaceDetectorYN.create("onnx", model, no_config, *settings)
-    finally:
-        log.setLogLevel(level)

@@ -1,8 +1,6 @@
 """Real decoders behind one signature: a grey picture goes in, and the codes that were read come out."""
 
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from typing import cast
@@ -12,11 +10,11 @@ import numpy as np
 import zxingcpp
 
 from ...symbol.layout import Role, layout, modules_across, version_across
+from ...threads import opencv_silenced
 
 UNIT_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
 
 _OVERLAP = 0.1  # Two outlines overlap if they share this much of the smaller one. This allows for inexact corners.
-_OPENCV_LOG_LOCK = threading.Lock()  # the log level is process-wide, so one thread at a time may change it
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +89,7 @@ def opencv(grey: np.ndarray) -> list[Read]:
         return []
     for corners in outlines if found else ():
         try:
-            with _opencv_silenced():
+            with opencv_silenced():  # It warns of every code that names its character set.
                 if text := detector.decode(grey, corners[None])[0]:
                     reads.append(Read(text, corners))
         except UnicodeError:  # it decoded Shift-JIS, which its Python binding cannot return
@@ -99,18 +97,6 @@ def opencv(grey: np.ndarray) -> list[Read]:
         except cv2.error:
             continue
     return reads
-
-
-@contextmanager
-def _opencv_silenced() -> Iterator[None]:
-    """OpenCV prints a warning for every code that names its character set."""
-    log = getattr(cv2.utils, "logging", cv2)  # OpenCV 4 has setLogLevel at the top level
-    with _OPENCV_LOG_LOCK:
-        level = log.setLogLevel(0)
-        try:
-            yield
-        finally:
-            log.setLogLevel(level)
 
 
 def zbar(grey: np.ndarray) -> list[Read]:

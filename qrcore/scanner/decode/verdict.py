@@ -6,13 +6,16 @@ the same photographs. So a picture that passes once also passes `check` of its s
 """
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from ...picture import Pixels
 from ...symbol.code import Code
 from ...symbol.frame import region
+from ...threads import cores
 from .camera import to_grey
 from .decoders import UNIT_SQUARE, Read, finds_a_symbol, zxing
 from .photographs import Photographs
@@ -70,7 +73,8 @@ def verdict_on(grey: np.ndarray, read: Read, in_file: Sequence[Read], robustness
     if any(other.text != read.text and other.overlaps(read.corners) for other in in_file):
         return _TWO_TEXTS
     photographs = Photographs(grey, read)
-    texts = {shot: photographs.texts(zxing, shot) for shot in VERDICT_SHOTS}
+    with ThreadPoolExecutor(cores()) as pool:  # The camera and the decoder release the GIL.
+        texts = dict(zip(VERDICT_SHOTS, pool.map(partial(photographs.texts, zxing), VERDICT_SHOTS), strict=True))
     if any(found - {read.text} for found in texts.values()):
         return _TWO_TEXTS
     fair = [shot for shot in VERDICT_SHOTS if texts[shot] or photographs.is_fair(zxing, shot)]

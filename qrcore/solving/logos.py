@@ -1,17 +1,20 @@
-"""Room around a logo. A logo's file is usually cropped tightly, and the marks must go around the logo."""
+"""Preparing a logo for its code: a margin if it is cropped tightly, and its ground in the colours that were named."""
 
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
+from ..options.making import Colours
 from ..picture import Mask, Pixels
 from ..picture.files import MOST_PIXELS
+from ..picture.masks import resized_mask
+from ..picture.palette import artwork_palette, luma_of, named_colours
 from ..picture.resize import resize, within
 from ..subject.artwork import flat_artwork
-from ..symbol.frame import Box, Colour
+from ..symbol.frame import Box, Colour, region
 
-NOTE = "The picture was given a margin in its ground colour, so that the code lies around the logo."
+MARGIN_NOTE = "The picture was given a margin in its ground colour, so that the code lies around the logo."
 
 _SIDE = 384  # The logo is measured on a copy of at most this size.
 _MOST_COLOURS, _LEAST_SHARE = 4, 0.01  # A logo has at most this many colours that each cover this share of it.
@@ -54,3 +57,15 @@ def margin_for(pixels: Pixels) -> Margin | None:
         return None
     (left, top), (right, bottom) = ((side - size) // 2).tolist(), ((side - size + 1) // 2).tolist()
     return Margin((left, top, right, bottom), artwork.ground)
+
+
+def on_named_ground(pixels: Pixels, box: Box, colours: Colours, keep: np.ndarray | None) -> Pixels:
+    """Under the symbol, flat artwork's ground takes the code's nearer colour, so that no third colour shows."""
+    square = pixels[region(box)]
+    if not any(named_colours(colours)) or (artwork := flat_artwork(square)) is None:
+        return pixels
+    palette = artwork_palette(artwork.palette, artwork.ground, colours)
+    ground = min(palette.paper, palette.ink, key=lambda colour: abs(float(luma_of(colour) - luma_of(artwork.ground))))
+    result = pixels.copy()
+    result[region(box)] = artwork.on_ground(square, ground)
+    return result if keep is None else np.where(resized_mask(keep, pixels.shape[1::-1])[..., None], pixels, result)
