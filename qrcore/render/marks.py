@@ -28,7 +28,7 @@ _FAINTEST = 0.06  # A mark with less depth than this is left out.
 
 # A filler is a light mark on a light ground, or a dark one on a dark ground. Fillers close the gaps between the other
 # marks and make a mesh, so they cost more and must be deeper to be drawn.
-_FILLER_COST, _FILLER_DEPTH = 8.0, 0.1
+_FILLER_COST, _FILLER_DEPTH = 11.0, 0.1
 _GROUND_REACH = 2.0  # A ground's luma is its mean over about this many modules.
 _MIDDLE_GREYS = 0.45, 0.51  # A ground is dark below the first luma, and light above the second.
 

@@ -23,6 +23,7 @@ class Corners(NamedTuple):
 # ZBar misses a ring that is a full circle, so even "round" keeps straight sides.
 _STYLES = {"square": Corners(0, 0, 0), "rounded": Corners(0.8, 0.4, 0.35), "round": Corners(1.0, 0.6, 1)}
 _GROWTH = 0.06  # A lens spreads light into dark, so dark is drawn this many modules wider.
+_ON_A_FACE = 0.3  # An alignment pattern is still drawn if at most this share of it touches the edge of a face.
 _UNDER_BORDER = 0.5  # A finder's light ground runs this far under the border, so that no hairline shows between them.
 
 _INNER_CORNER = 1.4  # The separator's corner is rounded by this many times the ring's radius.
@@ -40,14 +41,15 @@ class Pattern:
 
 
 def patterns_of(code: Code, style: str, locked: np.ndarray) -> list[Pattern]:
-    """The code's finders, and each alignment pattern that does not touch a `locked` module ([m, m])."""
+    """The code's finders, and each alignment pattern that is clear of the `locked` modules ([m, m])."""
     symbol, corners = code.symbol, _STYLES[style]
     growth = -_GROWTH if code.inverted else _GROWTH
+    allowed = 0 if code.palette.flat or code.keep is not None else _ON_A_FACE
     found = []
     for row, column, is_finder in pattern_centres(symbol.version, symbol.turns):
         x, y, half = column + 0.5, row + 0.5, 3.5 if is_finder else 2.5
         down, across = (slice(round(at - half) + QUIET_ZONE, round(at + half) + QUIET_ZONE) for at in (y, x))
-        if not is_finder and locked[down, across].any():
+        if not is_finder and locked[down, across].mean() > allowed:
             continue
         core, scale = half - 2 + growth, half / 3.5
         rings = square(half, scale * corners.ring), square(half - 1 - growth, scale * corners.hole)

@@ -32,6 +32,7 @@ _MOST_LOCKED = 0.45  # No level can correct a lock that covers more than this sh
 # A budget is the share of the error correction that a lock may use, by our estimate. These are tried in order. The
 # estimate includes a reserve and errs on the safe side, so a share over 1 can still scan.
 _BUDGETS = (1.0, 1.13, 1.27)
+_ALIGNMENT_WEIGHT = 1.5  # Against a finder's. Decoders read a tilted code badly without that alignment pattern.
 _SAFER = 0.85  # A fallback with the same lock uses at most this share of the error correction that the first used.
 
 
@@ -205,15 +206,12 @@ def _first(plans: Iterable[Plan | None]) -> Plan | None:
 
 
 def _clearest_turns(layout: Layout, locked: np.ndarray, turns: Sequence[int]) -> list[int]:
-    """The rotations whose finders cover the fewest `locked` modules.
+    """The rotations that put the least of the finders, and of the fourth corner's alignment pattern, on the lock."""
 
-    Among those, a rotation wins if the alignment pattern in the fourth corner is clear of the lock too.
-    """
-
-    def overlap(turn: int) -> tuple[float, bool]:
-        on_finders = float(locked[np.rot90(layout.roles, turn) == Role.FINDER].mean())
+    def overlap(turn: int) -> int:
         row, column, is_finder = pattern_centres(layout.version, turn)[-1]
-        return round(on_finders, 2), not is_finder and bool(locked[row - 2 : row + 3, column - 2 : column + 3].any())
+        on_alignment = 0 if is_finder else locked[row - 2 : row + 3, column - 2 : column + 3].sum()
+        return int(locked[np.rot90(layout.roles, turn) == Role.FINDER].sum() + _ALIGNMENT_WEIGHT * on_alignment)
 
     least = min(map(overlap, turns))
     return [turn for turn in turns if overlap(turn) == least]

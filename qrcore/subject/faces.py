@@ -27,7 +27,7 @@ _SMALL_PICTURE = 256  # A picture smaller than this is doubled first, which plac
 _SMALLEST_FACE = 8  # The network finds no face that is fewer pixels across than this.
 _STRIDE = 32  # The network takes sides that are multiples of this.
 _SMALLEST_INPUT = 64  # With a shorter side, some versions of OpenCV 4 return hundreds of false faces.
-_MIN_SCORE = 0.7  # A lower score finds more blurred and turned faces, and more animals and patterns too.
+_MIN_SCORE = 0.78  # A lower score finds more blurred and turned faces, and more animals and patterns too.
 _SAME_FACE_OVERLAP = 0.3  # Two boxes whose intersection over union passes this show the same face.
 
 _HEAD_SCALE = 1.06  # The head's outline is this much larger than the detector's box.
