@@ -25,7 +25,7 @@ from .weaver import PITCH, enlarging
 # A pattern's two tones, in luma. They lie on either side of the mean of its surroundings.
 _SURROUNDINGS = 4.0  # The reach of that mean, in modules.
 _BELOW_MEAN = 0.03  # The tones are centred this far below it.
-_FINDER_CONTRAST, _ALIGNMENT_CONTRAST, _CONTRAST_PER_EFFORT = 0.48, 0.27, 0.26  # The gap between the tones.
+_FINDER_CONTRAST, _ALIGNMENT_CONTRAST, _CONTRAST_PER_EFFORT = 0.48, 0.34, 0.26  # The gap between the tones.
 _LEAST_LIGHT, _LIGHT_PER_EFFORT = 0.62, 0.22  # The light tone's floor, since quirc has one threshold for the page.
 _DARKEST, _LIGHTEST = 0.04, 0.96
 

@@ -43,8 +43,8 @@ _TONE_BLUR = 0.6 * _TONE_SPACING  # The width of the Gaussian that interpolates 
 _TONE_COST, _MOST_TONE = 3.0, 0.18
 _TONE_FLOOR = 0.15  # The shift is proportional to the picture's luma plus this, so that black stays nearly black.
 
-_STEPS = 7  # Of Adam, which fits the depths and the shift of tone together.
-_DEPTH_RATE, _TONE_RATE = 0.155, 0.045  # The luma by which Adam's first step may move each.
+_STEPS = 10  # Of Adam, which fits the depths and the shift of tone together.
+_DEPTH_RATE, _TONE_RATE = 0.14, 0.04  # The luma by which Adam's first step may move each.
 _BETAS, _EPSILON = (0.5, 0.9), 1e-3  # Adam's own parameters.
 
 

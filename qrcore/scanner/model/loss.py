@@ -38,7 +38,7 @@ class Requirement(NamedTuple):
 
 
 _DATA = Requirement(0.035, 0.075, 1, 1)
-_TIMING = Requirement(0.08, 0.028, 1, 1.2)  # OpenCV counts its transitions, and nothing corrects a wrong one.
+_TIMING = Requirement(0.08, 0.065, 1, 1.2)  # OpenCV counts its transitions, and nothing corrects a wrong one.
 _FINDER = Requirement(0.1, 0.13, 0, 1.5)
 _ALIGNMENT = Requirement(0.053, 0.074, 0, 1.1)
 _QUIET_ZONE = Requirement(0.04, 0, 0.4, 0.1)
@@ -61,7 +61,7 @@ _LOCKED_WEIGHT = 0.1  # A locked module can be helped only by changing its surro
 
 # Effort is the scale on which robustness acts: it adds to each margin and multiplies each weight. These two tables give
 # the effort for each robustness, and what is added for a wider symbol, whose modules get fewer of a camera's pixels.
-_EFFORT_FOR_ROBUSTNESS = (0, 0.2, 0.5, 0.9, 3), (-0.42, -0.24, 0.34, 0.82, 7)
+_EFFORT_FOR_ROBUSTNESS = (0, 0.2, 0.5, 0.9, 3), (-0.36, -0.16, 0.34, 0.82, 7)
 _EFFORT_FOR_SIZE = (33, 41, 61), (0, 0.2, 0.4)
 _DATA_MARGIN_PER_EFFORT, _PATTERN_MARGIN_PER_EFFORT = 0.07, 0.15
 _EFFORT_PER_PRIORITY = 0.35  # Effort moves from the subject to the rest, and error correction covers the difference.
