@@ -24,3 +24,11 @@ def grown(mask: np.ndarray, radius: float) -> np.ndarray:
     """A bool mask widened by `radius` pixels."""
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * round(radius) + 1,) * 2)
     return cv2.dilate(mask.astype(np.uint8), disc) > 0
+
+
+def with_kept(changed: np.ndarray, original: np.ndarray, keep: np.ndarray | None) -> np.ndarray:
+    """The picture `changed`, with `original` restored under the bool mask `keep`. Those two may have any size."""
+    if keep is None:
+        return changed
+    size = (changed.shape[1], changed.shape[0])
+    return np.where(resized_mask(keep, size)[..., None], resize(original, size), changed)

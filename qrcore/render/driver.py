@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
 import torch
 
 from ..errors import QrError
@@ -10,9 +9,9 @@ from ..options.making import DEFAULT_BLEND, DEFAULT_COLOURS, DEFAULT_LOOK, Blend
 from ..picture import Pixels
 from ..picture.canvas import align
 from ..picture.colour import default_device, own_torch_modes, to_tensor
-from ..picture.masks import resized_mask
+from ..picture.masks import with_kept
 from ..picture.palette import photograph_palette
-from ..picture.resize import resize, within
+from ..picture.resize import within
 from ..progress import Progress, part, silent
 from ..scanner.decode.verdict import verdict
 from ..scanner.model.loss import Strength
@@ -26,9 +25,7 @@ from .repaint import Painter, fade, repaint
 _EXTRA_STRENGTHS = (0, 0.12, 0.28, 0.5, 0.8, 1.3)  # Each attempt adds this much to the robustness.
 _ATTEMPTS_WITH_FALLBACK = 2  # Strength cannot fix a locked area, so a fallback is tried after this many attempts.
 _SHARE_FOR_OTHER_PART = 0.5  # The part that did not fail, data or patterns, gets this share of the extra strength.
-_PROGRESS_LEFT = (
-    0.25  # Most pictures pass at once, so each attempt uses all but this share of the progress that is left.
-)
+_PROGRESS_LEFT = 0.25  # Most pictures pass at once, so an attempt uses all but this share of the remaining progress.
 _SAMPLE_SIDE = 512  # A tone adjustment takes its histogram from a copy of this size.
 
 
@@ -105,11 +102,11 @@ def _job(
         strokes = styled[region(on_styled.frame.box)]
     elif stylized is not None:
         original, (canvas, placed) = canvas, align(stylized, code)
-        canvas = _with_kept(canvas, original, placed)
+        canvas = with_kept(canvas, original, placed.keep)
     if stylized is not None and not (code.palette.named or code.inverted):  # A style changes the picture's colours.
         placed = replace(placed, palette=photograph_palette(canvas[region(placed.frame.box)], DEFAULT_COLOURS))
     if toning := _toning(canvas, placed, look, device):
-        canvas = _with_kept(repaint(canvas, placed, toning, device), canvas, placed)
+        canvas = with_kept(repaint(canvas, placed, toning, device), canvas, placed.keep)
     return Job(canvas, placed, look, blend, strokes, device)
 
 
@@ -123,13 +120,6 @@ def _toning(pixels: Pixels, code: Code, look: Look, device: torch.device) -> tup
         sample = to_tensor(within(pixels[region(code.frame.box)], _SAMPLE_SIDE), device)
         adjust = adjustment(look.contrast, look.equalise, sample)
     return (lambda rgb, rows, columns: torch.lerp(rgb, adjust(rgb), fade(code, rows, columns)),)
-
-
-def _with_kept(changed: Pixels, original: Pixels, code: Code) -> Pixels:
-    """`changed`, with the code's kept area restored from `original`."""
-    if code.keep is None:
-        return changed
-    return np.where(resized_mask(code.keep, code.frame.size)[..., None], resize(original, code.frame.size), changed)
 
 
 def _remedy(job: Job) -> str:

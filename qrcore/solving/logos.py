@@ -8,7 +8,7 @@ import numpy as np
 from ..options.making import Colours
 from ..picture import Mask, Pixels
 from ..picture.files import MOST_PIXELS
-from ..picture.masks import resized_mask
+from ..picture.masks import with_kept
 from ..picture.palette import artwork_palette, luma_of, named_colours
 from ..picture.resize import resize, within
 from ..subject.artwork import flat_artwork
@@ -68,4 +68,4 @@ def on_named_ground(pixels: Pixels, box: Box, colours: Colours, keep: np.ndarray
     ground = min(palette.paper, palette.ink, key=lambda colour: abs(float(luma_of(colour) - luma_of(artwork.ground))))
     result = pixels.copy()
     result[region(box)] = artwork.on_ground(square, ground)
-    return result if keep is None else np.where(resized_mask(keep, pixels.shape[1::-1])[..., None], pixels, result)
+    return with_kept(result, pixels, keep)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..picture import Pixels
-from ..picture.masks import resized_mask
+from ..picture.masks import with_kept
 from ..scanner.decode.decoders import UNIT_SQUARE, Read
 from ..scanner.decode.reading import blur_finders
 from ..scanner.report.wording import other_code_note, visible
@@ -30,6 +30,6 @@ def without_codes_under(
             pixels = blur_finders(pixels, read)
             notes.append(f"A code of “{visible(read.text)}” lay under the new one, so its finders were blurred.")
         notes.append("To strengthen or rewrite a code that is already in a picture, use repair.")
-    if keep is not None and pixels is not original:
-        pixels = np.where(resized_mask(keep, (pixels.shape[1], pixels.shape[0]))[..., None], original, pixels)
+    if pixels is not original:
+        pixels = with_kept(pixels, original, keep)
     return pixels, tuple(dict.fromkeys(notes))
