@@ -14,6 +14,7 @@ from ..picture.placement import crowding_notes, place
 from ..picture.resize import resize
 from ..progress import Progress, silent
 from ..scanner.decode.camera import to_grey
+from ..scanner.decode.decoders import Read
 from ..scanner.decode.reading import codes_in
 from ..subject.faces import find_faces
 from ..subject.obstacles import find_obstacles
@@ -116,28 +117,45 @@ def _solve(
     keep: Mask | None,
     colours: Colours,
     extend: bool,
-    may_add_margin: bool = True,
 ) -> _Solved:
-    """Place the symbol, find what to protect under it, and search. `views` is a picture, or frames of an animation."""
+    """Solve `views`, a picture or frames of an animation. A tightly cropped logo is first given a margin."""
+    placement, others = placement or Placement(), codes_in(views[0])
+    may_grow = choices.target == "scanner" and extend and placement.covers and not others
+    if not (may_grow and (margin := margin_for(views[0]))):
+        return _solve_as_given(views, text, robustness, priority, choices, placement, keep, colours, extend, others)
+    (height, width), (x, y, _, _) = views[0].shape[:2], margin.sides
+    wider = [margin.around(view, margin.ground) for view in views]
+    wider_priority, wider_keep = (margin.around_mask(mask, (width, height)) for mask in (priority, keep))
+    solved = _solve_as_given(
+        wider, text, robustness, wider_priority, choices, placement, wider_keep, colours, extend, others
+    )
+    left, top, right, bottom = solved.box
+    return replace(
+        solved,
+        pixels=solved.pixels[region((x, y, x + width, y + height))].copy(),
+        box=(left - x, top - y, right - x, bottom - y),  # It reaches past the picture, so the canvas is extended to it.
+        keep=kept_area(keep),
+        notes=(*solved.notes, MARGIN_NOTE),
+        fill=as_colour(solved.pixels[0, 0]),
+    )
+
+
+def _solve_as_given(
+    views: Sequence[Pixels],
+    text: str,
+    robustness: float,
+    priority: Mask | None,
+    choices: Choices,
+    placement: Placement,
+    keep: Mask | None,
+    colours: Colours,
+    extend: bool,
+    others: list[Read],
+) -> _Solved:
+    """Place the symbol, find what to protect under it, and search. `others` are the codes already in the picture."""
     pixels, kept = views[0], kept_area(keep)
-    size, others = (pixels.shape[1], pixels.shape[0]), codes_in(pixels)
+    size = (pixels.shape[1], pixels.shape[0])
     finds_subjects = choices.target == "scanner"  # The papers' methods look for neither faces nor flat artwork.
-    placement = placement or Placement()
-    if (
-        may_add_margin
-        and finds_subjects
-        and extend
-        and placement.covers
-        and not others
-        and (margin := margin_for(pixels))
-    ):
-        wider = [margin.around(view, margin.ground) for view in views]
-        priority, keep = (margin.around_mask(mask, size) for mask in (priority, keep))
-        solved = _solve(wider, text, robustness, priority, choices, placement, keep, colours, extend, False)
-        (left, top, right, bottom), (x, y, _, _) = solved.box, margin.sides
-        box = left - x, top - y, right - x, bottom - y  # It reaches past the picture, so the canvas is extended to it.
-        pixels, fill = solved.pixels[region((x, y, x + size[0], y + size[1]))], as_colour(solved.pixels[0, 0])
-        return replace(solved, pixels=pixels.copy(), box=box, keep=kept, notes=(*solved.notes, MARGIN_NOTE), fill=fill)
     faces = [face for view in views for face in find_faces(view)] if finds_subjects else []
     priority = estimate_priority(pixels, mask=priority)
     obstacles = find_obstacles(pixels, placement, faces, [read.corners for read in others], kept)
