@@ -5,6 +5,7 @@ The nodes import only this module, `qrcore` itself, `qrcore.options` and `qrcore
 
 from .export.pdf_set import pdf_page, write_pdf_set
 from .export.printing import advice_at, measure, print_lengths
+from .export.writing import save_picture
 from .payloads import FIELDS, SECURITIES
 from .picture import Mask, Pixels
 from .picture.animation import Animation, open_animation
@@ -17,7 +18,6 @@ from .picture.files import (
     quantise,
     require_mask_fits,
     require_size,
-    save_picture,
 )
 from .picture.original import Original, open_original
 from .picture.raster import Raster

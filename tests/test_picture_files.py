@@ -11,8 +11,9 @@ from ordinary import display_p3, png_header, unusable_files
 from PIL import Image, ImageCms
 
 from qrcore import QrError
+from qrcore.export.writing import save_picture
 from qrcore.options.making import Colours
-from qrcore.picture.files import open_mask, open_picture, quantise, require_mask_fits, save_picture
+from qrcore.picture.files import open_mask, open_picture, quantise, require_mask_fits
 from qrcore.picture.original import open_original
 
 RED = Image.new("RGB", (8, 8), (200, 30, 30))
@@ -172,7 +173,7 @@ def test_a_write_that_fails_half_way_leaves_the_old_file_and_nothing_else(tmp_pa
         raise failure
 
     (tmp_path / "a.png").write_bytes(b"old")
-    monkeypatch.setattr("qrcore.picture.files.encode", half)
+    monkeypatch.setattr("qrcore.export.writing.encode", half)
     with pytest.raises(raised):
         save_picture(RED, tmp_path / "a.png")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]

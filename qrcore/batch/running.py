@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 
 from ..errors import QrError, message_of
 from ..export.printing import Length, print_lengths
+from ..export.writing import picture_format
 from ..options.batch import FORMAT, WORKERS
-from ..picture.files import picture_format, require_picture
+from ..picture.files import require_picture
 from ..progress import Progress, cancellable, part, silent
 from ..workers import in_order
 from .jobs import Job, Outcome, require_count

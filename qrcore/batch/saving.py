@@ -7,7 +7,7 @@ from PIL import Image
 from ..comparing import before_and_after
 from ..export.formats import FORMATS, output_format
 from ..export.printing import Length, print_advice
-from ..picture.files import save_picture
+from ..export.writing import save_picture
 from ..progress import Progress, part
 from ..result import Result
 from ..scanner.report.report import examine

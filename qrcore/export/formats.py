@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..picture.files import RASTER_FORMATS, picture_format
+from .writing import RASTER_FORMATS, picture_format
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,13 @@ from pathlib import Path
 import pydyf
 import pypdfium2 as pdfium
 
-from ..picture.files import replacing
 from ..picture.raster import Raster
 from ..picture.resize import within
 from ..symbol.frame import Frame, region
 from .artwork import Artwork
 from .pdf import PDFIUM_LOCK, pdf_bytes
 from .printing import MM_PER_INCH
+from .writing import replacing
 
 _POINTS_PER_MM = 72 / MM_PER_INCH
 _MOST_DPI = 600  # An office printer shows no finer detail, so more would only make the file larger.

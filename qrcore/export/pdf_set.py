@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..errors import QrError
-from ..picture.files import picture_format, replacing
 from .artwork import Artwork
 from .printing import Length
 from .saving import verified_pdf
+from .writing import picture_format, replacing
 
 
 def pdf_page(result: Artwork, width: Length | None = None) -> bytes:

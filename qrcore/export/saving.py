@@ -13,7 +13,7 @@ from ..errors import QrError
 from ..picture import Pixels
 from ..picture.animation import Animation, frames_of
 from ..picture.encoding import JPEG_QUALITY, encode, require_sides
-from ..picture.files import open_picture, replacing, require_size
+from ..picture.files import open_picture, require_size
 from ..picture.raster import Dpi, Raster
 from ..progress import Progress, silent
 from ..scanner.decode.verdict import verdict
@@ -23,6 +23,7 @@ from .frames import GIF_QUANTISERS, write_gif, write_lossless
 from .printing import MM_PER_INCH, Length, print_width
 from .restoring import restore, storable_source
 from .svg import rasterise_svg, svg_markup
+from .writing import replacing
 
 # The share of its robustness that a file must keep. A code is drawn to only just meet all of it, so any compression,
 # palette or other rasteriser could tip it under. Even at 0 the verdict is the one that `check` gives.

@@ -1,12 +1,10 @@
-"""Opening a picture as a viewer shows it, and saving one without risk to what is already on disk."""
+"""Opening a picture as a viewer shows it."""
 
 import os
-import secrets
-import shutil
 import struct
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,14 +14,15 @@ from PIL.ExifTags import Base
 
 from ..errors import QrError
 from . import Mask, Pixels
-from .encoding import encode
 from .raster import Background, ColourSpace, Raster, to_array
 
 PictureSource = str | os.PathLike[str] | Image.Image
 
 MOST_PIXELS = 80_000_000
-RASTER_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP", ".tif": "TIFF", ".tiff": "TIFF"}
-READ_SUFFIXES = (*RASTER_FORMATS, ".apng", ".jfif", ".gif", ".bmp", ".avif", ".heic", ".heif", ".svg")
+READ_SUFFIXES = (
+    *(".png", ".apng", ".jpg", ".jpeg", ".jfif", ".webp", ".tif", ".tiff"),
+    *(".gif", ".bmp", ".avif", ".heic", ".heif", ".svg"),
+)
 
 _ANIMATED_FORMATS = ("GIF", "PNG", "WEBP", "AVIF")  # The further frames of a TIFF, JPEG or HEIC are not an animation.
 _HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
@@ -207,40 +206,3 @@ def quantise(values: np.ndarray, what: str = "The picture") -> np.ndarray:
 def _require_finite(values: np.ndarray, what: str) -> None:
     if not np.isfinite(values).all():
         raise QrError(f"{what} holds NaN or infinite values. Fix the step that made it, often a VAE in half precision.")
-
-
-def picture_format(path: Path, formats: dict[str, str] = RASTER_FORMATS) -> str:
-    """The format that a file name's extension asks for."""
-    if path.suffix.lower() not in formats:
-        raise QrError(f"{str(path)!r} does not name a picture format. End it with one of: {', '.join(formats)}.")
-    return formats[path.suffix.lower()]
-
-
-def save_picture(image: Image.Image, path: Path, dpi: float | None = None) -> None:
-    """Save an RGB image that needs no verifying, such as a diagnosis. Codes are saved by `Result.save`."""
-    kind = picture_format(path)
-    with replacing(path) as temporary, temporary.open("wb") as file:
-        encode(Raster(to_array(image.convert("RGB")), dpi=(dpi, dpi) if dpi else None), file, kind)
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A temporary path to write to. It replaces `path` (following a link) only if the block ends without an error."""
-    target = Path(os.path.realpath(path))
-    temporary = target.with_name(f".{secrets.token_hex(8)}.part")
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            yield temporary
-            with temporary.open("rb+") as file:
-                os.fsync(file.fileno())  # Otherwise a power cut could leave an empty file under the final name.
-            with suppress(OSError):  # There may be no old file, or the disk may have no permissions.
-                shutil.copymode(target, temporary)
-            temporary.replace(target)
-        finally:
-            temporary.unlink(missing_ok=True)
-    except OSError as error:
-        raise QrError(
-            f"{str(path)!r} cannot be written ({error.strerror or error}). Choose a folder that you may write to "
-            "and that has room."
-        ) from None

@@ -75,7 +75,7 @@ def run(args: Namespace, progress: Progress) -> Reply:
 
 def _require_overlay(path: Path, inputs: list[Path]) -> None:
     from ...batch.outputs import Outputs
-    from ...picture.files import picture_format
+    from ...export.writing import picture_format
 
     picture_format(Outputs(inputs).claim(path))
 
@@ -106,7 +106,7 @@ def _check(request: _Request, file: Path, progress: Progress) -> Reply:
     if request.overlay and (diagnosis := report.diagnosis):
         from PIL import Image
 
-        from ...picture.files import save_picture
+        from ...export.writing import save_picture
 
         save_picture(Image.fromarray(diagnosis.overlay), Path(request.overlay))
         lines += [diagnosis.summary, f"Wrote {request.overlay}."]
