@@ -14,7 +14,7 @@ from comfy_api.latest import io, ui
 
 from ..qrcore import Code, QrError, Result
 from ..qrcore.options.export import Caption
-from ..qrcore.stages import Animation, Pixels, Progress, align, pdf_page, verdict, within, write_pdf_set
+from ..qrcore.stages import Animation, Pixels, Progress, align, verdict, within, write_pdf_set
 from .codes import Codes
 from .host import each_picture, input_file, output_file, status
 from .inputs import CATEGORY, QrSource, advanced, code_input, only_for, prefix_input
@@ -90,7 +90,7 @@ class QrSave(io.ComfyNode):
             result = _with_source(result, source, item["fps"]).with_caption(_caption(item))
             width = item["width"].strip() or None
             if item["format"] == _PDF_SET:
-                pages.append(pdf_page(result, width))
+                pages.append(result.pdf_page(width))
                 said = f"Page {len(pages)}."
             else:
                 path, file = output_file(item["filename_prefix"], len(files), result.size, f".{item['format']}")

@@ -8,6 +8,14 @@ class QrError(ValueError):
     """Input that cannot be used. The message names the cause and the remedy."""
 
 
+class Rejected(QrError):
+    """One drawing of a code does not scan as it would be handed over. A stronger one may."""
+
+    def __init__(self, message: str, found: bool = True) -> None:
+        super().__init__(message)
+        self.found = found  # False if the decoder missed the finders, which then need strengthening more than the data
+
+
 def require_choice(name: str, value: object, choices: Collection[object]) -> None:
     if value not in tuple(choices):
         raise QrError(f"{name} cannot be {value!r}. Choose one of: {', '.join(map(str, choices))}.")

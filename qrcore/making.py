@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from .export.caption import BAND, caption_band, caption_outlines
@@ -112,4 +113,6 @@ def make(
         frames, code = render_frames(animation.frames, code, look, progress=progress)
         return Result(frames[0], code, code.notes, None, original, replace(animation, frames=frames))
 
-    return Result.drawn(draw, code, part(progress, after_style, 1)).with_caption(label, extend)
+    files = (picture, priority, keep, style, font, where.mask)
+    inputs = tuple(Path(file).absolute() for file in files if isinstance(file, str | os.PathLike))
+    return replace(Result.drawn(draw, code, part(progress, after_style, 1)).with_caption(label, extend), inputs=inputs)

@@ -2,15 +2,18 @@
 
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import cast
+from typing import TypeVar
 
 from PIL import Image
 
+from .errors import Rejected
 from .export.artwork import Artwork
 from .export.caption import caption_band, caption_outlines, with_band, with_caption
+from .export.pdf_set import pdf_page
 from .export.printing import Length
 from .export.saving import Saved, save
 from .options.export import Caption
@@ -21,9 +24,14 @@ from .scanner.report.report import Report, examine
 from .symbol.code import Code
 from .symbol.frame import Box, region
 
+Written = TypeVar("Written")
 
+
+@dataclass(frozen=True, eq=False)
 class Result(Artwork):
     """A picture that real decoders have read."""
+
+    redraw: "Callable[[float], Result] | None" = field(default=None, repr=False)
 
     @classmethod
     def of(cls, rendering: Rendering, original: Original | None = None) -> "Result":
@@ -65,7 +73,23 @@ class Result(Artwork):
 
         `width` is the printed width, such as "60mm". `metadata` becomes the text chunks of a PNG.
         """
-        return save(self, Path(path), width, metadata, progress)
+        saved, was_redrawn = self._written(lambda drawn: save(drawn, Path(path), width, metadata, progress))
+        note = "The code was drawn a little more strongly, so that it scans in this format."
+        return replace(saved, notes=(*saved.notes, note)) if was_redrawn else saved
+
+    def pdf_page(self, width: Length | None = None) -> bytes:
+        """A verified one-page PDF with crop marks, for a set."""
+        return self._written(lambda drawn: pdf_page(drawn, width))[0]
+
+    def _written(self, write: Callable[["Result"], Written]) -> tuple[Written, bool]:
+        try:
+            return write(self), False
+        except Rejected:
+            for extra in (0.15, 0.4) if self.redraw else ():
+                with suppress(Rejected):
+                    stronger = self.redraw(extra)  # type: ignore[misc]
+                    return write(replace(stronger, code=replace(stronger.code, robustness=self.code.robustness))), True
+            raise
 
     def with_caption(self, caption: Caption, extend: bool = True) -> "Result":
         """The result with a line of text under the code, on every frame."""
@@ -80,4 +104,4 @@ class Result(Artwork):
         result = replace(self, pixels=captioned.pixels, code=captioned.code, rendering=captioned, animation=animation)
         if (redraw := self.redraw) is None:
             return result
-        return replace(result, redraw=lambda extra: cast(Result, redraw(extra)).with_caption(caption, extend))
+        return replace(result, redraw=lambda extra: redraw(extra).with_caption(caption, extend))

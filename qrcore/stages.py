@@ -3,7 +3,7 @@
 The nodes import only this module, `qrcore` itself, `qrcore.options` and `qrcore.diffusion`.
 """
 
-from .export.pdf_set import pdf_page, write_pdf_set
+from .export.pdf_set import write_pdf_set
 from .export.printing import advice_at, measure, print_lengths
 from .export.writing import save_picture
 from .payloads import FIELDS, SECURITIES
@@ -66,7 +66,6 @@ __all__ = [
     "open_picture",
     "opened",
     "part",
-    "pdf_page",
     "print_lengths",
     "quantise",
     "render",

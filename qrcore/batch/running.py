@@ -52,10 +52,9 @@ class _Task:
         if job.picture:
             require_picture(job.picture)  # A missing file is refused before the work's slow imports.
         result = self.work(job, part(progress, 0, _WORK_SHARE))
-        from ..export.pdf_set import pdf_page
         from .saving import save
 
-        page = pdf_page(result, self.width) if self.makes_page else None
+        page = result.pdf_page(self.width) if self.makes_page else None
         return Outcome(job, save(result, job, self.width, self.distance, part(progress, _WORK_SHARE, 1))), page
 
 

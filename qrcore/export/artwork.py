@@ -1,7 +1,7 @@
 """A finished code, with everything that the writers need to know about it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -30,8 +30,7 @@ class Artwork:
     rendering: "Rendering | None" = field(default=None, repr=False)  # the shapes for vector files
     original: Original | None = field(default=None, repr=False)  # the file whose properties are kept on saving
     animation: Animation | None = field(default=None, repr=False)
-    # Draws the same symbol again with so much more robustness, for a format in which this drawing does not scan.
-    redraw: "Callable[[float], Artwork] | None" = field(default=None, repr=False)
+    inputs: tuple[Path, ...] = field(default=(), repr=False)  # the files that it was made from, masks and fonts too
 
     @property
     def size(self) -> tuple[int, int]:

@@ -1,15 +1,13 @@
 """Saving a result. A file takes its name only after it has passed the verdict as it was written."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from PIL import Image
 
-from ..errors import QrError
+from ..errors import QrError, Rejected
 from ..picture import Pixels
 from ..picture.animation import Animation, frames_of
 from ..picture.encoding import JPEG_QUALITY, encode, require_sides
@@ -28,10 +26,7 @@ from .writing import replacing
 # The share of its robustness that a file must keep. A code is drawn to only just meet all of it, so any compression,
 # palette or other rasteriser could tip it under. Even at 0 the verdict is the one that `check` gives.
 _KEPT_ROBUSTNESS = 0.6
-_EXTRA_ROBUSTNESS = (0.15, 0.4)  # A code that its format spoils is drawn again with this much more.
 _SCREEN_DPI = 96.5  # A source with no more than this was not made for print, and its SVG is sized in pixels.
-
-Written = TypeVar("Written")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,10 +37,6 @@ class Saved:
     pixels: Pixels = field(repr=False)  # the file as a viewer shows it; of an animation, the first frame
     dpi: float | None = None
     notes: tuple[str, ...] = ()  # what the format could not keep
-
-
-class _DoesNotScan(QrError):
-    pass
 
 
 def save(
@@ -71,31 +62,15 @@ def save(
         return shown
 
     with replacing(path) as temporary:
-        shown, was_redrawn = _until_it_scans(artwork, write)
+        shown = write(artwork)
         progress(1)
     notes += _losses(artwork, source, dpi, target)
-    if was_redrawn:
-        notes.append(f"The code was drawn a little more strongly, so that it scans as {target.name}.")
     return Saved(path, shown, dpi[0] if dpi and target.dpi else None, tuple(notes))
 
 
 def verified_pdf(artwork: Artwork, width: Length | None, *, crop_marks: bool) -> bytes:
     source, dpi = storable_source(artwork, FORMATS["PDF"])[0], _dpi(artwork, width, FORMATS["PDF"])
-    return _until_it_scans(artwork, lambda drawn: _pdf(drawn, source, dpi, crop_marks)[0])[0]
-
-
-def _until_it_scans(artwork: Artwork, write: Callable[[Artwork], Written]) -> tuple[Written, bool]:
-    """What `write` gives for the artwork, or else for a stronger drawing of it, and whether that was needed."""
-    try:
-        return write(artwork), False
-    except _DoesNotScan:
-        if artwork.redraw is None:
-            raise
-        for extra in _EXTRA_ROBUSTNESS:
-            with suppress(_DoesNotScan):
-                stronger = artwork.redraw(extra)
-                return write(replace(stronger, code=replace(stronger.code, robustness=artwork.code.robustness))), True
-        raise
+    return _pdf(artwork, source, dpi, crop_marks)[0]
 
 
 def _require_writable(artwork: Artwork, path: Path, target: Format) -> None:
@@ -131,7 +106,7 @@ def _save_raster(
 
     try:
         return attempt(JPEG_QUALITY)
-    except _DoesNotScan:
+    except Rejected:
         if target.name != "JPEG":
             raise
     return attempt(100)
@@ -183,7 +158,7 @@ def _save_frames(
 
     try:
         return attempt(GIF_QUANTISERS[0])
-    except _DoesNotScan:
+    except Rejected:
         if target.name != "GIF":
             raise
     return attempt(GIF_QUANTISERS[1])
@@ -210,7 +185,7 @@ def _verified(artwork: Artwork, shown: Pixels, target: Format, what: str = "The 
     is_lossless = target.name in ("PNG", "WEBP", "TIFF") and not is_cmyk
     remedy = found.remedy if is_lossless else "Raise the robustness, or save it as .png."
     form = f"{target.name}{' in CMYK' if is_cmyk else ''}"
-    raise _DoesNotScan(f"{what} would not scan well as {form}, so nothing was saved. {found.reason} {remedy}")
+    raise Rejected(f"{what} would not scan well as {form}, so nothing was saved. {found.reason} {remedy}", found.found)
 
 
 def _losses(artwork: Artwork, source: Raster | None, dpi: Dpi, target: Format) -> list[str]:
