@@ -1,17 +1,16 @@
 """Choosing a code's ink and paper: from a photograph, from flat artwork's own colours, or as the user names them."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from PIL import ImageColor
 
 from ..errors import QrError
 from ..options.making import Colours
 from ..symbol.code import Palette
 from ..symbol.frame import Colour
 from . import LUMA, Pixels
+from .css_colours import css_colour
 from .resize import resize
 
 _LEAST_CONTRAST = 0.4  # With less luma than this between ink and paper, a print does not scan reliably.
@@ -52,13 +51,12 @@ def parse_colour(name: str, written: str | None) -> Colour | None:
     """The colour that the option `name` was given, as CSS writes it. None if it was left empty."""
     if written is None or (isinstance(written, str) and written.strip().lower() in ("", "auto")):
         return None
-    try:
-        channels = ImageColor.getrgb(_with_commas(written))
-    except (ValueError, AttributeError):
-        raise QrError(f"{name} cannot be {written!r}. Give a CSS colour, such as navy or #14284b.") from None
-    if len(channels) > 3 and channels[3] != 255:
+    colour = css_colour(written) if isinstance(written, str) else None
+    if colour is None:
+        raise QrError(f"{name} cannot be {written!r}. Give a CSS colour, such as navy or #14284b.")
+    if colour.alpha < 1:
         raise QrError(f"{name} cannot be transparent, since the code must scan on any page. Give an opaque colour.")
-    return as_colour(np.array(channels[:3]))
+    return colour.rgb
 
 
 def named_colours(colours: Colours) -> tuple[Colour | None, Colour | None]:
@@ -144,8 +142,3 @@ def _nearest_pair(ink: Colour, paper: Colour) -> tuple[Colour, Colour]:
 
 def _written(colour: Colour) -> str:
     return "#{:02x}{:02x}{:02x}".format(*colour)
-
-
-def _with_commas(written: str) -> str:
-    """Pillow reads `rgb(1, 2, 3)`, but not today's `rgb(1 2 3)` or `hsl(1deg 2% 3%)`."""
-    return re.sub(r"(?<=[\d%])(?:deg)?[\s,]+(?=\d)", ",", written.strip())
