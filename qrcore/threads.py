@@ -10,12 +10,24 @@ from threadpoolctl import ThreadpoolController
 
 _BLAS_LOCK, _OPENCV_LOG_LOCK = threading.RLock(), threading.RLock()
 
+_most_cores: int | None = None
+
 
 def cores() -> int:
-    """The number of cores that this process may use. `OMP_NUM_THREADS` lowers it, as it does for NumPy and torch."""
+    """The number of cores that this process may use. `OMP_NUM_THREADS` lowers it, by way of NumPy's threads."""
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    limit = os.environ.get("OMP_NUM_THREADS", "")
-    return max(min(int(limit), usable), 1) if limit.isdecimal() else usable
+    with _BLAS_LOCK:
+        return _most_cores or min(usable, max((pool["num_threads"] for pool in _blas().info()), default=usable))
+
+
+def limit_cores(count: int) -> None:
+    """Hold NumPy, OpenCV and our own threads to `count` cores from now on. This is for a process of our own."""
+    import cv2
+
+    global _most_cores
+    _most_cores = count
+    cv2.setNumThreads(count)
+    ThreadpoolController().limit(limits=count)
 
 
 @contextmanager
@@ -25,7 +37,7 @@ def one_blas_thread() -> Iterator[None]:
     The limit is process-wide, so callers take turns. Otherwise one would mistake another's limit for the host's own
     setting, and restore that.
     """
-    with _BLAS_LOCK, _openblas().limit(limits=1):
+    with _BLAS_LOCK, _blas().select(internal_api="openblas").limit(limits=1):
         yield
 
 
@@ -44,5 +56,7 @@ def opencv_silenced() -> Iterator[None]:
 
 
 @cache
-def _openblas() -> ThreadpoolController:
-    return ThreadpoolController().select(internal_api="openblas")
+def _blas() -> ThreadpoolController:
+    import numpy  # noqa: F401, because only libraries that are loaded are found.
+
+    return ThreadpoolController().select(user_api="blas")

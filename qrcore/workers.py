@@ -1,7 +1,4 @@
-"""Runs a task on many items, in this process or in several, and yields the results in order.
-
-This module imports nothing heavy, so a worker can limit its threads before NumPy and torch start theirs.
-"""
+"""Runs a task on many items, in this process or in several, and yields the results in order."""
 
 import multiprocessing
 import os
@@ -11,46 +8,75 @@ from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import CancelledError, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import suppress
 from ctypes import c_bool
 from multiprocessing.process import BaseProcess
 from typing import TypeVar
 
+from .errors import QrError
 from .progress import Progress, part
-from .threads import cores
+from .startup import lasting_imports
+from .threads import cores, limit_cores
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")
 
-_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 _POLL_SECONDS = 0.2  # How often `progress` is called while waiting, which is its chance to cancel.
+_CRASHED = (
+    "The process that worked on this picture ended without an answer, even when it ran alone. "
+    "It crashed, or the system stopped it. Try a smaller picture, or save it again in another format."
+)
+_CANNOT_START = (
+    "Worker processes cannot start. Use one worker. In Python, more need the work to be a function at the top level "
+    'of a module, and the call to be under `if __name__ == "__main__":`.'
+)
 
-_stopping = c_bool()  # In a worker, this is replaced by a flag that the parent can set.
+_stopping: c_bool | None = None  # In a worker, a flag that the parent can set.
+
+
+def is_worker() -> bool:
+    return _stopping is not None
 
 
 def in_order(
-    task: Callable[[Item, Progress], Done], items: Sequence[Item], workers: int, progress: Progress
+    task: Callable[[Item, Progress], Done],
+    items: Sequence[Item],
+    workers: int,
+    progress: Progress,
+    failed: Callable[[Item, Exception], Done],
+    uses_torch: bool = False,
 ) -> Generator[Done, None, None]:
-    """The result of `task` for each item. With several `workers`, the task, items and results must be picklable."""
-    finished = 0
-    if workers > 1:
-        # The system kills a worker when memory runs out. The remaining items are then taken one at a time.
-        with suppress(BrokenProcessPool):
-            for result in _in_processes(task, items, workers, progress):
-                finished += 1
-                yield result
-    for index in range(finished, len(items)):
-        yield task(items[index], part(progress, index / len(items), (index + 1) / len(items)))
+    """The result of `task` for each item. With several `workers`, the task, items and results must be picklable.
+
+    A worker that dies does not say why, or on which item. The remaining items then go to a single worker, and
+    `failed` gives the result for any on which that one dies too.
+    """
+    if workers <= 1:
+        for index, item in enumerate(items):
+            yield task(item, part(progress, index / len(items), (index + 1) / len(items)))
+    else:
+        waiting = deque(items)
+        while waiting:
+            rest = part(progress, 1 - len(waiting) / len(items), 1)
+            try:
+                for result in _in_processes(task, list(waiting), workers, rest, uses_torch):
+                    waiting.popleft()
+                    yield result
+            except BrokenProcessPool:
+                if workers == 1:
+                    yield failed(waiting.popleft(), QrError(_CRASHED))
+                workers = 1
     progress(1)
 
 
 def _in_processes(
-    task: Callable[[Item, Progress], Done], items: Sequence[Item], workers: int, progress: Progress
+    task: Callable[[Item, Progress], Done], items: Sequence[Item], workers: int, progress: Progress, uses_torch: bool
 ) -> Generator[Done, None, None]:
     context = multiprocessing.get_context("spawn")  # Forking is not safe once torch or OpenCV has started threads.
     stopping = context.RawValue(c_bool)
-    pool = ProcessPoolExecutor(workers, context, _start_worker, (stopping, max(cores() // workers, 1)))
+    pool = ProcessPoolExecutor(workers, context, _start_worker, (stopping, max(cores() // workers, 1), uses_torch))
     try:
+        if workers == 1 and pool.submit(callable, task).exception():  # It died before it was given any item.
+            raise QrError(_CANNOT_START)
         futures = deque(pool.submit(task, item, _stop_if_asked) for item in items)
         while futures:
             progress(1 - len(futures) / len(items))
@@ -62,13 +88,17 @@ def _in_processes(
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(stopping: c_bool, threads: int) -> None:
+def _start_worker(stopping: c_bool, share: int, uses_torch: bool) -> None:
     global _stopping
     _stopping = stopping
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and the parent deals with it.
-    os.environ.update(dict.fromkeys(_THREAD_LIMITS, str(threads)))
-    os.environ["CUDA_VISIBLE_DEVICES"] = "-1"  # Each worker would take hundreds of megabytes of the GPU's memory.
     threading.Thread(target=_exit_with, args=(multiprocessing.parent_process(),), daemon=True).start()
+    if uses_torch:
+        with lasting_imports():
+            import torch
+
+        torch.set_num_threads(share)
+    limit_cores(share)
 
 
 def _exit_with(parent: BaseProcess) -> None:
@@ -78,5 +108,5 @@ def _exit_with(parent: BaseProcess) -> None:
 
 
 def _stop_if_asked(done: float) -> None:
-    if _stopping.value:
+    if _stopping is not None and _stopping.value:
         raise CancelledError

@@ -240,3 +240,38 @@ def test_a_folder_or_a_pattern_stands_for_its_pictures(here, named):
     assert [row["picture"] for row in reply["results"]] == ["in/a.png", "in/b.png"]
     assert reply["skipped"] == ["in/art.psd"] * (named == "in")
     assert ("in/art.psd" in cli("check", named).out) == (named == "in")
+
+
+def test_a_batch_replaces_an_unrelated_file_only_when_told_to(here):
+    before = saved(photo(), Path("anna.jpg")).read_bytes()
+    Path("jobs.csv").write_text(f"url,output,Team\n{URL},anna.jpg,Sales\n")
+    ran = cli("make", here, "--csv", "jobs.csv")
+    assert (ran.status, Path("anna.jpg").read_bytes()) == (2, before)
+    assert "--overwrite" in ran.err
+    assert "ignored: 'Team'" in ran.out
+    status, reply = cli_json("make", here, "--csv", "jobs.csv", "--overwrite")
+    assert (status, texts(Image.open("anna.jpg")), reply["ignored_columns"]) == (0, [URL], ["Team"])
+
+
+@pytest.mark.parametrize("format", ["png", "jpg", "gif", "svg", "pdf"])
+def test_a_batch_replaces_its_earlier_codes_whatever_their_text(here, result, format):
+    for text in (URL, "another text"):
+        [outcome] = run([Job(here, text)], lambda *_: result, format=format, pdf="all.pdf", width="20mm")
+        assert outcome.error is None
+
+
+def test_a_small_code_is_replaced_only_by_the_same_text(here, result):
+    scene = Image.new("RGB", (3 * result.image.width,) * 2, "grey")
+    scene.paste(result.image)
+    saved(scene, Path("a.png"))
+    assert "--overwrite" in str(run([Job(here, "another text", Path("a.png"))], lambda *_: result)[0].error)
+    assert run([Job(here, URL, Path("a.png"))], lambda *_: result)[0].ok
+
+
+@pytest.mark.parametrize("name", ["all.pdf", "café-qr.png", "café-qr-compare.png"])
+def test_a_file_that_cannot_be_read_is_kept(here, result, name):
+    Path(name).write_text("notes")
+    with pytest.raises(QrError, match="overwrite=True"):
+        raise run([Job(here, URL)], lambda *_: result, pdf="all.pdf", compare=True)[0].error
+    assert Path(name).read_text() == "notes"
+    assert run([Job(here, URL)], lambda *_: result, pdf="all.pdf", compare=True, overwrite=True)[0].ok

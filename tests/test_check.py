@@ -23,7 +23,7 @@ from qrcore.scanner.decode.reading import blur_finders, codes_in
 from qrcore.scanner.decode.shots import PAPER_SHOTS, SCREEN_SHOTS, VERDICT_SHOTS
 from qrcore.scanner.decode.verdict import verdict_at
 from qrcore.scanner.report.wording import describe
-from qrcore.threads import cores, one_blas_thread
+from qrcore.threads import one_blas_thread
 
 OTHER = "https://example.com/map"
 
@@ -297,4 +297,5 @@ def test_threads_leave_opencvs_log_level_as_it_was_and_it_prints_nothing(capfd):
 
 def test_omp_num_threads_limits_the_cores(monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    assert cores() == 1
+    script = "from qrcore.threads import cores; print(cores())"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "1"

@@ -21,7 +21,7 @@ from qrcore.cli import options, terminal
 from qrcore.cli.commands import dream as dream_command
 from qrcore.cli.commands import make as make_command
 from qrcore.cli.commands import repair as repair_command
-from qrcore.cli.startup import lasting_imports
+from qrcore.startup import lasting_imports
 
 
 @pytest.fixture(autouse=True)

@@ -21,6 +21,8 @@ SAVED_AS = {
     "Unicode text": SEMICOLONS.replace("; ", "@").replace(";", "\t").replace("@", "; ").encode("utf-16"),
     "title and empty rows": "Spring codes,,\n,,\n" + TABLE.replace("a.png\n", "a.png\n,,\n\n") + ",,\n",
     "other headings": TABLE.replace("picture,text,output", "Image,URL ,OUT"),
+    "longer headings": TABLE.replace("picture,text,output", "Picture file,QR text,File name"),
+    "plural headings": TABLE.replace("picture,text,output", "file_names,URLs,Output files"),
     "no headings": TABLE.partition("\n")[2],
     "a title and no headings": "Spring codes\n" + SEMICOLONS.partition("\n")[2],
     "a title that is a heading": "Link\nSource,https://example.com\n" + TABLE,
@@ -50,6 +52,7 @@ def jobs_of(tmp_path, content, **options):
     return read_jobs(path, **options)
 
 
+@pytest.mark.filterwarnings("ignore:These columns")
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_every_form_gives_the_same_jobs(tmp_path, form):
     found = [(job.picture, job.text, job.output, job.problem) for job in jobs_of(tmp_path, SAVED_AS[form])]
@@ -158,6 +161,8 @@ def test_rows_above_a_word_that_spells_a_heading_never_vanish(tmp_path, content)
     ("content", "texts"),
     [
         ("Spring\nurl\nhttps://a.org\nurl\nhttps://b.org\n", ["https://a.org", "https://b.org"]),
+        ("text\nWIFI:S:Cafe;P:a;;\nHello; world\n", ["WIFI:S:Cafe;P:a;;", "Hello; world"]),
+        ("Links\nurl\nhttps://a.org\n", ["https://a.org"]),
         ("Spring\n\ntext\nhello\nbye\n", ["hello", "bye"]),
         ("https://a.org/1.png\n\nhttps://b.org/?at=1\n", ["https://a.org/1.png", "https://b.org/?at=1"]),
     ],
@@ -177,3 +182,92 @@ def test_a_word_that_repeats_the_only_heading_does_not_vanish(tmp_path):
     _, repeat, _ = jobs_of(tmp_path, "text\naudio\ntext\nvideo\n", picture=Path("owl.png"))
     assert "repeats the heading" in repeat.problem
     assert jobs_of(tmp_path, "link\naudio\ntext\n", picture=Path("owl.png"))[1].text == "text"
+
+
+@pytest.mark.parametrize(
+    ("separator", "text"),
+    [
+        (",", "https://maps.example.com/?q=48.85,2.35"),
+        (",", "https://maps.example.com/@-33.86,-151.2,17z"),
+        (",", "https://maps.example.com/?q=48.85,48.8"),
+        (",", "https://example.com/?q=Paris,France&zoom=3"),
+        (",", "https://example.com/?q=Paris,+France"),
+        (",", "https://example.com/wiki/Paris,_Texas"),
+        (",", "geo:48,2"),
+        (",", "geo:2.35,2.35"),
+        (",", "geo:48.85, 2.35"),
+        (",", "mailto:ada@example.com,bob@example.com"),
+        (",", "WIFI:T:WPA;S:Cafe;P:secret,secret;;"),
+        (",", "WIFI:T:WPA;P:secret;S:Cafe\\, bar;;"),
+        (",", "WIFI:S:Cafe;P:secret\\;,secret;;"),
+        (",", "MECARD:N:Doe,John;;"),
+        (";", "https://example.com/page;session=1"),
+        (";", "geo:48.85,2.35;u=35"),
+        (";", "WIFI:S:Cafe;P:secret;;"),
+        (";", "wifi:P:secret;S:Cafe;;"),
+        (";", "WIFI:S:Cafe;;"),
+    ],
+)
+@pytest.mark.parametrize("following", ["caption", "output", "notes"])
+@pytest.mark.filterwarnings("ignore:These columns")
+def test_a_text_that_the_next_cell_completes_needs_quotes(tmp_path, separator, text, following):
+    table = f'url{separator}{following}\n{text}\n"{text}"{separator}a\n'
+    cut, quoted = jobs_of(tmp_path, table, picture=Path("owl.png"))
+    assert "Put quotes around" in cut.problem
+    assert "secret" not in repr(cut)
+    assert (quoted.text, quoted.problem) == (text, None)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "https://example.com/table/7,7",
+        "https://example.com/?table=7,7",
+        "https://example.com/?id=1041,12",
+        "https://example.com/room/2.1,2.1",
+        "https://example.com/room/2.1,2.1.png",
+        "https://example.com/wine,4.50",
+        "https://example.com/?page=faq,Q&A",
+        "https://example.com/menu,https://example.com/?menu=1",
+        "https://example.com/call,+4420794600",
+        '"https://example.com/?price=4.50",3.99',
+        "mailto:ada@example.com,ada@example.com",
+        "tel:+4420794600,Call us",
+        "WIFI:T:WPA;S:Cafe;P:secret;;,Guest Wi-Fi",
+        "WIFI:T:WPA;S:Cafe;P:secret,",
+        "WiFi: ask at the bar,Guests",
+        "Version 1.2,3.4",
+    ],
+)
+def test_an_ordinary_row_needs_no_quotes(tmp_path, row):
+    [job] = jobs_of(tmp_path, f"url,caption\n{row}\n", picture=Path("owl.png"))
+    assert (job.text, job.problem) == (row.partition(",")[0].strip('"'), None)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "WIFI:T:WPA;S:Cafe;P:secret;;\n",
+        "Cafe,WIFI:T:WPA;S:Cafe;P:secret;;\n",
+        "Cafe;WIFI:T:WPA;S:Cafe;P:secret;;\n",
+        "a.png;WIFI:S:Cafe;P:secret;;\n",
+        "text,output\nCafe,WIFI:S:Cafe;P:secret;;\n",
+        "text,picture\nCafe,WIFI:S:Cafe;P:secret;;\n",
+        "text,output\nCafe,https://ada:secret@example.com\n",
+        "text;caption;output\nCafe;WIFI:S:Cafe;P:secret;;\n",
+    ],
+)
+def test_a_password_in_the_wrong_place_is_not_shown(tmp_path, table):
+    try:
+        [job] = jobs_of(tmp_path, table, picture=Path("owl.png"))
+    except QrError as error:
+        assert "secret" not in str(error)
+    else:
+        assert job.problem and "secret" not in repr(job)
+
+
+def test_columns_that_are_ignored_are_named(tmp_path):
+    table = ",URL,Captions,File name,Photo credit,\n0,https://example.com,Menu,menu,Ada,\n"
+    with pytest.warns(UserWarning, match=r"ignored: 'column 1', 'Photo credit'\."):
+        [job] = jobs_of(tmp_path, table, picture=Path("owl.png"))
+    assert job == Job(Path("owl.png"), "https://example.com", Path("menu"), 2, caption="Menu")

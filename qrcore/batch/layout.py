@@ -1,60 +1,31 @@
-"""Splits a CSV file into rows, and works out its separator and what each column holds."""
+"""Works out a table's separator, what each column holds, and which rows are jobs."""
 
-import csv
-import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 
 from ..errors import QrError
-from ..picture.files import is_picture_name
-from ..symbol.stream import is_blank, is_url
+from .rows import Row, is_payload, names_picture, rows_of
 
-HEADINGS = {
-    "picture": ("picture", "image", "photo", "input"),
-    "text": ("text", "url", "link"),
-    "output": ("output", "out"),
-    "caption": ("caption",),
+# Each column's headings, which are compared without case, spaces, hyphens and the like.
+_HEADINGS = {
+    "picture": "(picture|image|photo|input)s?(file)?(name|path)?s?",
+    "text": "(qr|qrcode)?(text|url|link)s?",
+    "output": "(output|out)s?(file)?(name|path)?s?",
+    "caption": "captions?(text)?",
+    "file": "file(name|path)?s?",  # It is the picture if that is still needed, and otherwise the output.
 }
-"""The headings that each column may have."""
-
-_ORDER_WITHOUT_HEADINGS = ("picture", "text", "output")
 _SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n])"?[,;\t|]*(?:\r\n|\r|\n|$)', re.IGNORECASE)  # Excel's convention
-_TOP_ROWS, _TOP_CHARACTERS = 20, 1 << 16  # The headings are looked for in this much of the table.
-_MOST_HEADINGS_SHOWN = 12
-
-
-@dataclass(frozen=True)
-class Row:
-    number: int  # As a spreadsheet shows it.
-    cells: list[str]
-    has_stray_quote: bool = False
-
-    @property
-    def filled(self) -> list[str]:
-        """The cells that are not blank."""
-        return [cell.strip() for cell in self.cells if not is_blank(cell)]
-
-    @property
-    def has_data(self) -> bool:
-        """Whether a cell is a link or a picture's name, which a heading never is."""
-        return any(is_url(cell) or names_picture(cell) for cell in self.filled)
-
-    def cell(self, index: int | None) -> str | None:
-        """None if there is no such cell, or if it is blank."""
-        return None if index is None or index >= len(self.cells) or is_blank(self.cells[index]) else self.cells[index]
+_TOP_ROWS, _TOP_CHARACTERS = 20, 1 << 16  # The layout is worked out from this much of the table.
 
 
 @dataclass(frozen=True)
 class Layout:
     separator: str
     columns: dict[str, int]  # The position of each known column.
-    first_row: int  # The number of the first row that is a job.
-    headings: Row | None
-    spaced: bool  # Whether a space follows every separator, as in a table typed by hand.
+    headings: Row | None = None
 
     @property
     def width(self) -> int:
@@ -69,122 +40,95 @@ def split_table(content: str, needed: set[str], name: str) -> tuple[Layout, Iter
     separators = _SEPARATORS
     if declared := _SEPARATOR_LINE.match(content):
         separators, content = declared[1], content[declared.end() :]
-    tops = {mark: list(islice(_rows(content[:_TOP_CHARACTERS], mark), _TOP_ROWS)) for mark in separators}
-    layout = _with_headings(tops, needed, name) or _without_headings(tops, needed, name)
-    rows = (row for row in _rows(content, layout.separator, layout.spaced) if row.number >= layout.first_row)
-    # Tables that were joined end to end repeat their headings. In a list of plain words, a repeat may be a job.
-    skips_repeats = layout.headings is None or not _heads_plain_words(layout.headings, tops[layout.separator])
-    return layout, (
-        row
-        for row in rows
-        if row.has_stray_quote or (row.filled and not (skips_repeats and layout.repeats_headings(row)))
+    tops = {mark: list(islice(rows_of(content[:_TOP_CHARACTERS], mark), _TOP_ROWS)) for mark in separators}
+    separator = max(tops, key=lambda mark: _evidence(tops[mark]))
+    top = tops[separator]
+    first = max(top, key=_as_headings, default=None)
+    if first and _known(first):
+        layout, start = Layout(separator, _columns(first, needed, name), first), first.number + 1
+        is_word_list = len(layout.columns) == 1 and not all(
+            row.has_data or layout.repeats_headings(row) for row in top if row.number >= start
+        )
+        _require_only_titles_above(first, top, layout, is_word_list, name)
+    else:
+        first, columns = _without_headings(top, needed, name)
+        layout, start, is_word_list = Layout(separator, columns), first.number, False
+    spaced = any(cell.startswith(" ") for cell in first.cells[1:])
+    # Tables that were joined end to end repeat their headings. In a list of words, a repeat may be a job.
+    keeps_repeats = is_word_list and len(first.filled) == 1
+    rows = (row for row in rows_of(content, separator, spaced) if row.number >= start)
+    return layout, (row for row in rows if keeps_repeats or not layout.repeats_headings(row))
+
+
+def _evidence(top: list[Row]) -> tuple[int, ...]:
+    """The right separator shows the most headings, or else splits off the most pictures, or else the most cells."""
+    if headings := max((len(_known(row)) for row in top), default=0):
+        return (headings,)
+    return (
+        0,
+        sum(names_picture(row.cell(0)) and len(row.cells) > 1 for row in top),
+        sum(names_picture(row.cell(0)) and not is_payload(row.cell(0)) for row in top),
+        sum(len(row.cells) for row in top),
     )
 
 
-def names_picture(cell: str | None) -> bool:
-    return cell is not None and is_picture_name(Path(cell.strip().strip('"')))
+def _as_headings(row: Row) -> tuple[int, ...]:
+    """Higher for a row that is more likely the headings. A lone plural, such as Links, may be a title above them."""
+    return len(_known(row)), len(row.filled) > 1 or not row.cell(0).strip().lower().endswith("s")
 
 
-def _rows(content: str, separator: str, spaced: bool = False) -> Iterator[Row]:
-    lines, start, number = io.StringIO(content, newline="").readlines(), 0, 0
-    while start < len(lines):
-        number += 1
-        rest = (lines[index] for index in range(start, len(lines)))
-        reader = csv.reader(rest, delimiter=separator, skipinitialspace=spaced, strict=True)
-        try:
-            yield Row(number, next(reader))
-            start += reader.line_num
-        except csv.Error:  # An unclosed quote would swallow the rows after it, so only its own line is given up.
-            yield Row(number, [], has_stray_quote=True)
-            start += 1
+def _known(row: Row) -> dict[str, list[int]]:
+    """For each column that the row has a heading for, the positions of those headings."""
+    words = [] if row.has_data else [re.sub(r'[\s_".:-]', "", cell.casefold()) for cell in row.cells]
+    found = {
+        column: [at for at, word in enumerate(words) if re.fullmatch(heading, word)]
+        for column, heading in _HEADINGS.items()
+    }
+    return {column: positions for column, positions in found.items() if positions}
 
 
-def _with_headings(tops: dict[str, list[Row]], needed: set[str], name: str) -> Layout | None:
-    """Uses the separator and row that give the most known headings. None if no row has any."""
-    candidates = [(mark, row) for mark, rows in tops.items() for row in rows if _known(row) and not row.has_data]
-    if not candidates:
-        return None
-    separator, headings = max(candidates, key=lambda candidate: len(_known(candidate[1])))
+def _columns(headings: Row, needed: set[str], name: str) -> dict[str, int]:
     known = _known(headings)
+    if files := known.pop("file", None):
+        known.setdefault("picture" if "picture" in needed - set(known) else "output", files)
     for column, positions in known.items():
         if len(positions) > 1:
             both = " and ".join(repr(headings.cells[position].strip()) for position in positions)
             hint = ", or call it caption to print it under the code" if column == "text" else ""
             raise QrError(f"{name} has the columns {both}, and only one can be the {column}. Rename the other{hint}.")
-    columns = {column: position for column, [position] in known.items()}
-    if missing := needed - set(columns):
+    if missing := needed - set(known):
         column = min(missing)
         raise QrError(
             f"{name} has no column headed {column}: its headings are {_listed(headings)}. "
             f"Rename one of them to {column}, or give one {column} for all rows."
         )
-    above = tops[separator][: headings.number - 1]
-    # Above a list of plain words, only an empty row tells a title from one of those words.
-    is_ambiguous = _heads_plain_words(headings, tops[separator]) and all(row.filled for row in above[-1:])
-    for row in above:
-        if _is_job(row, headings, columns) or (is_ambiguous and row.filled):
+    return {column: position for column, [position] in known.items()}
+
+
+def _require_only_titles_above(headings: Row, top: list[Row], layout: Layout, is_word_list: bool, name: str) -> None:
+    """In a list of words, the heading may be just one of them, so a title must be narrower or stand apart."""
+    for row in top[: top.index(headings)]:
+        has_data = names_picture(row.cell(layout.columns["picture"])) if "picture" in layout.columns else row.has_data
+        is_like_headings = row.number == headings.number - 1 and len(row.filled) >= len(headings.filled)
+        if has_data or (is_word_list and is_like_headings):
             raise QrError(
                 f"Row {row.number} of {name} looks like a job, but the headings are below it, in row "
                 f"{headings.number}. Put the headings in the first row."
             )
-    return Layout(separator, columns, headings.number + 1, headings, _is_spaced(headings))
 
 
-def _without_headings(tops: dict[str, list[Row]], needed: set[str], name: str) -> Layout:
-    """A table with no headings is a list of links, or has pictures in its first column and only titles above them."""
-    if needed == {"text"} and _is_list_of_links(tops):
-        return Layout(next(iter(tops)), {"text": 0}, 1, None, spaced=False)
-    columns = {column: position for position, column in enumerate(_ORDER_WITHOUT_HEADINGS)}
-    found = [(mark, row) for mark, rows in tops.items() for row in rows if names_picture(row.cell(0))]
-    # With the wrong separator a whole line is one cell, which can end in .png too. So a real split is preferred.
-    found.sort(key=lambda candidate: (len(candidate[1].cells) == 1, candidate[1].number))
-    separator = found[0][0] if found else max(tops, key=lambda mark: sum(len(row.cells) for row in tops[mark]))
-    rows = [row for row in tops[separator] if row.filled]
-    first = next((row for row in rows if not _is_title(row)), rows[0] if rows else None)
+def _without_headings(top: list[Row], needed: set[str], name: str) -> tuple[Row, dict[str, int]]:
+    """The first job and the columns of a bare list of links, or of a table with pictures in its first column."""
+    if top and needed == {"text"} and all(len(row.cells) == 1 and is_payload(row.cells[0]) for row in top):
+        return top[0], {"text": 0}
+    first = next((row for row in top if row.has_data or row.filled != [row.cell(0).strip()]), None)  # Skips titles.
     remedy = "In the first row, write text above what the codes should hold, and picture above any pictures."
-    if first and not first.has_data and (len(first.filled) > 1 or not found):
+    if first and first.filled and not first.has_data:
         raise QrError(f"None of the headings of {name} is known: {_listed(first)}. {remedy}")
-    if not first or not found:
-        raise QrError(f"{name} has no headings. {remedy}")
-    unreadable = (row.number for row in tops[separator] if row.has_stray_quote)
-    return Layout(separator, columns, min([first.number, *unreadable]), None, _is_spaced(first))
-
-
-def _is_list_of_links(tops: dict[str, list[Row]]) -> bool:
-    """Whether every row is one link, whichever the separator. A link with a comma in it might be two cells."""
-    filled = [row for rows in tops.values() for row in rows if row.filled]
-    return bool(filled) and all(len(row.cells) == 1 and is_url(row.cells[0]) for row in filled)
-
-
-def _heads_plain_words(headings: Row, rows: list[Row]) -> bool:
-    """Whether a single heading has texts under it that look as a title or a heading does."""
-    below = (row for row in rows[headings.number :] if row.filled not in ([], headings.filled))
-    return len(headings.filled) == 1 and any(not row.has_data for row in below)
-
-
-def _known(row: Row) -> dict[str, list[int]]:
-    """For each column that the row has a heading for, the positions of those headings."""
-    words = [cell.strip().strip('"').casefold() for cell in row.cells]
-    found = {column: [at for at, word in enumerate(words) if word in known] for column, known in HEADINGS.items()}
-    return {column: positions for column, positions in found.items() if positions}
-
-
-def _is_job(row: Row, headings: Row, columns: dict[str, int]) -> bool:
-    """Tells a job from a title or a note above the headings."""
-    if len(columns) == 1 and len(row.filled) >= len(headings.filled) > 1:
-        return True  # One word such as "link" is too little evidence that the rows above it are not jobs.
-    if "picture" not in columns:
-        return row.has_data
-    return names_picture(row.cell(columns["picture"])) and (len(row.filled) > 1 or len(columns) == 1)
-
-
-def _is_title(row: Row) -> bool:
-    return len(row.filled) == 1 and row.cell(0) is not None and not row.has_data
-
-
-def _is_spaced(row: Row) -> bool:
-    return any(cell.startswith(" ") for cell in row.cells[1:])
+    if not first or not any(names_picture(row.cell(0)) for row in top):
+        raise QrError(f"{name} has no headings that are known. {remedy}")
+    return first, {"picture": 0, "text": 1, "output": 2}
 
 
 def _listed(row: Row) -> str:
-    return ", ".join(repr(cell[:40]) for cell in row.filled[:_MOST_HEADINGS_SHOWN])
+    return ", ".join(repr(cell[:40]) for cell in row.filled[:12])

@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING
 from ..errors import QrError, message_of
 from ..export.printing import Length, print_lengths
 from ..export.writing import picture_format
-from ..options.batch import FORMAT, WORKERS
+from ..options.batch import FORMAT, OVERWRITE, WORKERS
 from ..picture.files import require_picture
 from ..progress import Progress, cancellable, part, silent
 from ..workers import in_order
+from .earlier import require_replaceable
 from .jobs import Job, Outcome, require_count
 from .naming import Naming, with_outputs
 from .outputs import Outputs
@@ -36,6 +37,7 @@ class _Task:
     width: Length | None
     distance: Length | None
     makes_page: bool
+    overwrite: bool
     keeps_traceback: bool  # In a batch, tracebacks would hold every failed job's pictures in memory.
 
     def __call__(self, job: Job, progress: Progress) -> tuple[Outcome, bytes | None]:
@@ -43,7 +45,7 @@ class _Task:
         try:
             return self._finish(job, progress)
         except Exception as error:  # Whatever went wrong with this picture, the others are still wanted.
-            return Outcome(job, error=error if self.keeps_traceback else QrError(message_of(error))), None
+            return _failed(job, error if self.keeps_traceback else QrError(message_of(error)))
 
     def _finish(self, job: Job, progress: Progress) -> tuple[Outcome, bytes | None]:
         progress(0)
@@ -51,11 +53,19 @@ class _Task:
             raise QrError(job.problem)
         if job.picture:
             require_picture(job.picture)  # A missing file is refused before the work's slow imports.
+        # A comparison is replaced together with its output, so the first of them that exists decides.
+        existing = next((path for path in (job.output, job.comparison) if path and path.exists()), None)
+        if existing and not self.overwrite:
+            require_replaceable(existing, [job.text])
         result = self.work(job, part(progress, 0, _WORK_SHARE))
         from .saving import save
 
         page = result.pdf_page(self.width) if self.makes_page else None
         return Outcome(job, save(result, job, self.width, self.distance, part(progress, _WORK_SHARE, 1))), page
+
+
+def _failed(job: Job, error: Exception) -> tuple[Outcome, bytes | None]:
+    return Outcome(job, error=error), None
 
 
 def run(
@@ -67,6 +77,7 @@ def run(
     tag: str = "-qr",
     format: str | None = None,
     compare: bool = False,
+    overwrite: bool = False,
     inputs: Iterable[Path] = (),
     width: Length | None = None,
     distance: Length | None = None,
@@ -75,25 +86,32 @@ def run(
 ) -> list[Outcome]:
     """Do `work` on each job. Save each result in `folder`, as a page of one `pdf`, or both, at the printed `width`.
 
-    A job with no output is named after its picture, with `tag` added. `inputs` are further files that no output may
-    overwrite. `workers` is the number of processes, or None to choose it. With more than one, `work` must be picklable.
+    A job with no output is named after its picture, with `tag` added. Only earlier codes are replaced, unless
+    `overwrite` is set, and never a job's picture or one of the further `inputs`. `workers` is the number of processes,
+    or None to choose it. With more than one, `work` must be picklable.
     """
     require_count(len(jobs))
     FORMAT.check(format)
     WORKERS.check(workers)
+    OVERWRITE.check(overwrite)
     print_lengths(width, distance)
     outputs = Outputs([*inputs, *dict.fromkeys(job.picture for job in jobs if job.picture)])
     if pdf is not None:
         picture_format(outputs.claim(Path(pdf)), {".pdf": "PDF"})
+        if not overwrite:
+            require_replaceable(Path(pdf), [job.text for job in jobs])
     if folder is not None:
         planned = with_outputs(jobs, Naming(Path(folder), tag, format, compare), outputs)
     elif pdf is None or format or compare:
         raise QrError("There is no folder to write separate files to. Name one, or ask only for a PDF.")
     else:
         planned = [replace(job, output=None) for job in jobs]
-    task = _Task(work, width, distance, makes_page=pdf is not None, keeps_traceback=len(jobs) == 1)
+    task = _Task(work, width, distance, makes_page=pdf is not None, overwrite=overwrite, keeps_traceback=len(jobs) == 1)
     processes = min(workers or worker_count([job.picture for job in planned if not job.problem]), len(jobs))
-    with cancellable(progress) as report, closing(in_order(task, planned, processes, report)) as finished:
+    with (
+        cancellable(progress) as report,
+        closing(in_order(task, planned, processes, report, _failed, uses_torch=True)) as finished,
+    ):
         return [outcome for outcome, _ in finished] if pdf is None else _into_pdf(finished, pdf)
 
 

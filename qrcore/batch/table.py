@@ -2,15 +2,20 @@
 
 import codecs
 import os
+import warnings
+from collections.abc import Collection
 from pathlib import Path
 
 from ..errors import QrError
-from ..symbol.stream import is_blank, is_url
+from ..symbol.stream import is_blank
 from .jobs import Job, require_count
-from .layout import Layout, Row, names_picture, split_table
+from .layout import Layout, split_table
+from .rows import Row, as_path, is_payload, names_picture
 from .spoiled import remedy_if_spoiled
+from .unquoted import has_cut_text
 
 _MOST_BYTES = 32 << 20
+_FILE_COLUMNS = ("picture", "output")
 
 
 def read_jobs(
@@ -23,29 +28,57 @@ def read_jobs(
 ) -> list[Job]:
     """A job for each row. Pictures are relative to the table, and outputs to the folder that is given to `run`.
 
-    `picture` and `text` are used for the rows that have none. A bad row becomes a job with a `problem`.
+    `picture` and `text` are used for the rows that have none. A bad row becomes a job with a `problem`. A warning
+    names any columns that are ignored.
     """
-    path, text = Path(path), None if text is None or is_blank(text) else text
+    jobs, ignored = read_table(Path(path), picture, text, needs_text, encoding)
+    if ignored:
+        warnings.warn(ignored_note(ignored), stacklevel=2)
+    return jobs
+
+
+def read_table(
+    path: Path, picture: Path | None, text: str | None, needs_text: bool, encoding: str | None, captions: bool = True
+) -> tuple[list[Job], list[str]]:
+    """The jobs, and the columns that are ignored. Without `captions`, their column is one of those."""
+    text = None if text is None or is_blank(text) else text
     needed = {column for column, needs in (("picture", not picture), ("text", needs_text and not text)) if needs}
     layout, rows = split_table(_read(path, encoding), needed, repr(str(path)))
-    jobs = []
+    columns = {column: index for column, index in layout.columns.items() if captions or column != "caption"}
+    jobs, filled = [], set()
     for row in rows:
-        cells = {column: cell for column, index in layout.columns.items() if (cell := row.cell(index))}
-        problem = _split_problem(row, layout) or _cell_problem(cells, needed, layout, path.parent)
+        cells = {column: cell for column, index in columns.items() if (cell := row.cell(index))}
+        split = _split_problem(row, layout)
+        problem = split or _cell_problem(cells, needed, layout, path.parent)
+        if split or any(is_payload(cells.get(column, "")) for column in _FILE_COLUMNS):
+            # The cells are in the wrong columns, where a password might be shown. Only a picture's name is kept.
+            cells = {"picture": name} if names_picture(name := cells.get("picture", "")) else {}
         jobs.append(
             Job(
-                path.parent / _path(cells["picture"]) if "picture" in cells else picture,
+                path.parent / as_path(cells["picture"]) if "picture" in cells else picture,
                 cells.get("text", text),
-                _path(cells["output"]) if "output" in cells else None,
+                as_path(cells["output"]) if "output" in cells else None,
                 row.number,
                 problem,
                 cells.get("caption", "").strip() or None,
             )
         )
         require_count(len(jobs))
+        filled |= {index for index in range(min(layout.width, len(row.cells))) if row.cell(index)}
     if not jobs:
         raise QrError(f"{str(path)!r} has no rows under its headings. Add a row for each code.")
-    return jobs
+    headings = layout.headings.cells if layout.headings else []
+    unused = (
+        at for at, heading in enumerate(headings) if at not in columns.values() and (heading.strip() or at in filled)
+    )
+    return jobs, [headings[at].strip() or f"column {at + 1}" for at in unused]
+
+
+def ignored_note(columns: Collection[str]) -> str:
+    return (
+        f"These columns of the table are ignored: {', '.join(map(repr, columns))}. "
+        "The known headings are picture, text, output and, for make, caption."
+    )
 
 
 def _read(path: Path, encoding: str | None) -> str:
@@ -69,13 +102,8 @@ def _read(path: Path, encoding: str | None) -> str:
         raise QrError(f"{encoding!r} is not an encoding. Give one such as utf-8, cp1252 or shift_jis.") from None
 
 
-def _path(cell: str) -> Path:
-    """Accepts what Windows' Copy as Path gives: quotes around the name, and backslashes."""
-    return Path(cell.strip().strip('"').replace("\\", "/"))
-
-
 def _split_problem(row: Row, layout: Layout) -> str | None:
-    """Why the row's cells may not be the ones that its author meant."""
+    """Why the row's cells may not be the ones that its author meant. No cell is shown, as it may hold a password."""
     if row.has_stray_quote:
         return 'The row has a stray quote. Put quotes around the whole cell, and write a " inside it as "".'
     if layout.repeats_headings(row):
@@ -83,10 +111,8 @@ def _split_problem(row: Row, layout: Layout) -> str | None:
     remedy = f"Put quotes around a text that contains {layout.separator!r}."
     if not all(map(is_blank, row.cells[layout.width :])):
         return f"The row has more cells than there are columns. {remedy}"
-    if (index := layout.columns.get("text")) is not None:
-        text, following = row.cell(index), row.cell(index + 1)
-        if text and following and following.startswith(" ") and not is_url(text):
-            return f"The text {text!r} seems to go on in the next cell, {following!r}. {remedy}"
+    if has_cut_text(row, layout.columns.get("text"), layout.separator):
+        return f"The text seems to go on in the next cell. {remedy} If it is whole, quotes around it say so too."
     return None
 
 
@@ -97,9 +123,10 @@ def _cell_problem(cells: dict[str, str], needed: set[str], layout: Layout, folde
         if remedy := remedy_if_spoiled(cell.strip()):
             return f"The {column} is {cell!r}, which the spreadsheet put in place of the real one. {remedy}"
     order = "Check the order of the columns against their headings: picture, text, output."
-    if is_url(cells.get("output", "")):
-        return f"The output is a link, {cells['output']!r}, and not a file name. {order}"
+    for column in _FILE_COLUMNS:
+        if is_payload(cells.get(column, "")):
+            return f"The {column} is a link or another text for a code, and not a file name. {order}"
     text = cells.get("text", "")
-    if names_picture(text) and (os.path.lexists(folder / _path(text)) or not (layout.headings or "/" in text)):
+    if names_picture(text) and (os.path.lexists(folder / as_path(text)) or not (layout.headings or "/" in text)):
         return f"The text is the name of a picture, {text!r}. {order}"
     return None

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import QrError
-from ..options.batch import FORMAT, WORKERS
+from ..options.batch import FORMAT, OVERWRITE, WORKERS
 from ..progress import Progress
 from .flags import add_flag
 from .options import add_print
@@ -39,6 +39,7 @@ def add_output(parser: ArgumentParser, many: bool = True) -> None:
             "--pdf", metavar="OUT.pdf", help="Writes one PDF of the batch, with a page and crop marks for each code."
         )
         add_flag(group, FORMAT)
+        add_flag(group, OVERWRITE)
         add_flag(group, WORKERS)
     add_print(parser, ", and writes the size into the file")
 
@@ -56,7 +57,8 @@ def deliver(
 ) -> Reply:
     """Do `work` on the pictures that `words` name, or on the rows of --csv, and save the results where -o says.
 
-    `words` is None for work that paints its own picture. `workers` applies unless --workers is given.
+    `words` is None for work that paints its own picture. Work that `needs_text` also takes captions.
+    `workers` applies unless --workers is given.
     """
     from ..batch import Job, run
 
@@ -64,11 +66,12 @@ def deliver(
     _require_complete(args, files)
     is_single = not args.csv and (words is None or is_one_file(words, files)) and _is_file(args.output)
     folder: Path | None
+    ignored: list[str] = []
     if is_single:
         _require_same_format(args)
         jobs, folder, pdf = [Job(files[0], text, Path(args.output))], Path(), args.pdf
     else:
-        jobs = _jobs(args, files, text, needs_text)
+        jobs, ignored = _jobs(args, files, text, needs_text)
         folder, pdf = _folder_and_pdf(args)
     outcomes = run(
         jobs,
@@ -77,6 +80,7 @@ def deliver(
         pdf=pdf,
         tag=tag,
         format=args.format,
+        overwrite=is_single or getattr(args, "overwrite", False),
         inputs=named_files(args),
         width=args.print_width,
         distance=args.distance,
@@ -84,7 +88,7 @@ def deliver(
         workers=getattr(args, "workers", None) or workers,
         progress=progress,
     )
-    return single_reply(outcomes[0]) if is_single else with_skipped(batch_reply(outcomes), words or ())
+    return single_reply(outcomes[0]) if is_single else with_skipped(batch_reply(outcomes, ignored), words or ())
 
 
 def _require_complete(args: Namespace, files: Sequence[Path | None]) -> None:
@@ -105,15 +109,19 @@ def _require_same_format(args: Namespace) -> None:
         raise QrError(f"--format {args.format} disagrees with the name {args.output!r}. Leave out --format.")
 
 
-def _jobs(args: Namespace, files: Sequence[Path | None], text: str | None, needs_text: bool) -> list["Job"]:
-    from ..batch import Job, read_jobs
+def _jobs(
+    args: Namespace, files: Sequence[Path | None], text: str | None, needs_text: bool
+) -> tuple[list["Job"], list[str]]:
+    """The jobs, and the columns of their table that are ignored."""
+    from ..batch import Job
+    from ..batch.table import read_table
 
     if not args.csv:
-        return [Job(file, text) for file in files]
+        return [Job(file, text) for file in files], []
     if len(files) > 1 or not all(file and os.path.lexists(file) for file in files):
         raise QrError("With --csv, name at most one picture, which must exist. Give a text for every row with --text.")
     picture = files[0] if files else None
-    return read_jobs(args.csv, picture=picture, text=text, needs_text=needs_text, encoding=args.encoding)
+    return read_table(args.csv, picture, text, needs_text, args.encoding, captions=needs_text)
 
 
 def _folder_and_pdf(args: Namespace) -> tuple[Path | None, str | None]:

@@ -15,7 +15,10 @@ def single_reply(outcome: "Outcome") -> Reply:
     return Reply(_description(outcome), outcome.facts, _status(outcome))
 
 
-def batch_reply(outcomes: Sequence["Outcome"]) -> Reply:
+def batch_reply(outcomes: Sequence["Outcome"], ignored_columns: Sequence[str]) -> Reply:
+    from ..batch.table import ignored_note
+
+    notes = [ignored_note(ignored_columns)] if ignored_columns else []
     failed = [outcome for outcome in outcomes if outcome.error]
     written = [_description(outcome) for outcome in outcomes if not outcome.error]
     results = [
@@ -31,8 +34,8 @@ def batch_reply(outcomes: Sequence["Outcome"]) -> Reply:
     if weak := [_destination(outcome) for outcome in outcomes if _status(outcome) == DOES_NOT_SCAN]:
         total += f" These do not scan well: {', '.join(weak)}"
     return Reply(
-        "\n".join([*written, total]),
-        {"written": len(written), "failed": len(failed), "results": results},
+        "\n".join([*written, *notes, total]),
+        {"written": len(written), "failed": len(failed), "ignored_columns": ignored_columns, "results": results},
         max(map(_status, outcomes)),
         "\n".join(f"Failed: {_label(outcome.job)}: {outcome.error}" for outcome in failed),
     )
@@ -47,7 +50,7 @@ def _description(outcome: "Outcome") -> str:
         f"score {facts['report']['score']:.2f} in simulated photographs.",
         *facts["notes"],
     ]
-    if facts["text"] != outcome.job.text:
+    if facts["text"].strip() != (outcome.job.text or "").strip():
         lines.append(f"It reads as {facts['text']!r}.")
     report = facts["report"]
     lines += [*report["notes"], *filter(None, (report["problem"], report["remedy"]))]

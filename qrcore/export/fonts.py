@@ -19,8 +19,8 @@ _FOLDERS = (
     "/System/Library/Fonts",
     "/Library/Fonts",
     "~/Library/Fonts",
-    "$WINDIR/Fonts",
-    "$LOCALAPPDATA/Microsoft/Windows/Fonts",
+    "C:/Windows/Fonts",
+    "~/AppData/Local/Microsoft/Windows/Fonts",
 )
 _PLAIN_STYLES = ("regular", "book", "roman", "normal")
 _MOST_SUGGESTIONS = 3
@@ -53,7 +53,7 @@ def fonts_covering(text: str) -> list[str]:
 @cache
 def _installed() -> dict[str, tuple[Path, int]]:
     """Each name of each installed font, with its file and its index in that file."""
-    folders = (Path(os.path.expandvars(folder)).expanduser() for folder in _FOLDERS)
+    folders = (Path(folder).expanduser() for folder in _FOLDERS)
     paths = sorted(path for folder in folders for path in folder.rglob("*") if path.suffix.lower() in _SUFFIXES)
     names, families = {}, {}
     for path in [*paths, DEFAULT_FONT]:

@@ -14,6 +14,12 @@ WORKERS = Option(
     "How many pictures are worked on at once. auto uses every core, or fewer for large pictures.",
     limits=(1, 61),  # Windows allows no more in one pool.
 )
+OVERWRITE = Option(
+    "overwrite",
+    False,
+    "Lets a batch replace any file but its inputs. By default it replaces only earlier codes.",
+    choices=(False, True),
+)
 COMPARE = Option(
     "compare",
     False,

@@ -7,10 +7,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..workers import is_worker
 from . import LUMA, Pixels
 
 
 def default_device() -> torch.device:
+    if is_worker():  # Each worker of a batch would take hundreds of megabytes of the GPU's memory.
+        return torch.device("cpu")
     if torch.cuda.is_available():
         return torch.device("cuda")
     return torch.device("mps" if torch.backends.mps.is_available() else "cpu")

@@ -1,4 +1,4 @@
-"""pyproject.toml against the Comfy Registry's specification."""
+"""The pack against the Comfy Registry's specification."""
 
 import re
 import sys
@@ -19,3 +19,13 @@ def test_the_project_file_meets_the_specification():
     assert project["urls"]["Repository"].startswith("https://") and comfy["PublisherId"] and comfy["DisplayName"]
     with Image.open(REPO / comfy["Icon"].partition("/main/")[2]) as icon:
         assert icon.width == icon.height <= 400
+
+
+def test_nothing_that_is_published_uses_environment_variables():
+    """The Registry flags a pack that does, and Manager may then refuse to install it."""
+    left_out = re.findall(r"^([^#].*)/$", (REPO / ".comfyignore").read_text(encoding="utf-8"), re.MULTILINE)
+    folders = [path for path in REPO.glob("[!.]*/") if path.name not in left_out and not (path / "pyvenv.cfg").exists()]
+    sources = [*REPO.glob("*.py"), *(path for folder in folders for path in folder.rglob("*.py"))]
+    assert REPO / "qrcore" / "workers.py" in sources
+    uses = re.compile(r"\b(environb?|getenvb?|putenv|unsetenv|expandvars)\b")
+    assert [path for path in sources if uses.search(path.read_text(encoding="utf-8"))] == []

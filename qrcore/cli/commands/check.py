@@ -61,7 +61,7 @@ def run(args: Namespace, progress: Progress) -> Reply:
     if args.overlay:
         raise QrError("--overlay writes one file. Check one picture at a time with it.")
     workers = min(getattr(args, "workers", None) or worker_count(files), len(files))
-    replies = list(in_order(partial(_check_in_batch, request), files, workers, progress))
+    replies = list(in_order(partial(_check_in_batch, request), files, workers, progress, _failed))
     if args.rank:
         replies.sort(key=lambda reply: (reply.status, -reply.data.get("score", 0)))
     passed = sum(reply.status == SUCCESS for reply in replies)
@@ -84,7 +84,11 @@ def _check_in_batch(request: _Request, file: Path, progress: Progress) -> Reply:
     try:
         return _check(request, file, progress)
     except Exception as error:  # Whatever went wrong with this picture, the others are still wanted.
-        return Reply("", {"picture": str(file), "ok": False, "error": message_of(error)}, BAD_INPUT)
+        return _failed(file, error)
+
+
+def _failed(file: Path, error: Exception) -> Reply:
+    return Reply("", {"picture": str(file), "ok": False, "error": message_of(error)}, BAD_INPUT)
 
 
 def _check(request: _Request, file: Path, progress: Progress) -> Reply:

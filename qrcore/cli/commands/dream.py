@@ -13,9 +13,9 @@ from ...options.declare import options_of
 from ...options.diffusion import MODEL_CONFIG, PAINTED_LOOK_OPTIONS, Guidance, Sampling
 from ...options.making import Colours
 from ...progress import Progress
+from ...startup import lasting_imports
 from .. import options
 from ..delivery import add_output, deliver
-from ..startup import lasting_imports
 from ..terminal import Reply
 from ..words import add_text, add_words, words_and_text
 

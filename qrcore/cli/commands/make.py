@@ -15,9 +15,9 @@ from ...errors import QrError
 from ...options.declare import options_of
 from ...options.export import Caption
 from ...progress import Progress
+from ...startup import lasting_imports
 from .. import options
 from ..delivery import add_output, deliver
-from ..startup import lasting_imports
 from ..terminal import Reply
 from ..words import add_text, add_words, given_text, require_no_stray_word, words_and_text
 

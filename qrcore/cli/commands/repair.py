@@ -18,10 +18,10 @@ from ...options.declare import options_of
 from ...options.making import Colours, Look
 from ...options.sources import EXTEND, KEEP
 from ...progress import Progress
+from ...startup import lasting_imports
 from .. import options
 from ..delivery import add_output, deliver
 from ..flags import add_flag
-from ..startup import lasting_imports
 from ..terminal import Reply
 from ..words import add_text, add_words, given_text
 

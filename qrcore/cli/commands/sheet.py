@@ -12,9 +12,9 @@ from ...errors import QrError
 from ...options.making import ROBUSTNESS
 from ...options.sheet import PAGE, PAPER, ROWS, WIDTHS
 from ...progress import Progress
+from ...startup import lasting_imports
 from .. import options
 from ..flags import add_flag
-from ..startup import lasting_imports
 from ..terminal import Reply
 from ..words import add_text, add_words, named_files, words_and_text
 
