@@ -147,7 +147,7 @@ def test_an_svgs_own_pictures_references_and_text_are_drawn(tmp_path):
         '<defs><rect id="blue" width="10" height="10" fill="blue"/></defs><use xlink:href="#blue"/>'
         f'<image x="10" width="10" height="10" href="{data_link("png", png.getvalue())}"/>'
         f'<image x="20" width="10" height="10" href="{data_link("svg+xml", inner)}"/>'
-        '<text y="19" font-size="8" font-family="No Such Font">Hello</text>'
+        '<text y="19" font-size="8">Hello</text>'
     )
     original = open_original(svg_file(tmp_path / "a.svg", body))
     assert original.pixels[150, [150, 450, 750]].tolist() == [[0, 0, 255], [0, 255, 0], [255, 0, 0]]

@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 from .declare import Options, option
 
@@ -28,7 +28,7 @@ class Placement(Options):
     x: float = option(0.5, "The code's position, from 0 at the left to 1 at the right.", limits=(0.0, 1.0), step=0.01)
     y: float = option(0.5, "The code's position, from 0 at the top to 1 at the bottom.", limits=(0.0, 1.0), step=0.01)
     auto: bool = False
-    mask: "np.ndarray | Image.Image | str | os.PathLike[str] | None" = None
+    mask: "np.ndarray | Image.Image | str | os.PathLike[str] | IO[bytes] | None" = None
     room_below: float = 0.0  # `make` sets this to a caption's height, as a share of the symbol's side.
 
     @property

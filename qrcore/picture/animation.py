@@ -10,8 +10,9 @@ from ..errors import QrError
 from ..options.making import DEFAULT_COLOURS, Colours
 from . import Pixels
 from .files import PictureSource, decode, opened
-from .original import Original, path_of
+from .original import Original
 from .raster import Raster
+from .sources import path_of
 
 MOST_FRAMES = 1000
 MOST_FRAME_PIXELS = 250_000_000  # in all frames together
@@ -44,7 +45,7 @@ def open_animation(source: PictureSource, colours: Colours = DEFAULT_COLOURS) ->
     rasters, durations = [], []
     with opened(source) as (image, name):
         require_frames(getattr(image, "n_frames", 1), *image.size)
-        plays, path = image.info.get("loop"), path_of(image)
+        plays, path = image.info.get("loop"), path_of(source)
         for raster, duration in frames_of(image, name):
             is_opaque = raster.alpha is None or raster.alpha.min() == np.iinfo(raster.alpha.dtype).max
             rasters.append(replace(raster, alpha=None) if is_opaque else raster)

@@ -1,12 +1,14 @@
 """Opening a picture as a viewer shows it."""
 
+import io
 import os
 import struct
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
@@ -15,8 +17,10 @@ from PIL.ExifTags import Base
 from ..errors import QrError
 from . import Mask, Pixels
 from .raster import Background, ColourSpace, Raster, to_array
-
-PictureSource = str | os.PathLike[str] | Image.Image
+from .sixteen_bit import MIN_IS_WHITE, GreyTiffFile, read_sixteen_bits
+from .sources import PictureSource as PictureSource
+from .sources import copy_in_memory, name_of
+from .svg.markup import is_svg
 
 MOST_PIXELS = 80_000_000
 READ_SUFFIXES = (
@@ -25,6 +29,7 @@ READ_SUFFIXES = (
 )
 
 _ANIMATED_FORMATS = ("GIF", "PNG", "WEBP", "AVIF")  # The further frames of a TIFF, JPEG or HEIC are not an animation.
+_SIGNED_FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "GIF", "BMP")  # Stray bytes cannot pass for one of these.
 _HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
 _TIFF_SIGNATURES = (b"II*\0", b"MM\0*")
 _SAME_SHAPE = 0.01  # Two ratios of width to height that differ by less than this share are the same shape.
@@ -70,11 +75,16 @@ def pixel_count(source: PictureSource) -> int:
 @contextmanager
 def opened(source: PictureSource) -> Iterator[tuple[Image.Image, str]]:
     """The image, not yet decoded, and its name for messages. An error in reading it becomes a `QrError`."""
-    if not isinstance(source, str | os.PathLike | Image.Image):
-        raise QrError(f"The picture is a {type(source).__name__}. Give a path or a PIL image.")
-    name = "The picture" if isinstance(source, Image.Image) else repr(os.fspath(source))
+    name = name_of(source)
     try:
-        with nullcontext(source) if isinstance(source, Image.Image) else _open_file(Path(source), name) as image:
+        with ExitStack() as stack:
+            if isinstance(source, Image.Image):
+                image = source
+            elif isinstance(source, str | os.PathLike):
+                file = stack.enter_context(Path(source).open("rb"))
+                image = _identified(file, name, named_svg=Path(source).suffix.lower() == ".svg")
+            else:
+                image = _from_file_object(source, name)
             require_size(*image.size, name)
             yield image, name
     except QrError:
@@ -91,33 +101,57 @@ def opened(source: PictureSource) -> Iterator[tuple[Image.Image, str]]:
         raise QrError(f"{name} is damaged or cut short ({error}). Export or download it again.") from None
 
 
-def _open_file(path: Path, name: str) -> Image.Image:
+def _from_file_object(source: IO[bytes], name: str) -> Image.Image:
+    """The picture that starts at the file's position, or else at its start, as after it was written."""
+    file, position = copy_in_memory(source, name)
+    if position:
+        with suppress(UnidentifiedImageError):
+            return _identified(io.BytesIO(file.getvalue()[position:]), name, formats=_SIGNED_FORMATS)
+    return _identified(file, name)
+
+
+def _identified(
+    file: IO[bytes], name: str, *, named_svg: bool = False, formats: tuple[str, ...] | None = None
+) -> Image.Image:
+    with suppress(UnidentifiedImageError), warnings.catch_warnings():
+        warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # Our own limit is lower.
+        return Image.open(file, formats=formats)
+    if named_svg or is_svg(file):
+        from .svg.opening import open_svg
+
+        return open_svg(file, name, _open_embedded)
+    file.seek(0)
+    header = file.read(12)
+    file.seek(0)
+    if header[:4] in _TIFF_SIGNATURES:
+        with suppress(SyntaxError):
+            return GreyTiffFile(file)
+        raise QrError(
+            f"{name} is damaged, or is a kind of TIFF that cannot be read, such as CMYK with transparency or "
+            "colour of 32 bits a channel. Flatten it, and save it with 8 or 16 bits a channel."
+        )
+    if header[8:] not in _HEIF_BRANDS:
+        raise UnidentifiedImageError
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # Our own limit is lower.
-            return Image.open(path)
-    except UnidentifiedImageError:
-        if path.suffix.lower() == ".svg":
-            from .svg import open_svg
+        from pillow_heif import HeifImageFile  # Registering it with Pillow would change the host's Pillow too.
+    except ImportError:
+        raise QrError(
+            f"{name} is a HEIC picture, which needs one more package. Run `pip install pillow-heif` with the Python "
+            "that runs QR Atelier, or save the picture as JPEG."
+        ) from None
+    return HeifImageFile(file)
 
-            return open_svg(path, name)
-        with path.open("rb") as file:
-            header = file.read(12)
-        if header[:4] in _TIFF_SIGNATURES:
-            raise QrError(
-                f"{name} is damaged, or is a kind of TIFF that cannot be read, such as CMYK with transparency or "
-                "colour of 32 bits a channel. Flatten it, and save it with 8 or 16 bits a channel."
-            ) from None
-        if header[8:] not in _HEIF_BRANDS:
-            raise
-        from pi_heif import HeifImageFile  # Registering it with Pillow would change the host's Pillow too.
 
-        return HeifImageFile(os.fspath(path))
+def _open_embedded(data: bytes) -> Image.Image:
+    with opened(io.BytesIO(data)) as (image, name):
+        return decode(image, name).in_srgb().image()
 
 
 def decode(image: Image.Image, name: str = "The picture") -> Raster:
-    """The image's current frame, upright. Pillow keeps 16 bits only of grey; `open_original` reads the rest."""
+    """The image's current frame, upright."""
     dpi = _resolution(image)
+    if deep := read_sixteen_bits(image, name, dpi):
+        return deep
     image.load()
     if image.getexif().get(Base.Orientation, 1) != 1:
         size, image = image.size, ImageOps.exif_transpose(image)
@@ -142,6 +176,8 @@ def _deep_grey(image: Image.Image, name: str) -> Raster:
         _require_finite(values, name)
         white = 65535 if values.max() > 255 else 255 if values.max() > 2 else 1
         values = (values * np.float32(65535 / white)).clip(0, 65535).round()
+    if getattr(image, "tag_v2", {}).get(Base.PhotometricInterpretation) == MIN_IS_WHITE:
+        values = 65535 - values
     return Raster(values.astype(np.uint16)[..., None], alpha=alpha)
 
 
