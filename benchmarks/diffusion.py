@@ -19,12 +19,12 @@ from qrcore.diffusion import CodeRequest, NoiseLevel, OnePassGuide
 from qrcore.diffusion.codec import Codec, as_pixels
 from qrcore.diffusion.painting import Painting, finish, grey_change, paint
 from qrcore.diffusion.pipeline import vae_codec
+from qrcore.loop import render
 from qrcore.options.diffusion import Guidance
 from qrcore.options.making import Choices
 from qrcore.picture import Mask, Pixels
 from qrcore.picture.canvas import fit
 from qrcore.picture.colour import default_device, to_tensor
-from qrcore.render.driver import render
 from qrcore.solving import solve
 from qrcore.symbol.code import Code
 from qrcore.symbol.frame import region
@@ -113,7 +113,7 @@ def painted(name: str) -> Painting:
         else:
             code, canvas = solved(run, SIDE)
             painting = paint(canvas, code, real_codec(), resisting(STEPS), run.guidance)
-        painting = replace(painting, code=replace(painting.code, fallback=None))  # A closure cannot be pickled.
+
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(pickle.dumps(painting))
     return pickle.loads(path.read_bytes())

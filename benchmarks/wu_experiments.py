@@ -14,10 +14,10 @@ from functools import cache
 import matplotlib.pyplot as plt
 import numpy as np
 
+from qrcore.loop import render
 from qrcore.options.making import Blend, Choices
 from qrcore.picture import Pixels
 from qrcore.render.bare import bare_symbol
-from qrcore.render.driver import render
 from qrcore.render.wu.style import stylize
 from qrcore.render.wu.style_loss import PAPER_SIDE
 from qrcore.scanner.decode.camera import Shot, photograph, to_grey

@@ -14,11 +14,10 @@ from torchvision.transforms.functional import normalize
 from qrcore.options.making import DEFAULT_BLEND, Blend, Choices, Look
 from qrcore.picture import Pixels
 from qrcore.picture.colour import to_pixels, to_tensor
-from qrcore.render.drawing import Job
+from qrcore.render.drawing import Task
 from qrcore.render.wu import method
 from qrcore.render.wu.style_loss import LAYER_WEIGHTS, PAPER_SIDE
 from qrcore.render.wu.vgg import weights_path
-from qrcore.scanner.model.loss import Strength
 from qrcore.solving import solve
 from qrcore.subject.priority import estimate_priority
 from qrcore.symbol.code import Code
@@ -41,8 +40,8 @@ def unverified(
     canvas: Pixels, code: Code, stylized: Pixels | None = None, blend: Blend = DEFAULT_BLEND, strength: float = 0.5
 ) -> Pixels:
     """One run of the paper's renderer, which is neither read nor strengthened. `stylized` is the symbol's square."""
-    job = Job(canvas, code, Look("wu"), blend, stylized, torch.device("cpu"))
-    return method.draw(job, Strength(strength, strength)).raster(canvas)
+    task = Task(canvas, code, Look("wu"), blend, stylized, torch.device("cpu"))
+    return method.as_published(task, strength).raster(canvas)
 
 
 def baseline(pixels: Pixels, text: str) -> tuple[Code, Pixels]:

@@ -1,6 +1,5 @@
 """The LabRenderer node."""
 
-from functools import partial
 from typing import Any
 
 from comfy_api.latest import io
@@ -8,9 +7,9 @@ from torch import Tensor
 
 from ..qrcore import Code, Result
 from ..qrcore.options.making import Blend, Look
-from ..qrcore.stages import Animation, Original, Pixels, Progress, render, render_frames
+from ..qrcore.stages import Candidate, first_that_scans
 from .codes import Codes
-from .host import host_device, host_progress, status, with_progress
+from .host import host_device, status, with_progress
 from .inputs import CATEGORY, QrCode, code_input, only_for, output
 from .tensors import from_image, matched, to_image
 from .widgets import from_widgets, widgets
@@ -56,16 +55,21 @@ class LabRenderer(io.ComfyNode):
             code=codes[:1] if codes.is_animation else codes,
             transparency=codes.originals[:1] if codes.is_animation else codes.originals,
         )
+        device = host_device()
         if codes.is_animation:
             frames = [pixels if styled is None else styled for pixels, styled, _, _ in rows]
-            result = Result.drawn(partial(_draw_frames, frames, codes.originals[0], look), codes[0], host_progress())
-            results, pictures = [result], result.animation.frames if result.animation else []
+            work = [(Candidate(frames, codes[0], look, device=device), codes.originals[0])]
         else:
-            results = [
-                Result.drawn(partial(_draw, pixels, styled, original, look, blend), one, step)
-                for pixels, styled, one, original, step in with_progress(rows)
+            work = [
+                (Candidate([pixels], one, look, styled, blend, device), original)
+                for pixels, styled, one, original in rows
             ]
-            pictures = [result.pixels for result in results]
+        results = [
+            Result.of(first_that_scans(candidate, step), original) for candidate, original, step in with_progress(work)
+        ]
+        pictures = [
+            frame for result in results for frame in (result.animation.frames if result.animation else [result.pixels])
+        ]
         shown_by_solver = {note for one in codes for note in one.notes}
         notes = [note for result in results for note in result.code.notes if note not in shown_by_solver]
         return io.NodeOutput(
@@ -73,21 +77,3 @@ class LabRenderer(io.ComfyNode):
             Codes((result.code for result in results), is_animation=codes.is_animation, results=results),
             ui=status(*dict.fromkeys(notes)),
         )
-
-
-def _draw(
-    pixels: Pixels,
-    stylized: Pixels | None,
-    original: Original | None,
-    look: Look,
-    blend: Blend,
-    code: Code,
-    progress: Progress,
-) -> Result:
-    return Result.of(render(pixels, code, look, stylized, host_device(), progress, blend=blend), original)
-
-
-def _draw_frames(frames: list[Pixels], original: Original | None, look: Look, code: Code, progress: Progress) -> Result:
-    """An IMAGE has no timing, so the durations are left for QR Save to set."""
-    drawn, code = render_frames(frames, code, look, host_device(), progress)
-    return Result(drawn[0], code, original=original, animation=Animation(drawn, [0] * len(drawn)))

@@ -84,6 +84,7 @@ class QartSolver(io.ComfyNode):
                     optional=True,
                     tooltip="Treats the batch as the frames of one animation, which share one code and do not flicker.",
                 ),
+                *map(advanced, widgets(Choices, "faces", optional=True)),
             ],
             outputs=[
                 output(QrCode, "code", tooltip="For each picture: its symbol, place, colours and robustness."),
@@ -133,7 +134,9 @@ class QartSolver(io.ComfyNode):
         settings: dict[str, Any] = {"colours": colours, "extend": extend}
         if frames:
             where, settings["keep"] = replace(where, mask=areas[0]), _union(keeps)
-            shared = solve_frames(pictures, text, robustness, _union(visible_priorities), choices, where, **settings)
+            shared, pictures = solve_frames(
+                pictures, text, robustness, _union(visible_priorities), choices, where, **settings
+            )
             solved = [(shared, fit(frame, shared.frame)) for frame in pictures]
         else:
             places, settings["keeps"] = [replace(where, mask=area) for area in areas], keeps

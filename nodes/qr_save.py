@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from comfy.cli_args import args
@@ -144,7 +144,7 @@ def _as_pixels(frames: list[Pixels], candidates: deque[Code]) -> Result:
 
 def _with_source(result: Result, source: Source | None, fps: float) -> Result:
     """The result with the source file's properties. An animation gets the source's timing, or else `fps`."""
-    animation, redraw = result.animation, result.redraw
+    animation = result.animation
     if animation and source and source.animation and len(source.animation.frames) == len(animation.frames):
         animation = replace(source.animation, frames=animation.frames)
     elif animation:
@@ -153,7 +153,6 @@ def _with_source(result: Result, source: Source | None, fps: float) -> Result:
         result,
         original=source.original.on(result.background) if source else result.original,
         animation=animation,
-        redraw=redraw and (lambda extra: _with_source(cast(Result, redraw(extra)), source, fps)),
     )
 
 

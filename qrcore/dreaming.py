@@ -16,12 +16,10 @@ from .options.placement import Placement
 from .picture.files import PictureSource, open_mask
 from .picture.placement import placement_or_usual
 from .progress import Progress, part, silent
-from .render.driver import render
 from .result import Result
 from .solving import protect, solve
 from .subject.depth import depth_network
 from .subject.priority import ESTIMATORS, estimate_priority, needs_depth_model
-from .symbol.code import Code
 
 _REFERENCE_DONE, _SAMPLING_DONE = 0.4, 0.95  # Shares of the progress bar.
 
@@ -54,6 +52,7 @@ def dream(
     mask: int | None = None,
     rotation: int | None = None,
     free_space: str = Choices.free_space,
+    faces: str | None = Choices.faces,
     placement: Placement | None = None,
     dots: str = PAINTED_LOOK.dots,
     finders: str = PAINTED_LOOK.finders,
@@ -72,7 +71,7 @@ def dream(
         raise QrError("There is no prompt. Describe the picture in words, such as: a lighthouse at dusk.")
     sampling = Sampling(one_pass, negative, width, height, seed, steps, cfg, denoise, spacing)
     guidance, look = Guidance(mode, strength, delta, rate), replace(PAINTED_LOOK, dots=dots, finders=finders)
-    choices = Choices(version, level, mask, rotation, "threshold" if mode == "paper" else "scanner", free_space)
+    choices = Choices(version, level, mask, rotation, "threshold" if mode == "paper" else "scanner", free_space, faces)
     painted = None if priority is None else open_mask(priority)
     request = CodeRequest(text, robustness, placement_or_usual(placement), choices, Colours(ink, paper), painted)
     estimator = _estimator(estimator, one_pass)
@@ -95,12 +94,7 @@ def dream(
         sampler = loaded.sampler(prompt, sampling, part(progress, _REFERENCE_DONE, _SAMPLING_DONE))
         painting = paint(canvas, code, loaded.codec, sampler, guidance)
 
-    def draw(code: Code, step: Progress) -> Result:
-        if code is painting.code:
-            return Result.of(finish(painting, look, progress=step))
-        return Result.of(render(painting.pixels, code, look, progress=step))  # `save` asks for more robustness.
-
-    result = Result.drawn(draw, painting.code, part(progress, _SAMPLING_DONE, 1))
+    result = Result.of(finish(painting, look, progress=part(progress, _SAMPLING_DONE, 1)), inputs=(priority,))
     loaded.require_safe(result.pixels)
     return result
 

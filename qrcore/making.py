@@ -1,11 +1,12 @@
 """`qrcore.make`."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from .export.caption import BAND, caption_band, caption_outlines
+from .loop import first_that_scans
 from .options.export import Caption
 from .options.making import ROBUSTNESS, Choices, Colours, Look
 from .options.placement import Placement
@@ -13,13 +14,12 @@ from .options.sources import EXTEND
 from .options.style import Styling
 from .picture import Pixels
 from .picture.animation import open_animation
-from .picture.canvas import fit
 from .picture.files import MOST_PIXELS, PictureSource, is_animated, open_mask, open_picture
 from .picture.original import open_original
 from .picture.placement import placement_or_usual
 from .progress import Progress, part, silent
-from .render.animation import render_frames, require_animatable
-from .render.driver import render
+from .render.animation import require_animatable
+from .render.candidate import Candidate
 from .render.methods import METHODS
 from .result import Result
 from .solving import require_solvable, solve, solve_frames
@@ -42,6 +42,7 @@ def make(
     mask: int | None = Choices.mask,
     rotation: int | None = Choices.rotation,
     free_space: str = Choices.free_space,
+    faces: str | None = Choices.faces,
     placement: Placement | None = None,
     dots: str = Look.dots,
     finders: str = Look.finders,
@@ -65,7 +66,7 @@ def make(
     on, with either method. Both need VGG-16, from the folder `vgg` or else from the hub.
     """
     look, colours, label = Look(method, dots, finders, contrast, equalise), Colours(ink, paper), Caption(caption, font)
-    choices = Choices(version, level, mask, rotation, METHODS[method].target, free_space)
+    choices = Choices(version, level, mask, rotation, METHODS[method].target, free_space, faces)
     EXTEND.check(extend)
     require_solvable(text, robustness, choices, colours)
     has_caption = bool(caption_outlines(label))
@@ -83,17 +84,17 @@ def make(
     estimator = METHODS[method].estimator if estimator is None else estimator
     protect = estimate_priority(pixels, estimator, mask=painted, depth_model=depth_model)
 
-    def solved(extend: bool) -> tuple[Code, Pixels]:
+    def solved(extend: bool) -> tuple[Code, Sequence[Pixels]]:
         shared: dict[str, Any] = {"colours": colours, "extend": extend}
-        if animation is None:
-            return solve([pixels], text, robustness, [protect], choices, [where], keeps=[kept], **shared)[0]
-        code = solve_frames(animation.frames, text, robustness, protect, choices, where, keep=kept, **shared)
-        return code, fit(pixels, code.frame)
+        if animation:
+            return solve_frames(animation.frames, text, robustness, protect, choices, where, keep=kept, **shared)
+        [(code, canvas)] = solve([pixels], text, robustness, [protect], choices, [where], keeps=[kept], **shared)
+        return code, [canvas]
 
-    code, canvas = solved(extend)
+    code, pictures = solved(extend)
     if code.frame.size[0] * max(code.frame.size[1], caption_band(code)[3] * has_caption) > MOST_PIXELS:
-        del canvas
-        code, canvas = solved(extend := False)
+        del pictures
+        code, pictures = solved(extend := False)
         code = replace(code, notes=(*code.notes, _NOT_EXTENDED))
     is_styled = METHODS[method].styled or style is not None
     after_solving, after_style = (0.03, 0.9) if is_styled else (0.2, 0.2)  # shares of the time
@@ -103,16 +104,9 @@ def make(
         from .render.wu.style import stylize
 
         stylized = stylize(
-            canvas, code, style_pixels, Styling(vgg=vgg), progress=part(progress, after_solving, after_style)
+            pictures[0], code, style_pixels, Styling(vgg=vgg), progress=part(progress, after_solving, after_style)
         )
-        canvas = canvas if style is None else stylized
-
-    def draw(code: Code, progress: Progress) -> Result:
-        if animation is None:
-            return Result.of(render(canvas, code, look, stylized, progress=progress), original)
-        frames, code = render_frames(animation.frames, code, look, progress=progress)
-        return Result(frames[0], code, code.notes, None, original, replace(animation, frames=frames))
-
-    files = (picture, priority, keep, style, font, where.mask)
-    inputs = tuple(Path(file).absolute() for file in files if isinstance(file, str | os.PathLike))
-    return replace(Result.drawn(draw, code, part(progress, after_style, 1)).with_caption(label, extend), inputs=inputs)
+        pictures = pictures if style is None else [stylized]
+    rendering = first_that_scans(Candidate(pictures, code, look, stylized), part(progress, after_style, 1))
+    inputs = (picture, priority, keep, style, font, where.mask)
+    return Result.of(rendering, original, animation, inputs).with_caption(label, extend)

@@ -1,8 +1,7 @@
 """The result of `make`, `repair` and `dream`."""
 
 import os
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,18 +9,19 @@ from typing import TypeVar
 
 from PIL import Image
 
-from .errors import Rejected
 from .export.artwork import Artwork
 from .export.caption import caption_band, caption_outlines, with_band, with_caption
 from .export.pdf_set import pdf_page
 from .export.printing import Length
 from .export.saving import Saved, save
+from .loop import first_accepted, verified
 from .options.export import Caption
+from .picture.animation import Animation
 from .picture.original import Original
 from .progress import Progress, silent
+from .render.candidate import Candidate
 from .render.drawing import Rendering
 from .scanner.report.report import Report, examine
-from .symbol.code import Code
 from .symbol.frame import Box, region
 
 Written = TypeVar("Written")
@@ -31,20 +31,31 @@ Written = TypeVar("Written")
 class Result(Artwork):
     """A picture that real decoders have read."""
 
-    redraw: "Callable[[float], Result] | None" = field(default=None, repr=False)
+    candidate: Candidate | None = field(default=None, repr=False)  # what it was drawn from
+    caption: Caption = field(default_factory=Caption, repr=False)
 
     @classmethod
-    def of(cls, rendering: Rendering, original: Original | None = None) -> "Result":
-        """`original` is the picture that was drawn on. `save` keeps its mode, profile, depth, DPI and transparency."""
+    def of(
+        cls,
+        rendering: Rendering,
+        original: Original | None = None,
+        timing: Animation | None = None,
+        inputs: Iterable[object] = (),
+    ) -> "Result":
+        """The result of a rendering. `save` keeps the `original`'s properties, and replaces no file among `inputs`."""
         notes = (*(original.notes if original else ()), *rendering.code.notes, *rendering.notes)
-        return cls(rendering.pixels, rendering.code, notes, rendering, original)
-
-    @classmethod
-    def drawn(cls, draw: Callable[[Code, Progress], "Result"], code: Code, progress: Progress = silent) -> "Result":
-        """The result of `draw`, which `save` calls again with more robustness if a format spoils the code."""
-        result = draw(code, progress)
-        final = replace(result.code, frame=code.frame, keep=code.keep, fallback=None)
-        return replace(result, redraw=lambda extra: draw(replace(final, robustness=code.robustness + extra), silent))
+        frames, files = rendering.frames, (Path(one) for one in inputs if isinstance(one, str | os.PathLike))
+        animation = replace(timing or Animation(frames, [0] * len(frames)), frames=frames) if frames else None
+        return cls(
+            rendering.pixels,
+            rendering.code,
+            notes,
+            rendering,
+            original,
+            animation,
+            inputs=tuple(file.absolute() for file in files),
+            candidate=rendering.candidate,
+        )
 
     @cached_property
     def image(self) -> Image.Image:
@@ -82,14 +93,18 @@ class Result(Artwork):
         return self._written(lambda drawn: pdf_page(drawn, width))[0]
 
     def _written(self, write: Callable[["Result"], Written]) -> tuple[Written, bool]:
-        try:
+        """What `write` gives for this drawing, or else for a stronger one of its symbol, and whether it took that."""
+        if self.candidate is None:
             return write(self), False
-        except Rejected:
-            for extra in (0.15, 0.4) if self.redraw else ():
-                with suppress(Rejected):
-                    stronger = self.redraw(extra)  # type: ignore[misc]
-                    return write(replace(stronger, code=replace(stronger.code, robustness=self.code.robustness))), True
-            raise
+        own = replace(self.candidate, code=replace(self.candidate.code, problem=None))
+
+        def accept(candidate: Candidate, progress: Progress) -> tuple[Written, bool]:
+            if candidate is own:
+                return write(self), False
+            stronger = Result.of(verified(candidate), self.original, self.animation, self.inputs)
+            return write(stronger.with_caption(self.caption)), True
+
+        return first_accepted(own, accept)
 
     def with_caption(self, caption: Caption, extend: bool = True) -> "Result":
         """The result with a line of text under the code, on every frame."""
@@ -101,7 +116,11 @@ class Result(Artwork):
             band = caption_band(self.code)
             frames = [with_band(frame, captioned.pixels[region(band)], band) for frame in animation.frames]
             animation = replace(animation, frames=frames)
-        result = replace(self, pixels=captioned.pixels, code=captioned.code, rendering=captioned, animation=animation)
-        if (redraw := self.redraw) is None:
-            return result
-        return replace(result, redraw=lambda extra: redraw(extra).with_caption(caption, extend))
+        return replace(
+            self,
+            pixels=captioned.pixels,
+            code=captioned.code,
+            rendering=captioned,
+            animation=animation,
+            caption=caption,
+        )

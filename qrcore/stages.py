@@ -6,6 +6,7 @@ The nodes import only this module, `qrcore` itself, `qrcore.options` and `qrcore
 from .export.pdf_set import write_pdf_set
 from .export.printing import advice_at, measure, print_lengths
 from .export.writing import save_picture
+from .loop import first_that_scans
 from .payloads import FIELDS, SECURITIES
 from .picture import Mask, Pixels
 from .picture.animation import Animation, open_animation
@@ -23,9 +24,8 @@ from .picture.original import Original, open_original
 from .picture.raster import Raster
 from .picture.resize import resize, within
 from .progress import Progress, part
-from .render.animation import render_frames
 from .render.bare import bare_symbol
-from .render.driver import render
+from .render.candidate import Candidate
 from .render.wu.style import stylize
 from .scanner.decode.verdict import verdict
 from .scanner.report.report import examine
@@ -41,6 +41,7 @@ __all__ = [
     "READ_SUFFIXES",
     "SECURITIES",
     "Animation",
+    "Candidate",
     "DepthNetwork",
     "Mask",
     "Original",
@@ -56,6 +57,7 @@ __all__ = [
     "estimate_depth",
     "estimate_priority",
     "examine",
+    "first_that_scans",
     "fit",
     "is_animated",
     "is_blank",
@@ -68,8 +70,6 @@ __all__ = [
     "part",
     "print_lengths",
     "quantise",
-    "render",
-    "render_frames",
     "require_depth_model",
     "require_mask_fits",
     "require_size",

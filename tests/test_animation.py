@@ -146,3 +146,12 @@ def test_too_many_frames_and_style_transfer_are_refused():
         qrcore.make(animated(frames, duration=20), LINK)
     with pytest.raises(QrError, match="single frame"):
         qrcore.make(animated(frames[:5]), LINK, method="wu")
+
+
+def test_marks_and_patterns_follow_a_cut_between_scenes(tmp_path):
+    slope = np.linspace(0.85, 1, 300)[:, None, None].repeat(300, 1)
+    teal, orange = (Image.fromarray(np.uint8(slope * colour)) for colour in ((20, 150, 150), (230, 110, 20)))
+    teal.save(tmp_path / "cut.png", save_all=True, append_images=[orange], duration=100)
+    result = qrcore.make(tmp_path / "cut.png", TEXT)
+    red, _, blue = result.animation.frames[1][region(result.box)].astype(int).transpose(2, 0, 1)
+    assert np.mean(blue > red + 25) < 0.001

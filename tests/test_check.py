@@ -19,7 +19,6 @@ from host.samples import URL, photo, plain_code
 from qrcore.scanner.decode import decoders, photographs
 from qrcore.scanner.decode.camera import photograph, reduced, to_grey
 from qrcore.scanner.decode.decoders import UNIT_SQUARE, opencv, zxing
-from qrcore.scanner.decode.reading import blur_finders, codes_in
 from qrcore.scanner.decode.shots import PAPER_SHOTS, SCREEN_SHOTS, VERDICT_SHOTS
 from qrcore.scanner.decode.verdict import verdict_at
 from qrcore.scanner.report.wording import describe
@@ -156,14 +155,6 @@ def test_the_weak_code_of_a_poster_is_named():
     assert [(code.text, code.ok) for code in report.codes] == [(URL, True), (OTHER, False)]
     assert "Another code in this picture does not scan." in report.notes
     assert not check(page, OTHER).ok
-
-
-def test_blurring_the_finders_of_one_code_leaves_the_other():
-    page = poster(plain_code(side=264), plain_code(OTHER, 264))
-    [old] = [read for read in codes_in(page) if read.text == OTHER]
-    blurred = blur_finders(page, old)
-    assert [read.text for read in codes_in(blurred)] == [URL]
-    assert np.array_equal(blurred[:, :480], page[:, :480])
 
 
 def test_read_by_names_only_decoders_that_read_the_file_as_it_is():

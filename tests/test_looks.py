@@ -12,10 +12,10 @@ from skimage.metrics import structural_similarity
 import qrcore
 from host.samples import URL, photo
 from qrcore import QrError
+from qrcore.loop import render
 from qrcore.options.declare import options_of
 from qrcore.options.making import Look
 from qrcore.picture.palette import luma_of, parse_colour, shade
-from qrcore.render.driver import render
 from qrcore.render.outlines import Shape, merged
 from qrcore.render.raster import View, coverage, fill
 from qrcore.scanner.decode.camera import to_grey

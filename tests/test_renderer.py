@@ -10,10 +10,11 @@ from PIL import Image
 import qrcore
 from host.samples import URL, photo, plain_code, texts
 from qrcore import QrError
+from qrcore.loop import render
 from qrcore.options.declare import options_of
 from qrcore.options.making import Look
 from qrcore.render import driver
-from qrcore.render.driver import draw, render
+from qrcore.render.driver import draw
 from qrcore.render.methods import METHODS
 from qrcore.scanner.decode.camera import to_grey
 from qrcore.scanner.decode.decoders import zbar, zxing
@@ -130,7 +131,7 @@ def test_it_is_the_same_in_any_mode_of_the_host_and_progress_only_rises():
 def test_a_code_serves_its_canvas_at_another_size():
     canvas, code = solved("astronaut.jpg", keeps=[np.pad(np.ones((8, 8), np.float32), 16)])
     doubled = canvas.repeat(2, 0).repeat(2, 1)
-    result = render(doubled, replace(code, fallback=None)).pixels
+    result = render(doubled, replace(code, problem=None)).pixels
     kept = code.keep.repeat(2, 0).repeat(2, 1)
     assert texts(result) == [URL] and np.array_equal(result[kept], doubled[kept])
 
@@ -152,10 +153,10 @@ def test_the_file_itself_reads_with_no_camera_to_blur_it(name, side):
 def test_a_picture_code_made_anew_keeps_its_artwork_and_says_what_was_done():
     first = qrcore.make(Image.fromarray(photo("astronaut.jpg", (400, 400))), URL)
     [(code, canvas)] = solve([first.pixels], "Another text")
-    assert np.array_equal(canvas[region(code.frame.picture)][130:-130], first.pixels[130:-130])
+    assert np.array_equal(canvas[region(code.frame.picture)][190:260, 190:260], first.pixels[190:260, 190:260])
     second = qrcore.make(first.image, "Another text")
     assert texts(second.pixels) == ["Another text"]
-    assert URL in second.notes[0] and "repair" in second.notes[1]
+    assert "cannot be recovered" in second.notes[0] and "repair" in second.notes[1]
 
 
 def test_a_small_code_far_from_the_new_one_is_left_alone_and_mentioned():

@@ -44,8 +44,7 @@ class CodeRequest:
         code = self._solve(pixels, self.choices)
         while code.pitch < PAINTABLE_PITCH and code.symbol.version > self._coarsest_version():
             code = self._solve(pixels, replace(self.choices, version=code.symbol.version - 1))
-        # An early prediction can be smooth enough to pass for a logo, whose mark the solver would lock.
-        return replace(code, lock=None) if code.palette.flat else code
+        return code
 
     def _solve(self, pixels: Pixels, choices: Choices) -> Code:
         [(code, _)] = solve(
@@ -57,6 +56,7 @@ class CodeRequest:
             [self.placement],
             colours=self.colours,
             extend=False,
+            logos=False,  # An early prediction can be smooth enough to pass for one.
         )
         return code
 

@@ -7,14 +7,16 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..loop import first_that_scans
 from ..options.diffusion import DEFAULT_GUIDANCE, PAINTED_LOOK, Guidance
 from ..options.making import Look
 from ..picture import Pixels
 from ..picture.canvas import align
 from ..picture.colour import to_tensor
 from ..progress import Progress, silent
+from ..render.candidate import Candidate
 from ..render.drawing import Rendering
-from ..render.driver import render
+from ..render.driver import unchanged
 from ..scanner.decode.camera import to_grey
 from ..scanner.decode.verdict import verdict
 from ..symbol.code import Code
@@ -72,10 +74,11 @@ def finish(
     With the default look, a painting that already scans is returned as it is. Other looks and exact colours are drawn.
     """
     pixels, code = painting.pixels, painting.code
+    candidate = Candidate([pixels], code, look, device=device)
     if look == PAINTED_LOOK and not code.palette.exact and verdict(pixels, code).ok:
         progress(1)
-        return Rendering(pixels, code, pixels, notes=("It scanned as the model painted it, with no pixel repair.",))
-    rendering = render(pixels, code, look, device=device, progress=progress)
+        return replace(unchanged(candidate, "It scanned as the model painted it, with no pixel repair."), code=code)
+    rendering = first_that_scans(candidate, progress)
     moved = grey_change(pixels, rendering.pixels, code)
     note = (
         f"Pixel repair moved the code's greys by {moved.mean():.1f} levels of 255 on average, "

@@ -134,4 +134,4 @@ def _taller(code: Code, rows: int) -> Code:
         return code
     keep = None if code.keep is None else np.pad(resized_mask(code.keep, code.frame.size), ((0, rows), (0, 0)))
     frame = replace(code.frame, size=(code.frame.size[0], code.frame.size[1] + rows))
-    return replace(code, frame=frame, keep=keep, fallback=None)
+    return replace(code, frame=frame, keep=keep)

@@ -45,6 +45,12 @@ class Choices(Options):
         "digits: adds # and digits to a URL, for readers that insist on standard padding. none: an ordinary symbol.",
         choices=("padding", "digits", "none"),
     )
+    faces: str | None = option(
+        None,
+        "spare: faces are found and left untouched. ignore: they are drawn on like anything else. "
+        "auto spares them, except in the papers' methods.",
+        choices=("spare", "ignore"),
+    )
 
 
 @dataclass(frozen=True)

@@ -98,7 +98,7 @@ def artwork_palette(own: Sequence[Colour], ground: Colour, colours: Colours) -> 
     if not (is_named := bool(ink or paper)):
         ink, paper = (None, ground) if luma_of(ground) > _LIGHT_GROUND else (ground, None)
     paper = paper or _contrasting(ink or ground, [ground, *own], _LIGHT_INK)
-    return Palette(ink or _contrasting(paper, [*own, ground]), paper, exact=True, named=is_named, flat=True)
+    return Palette(ink or _contrasting(paper, [*own, ground]), paper, exact=True, named=is_named)
 
 
 def with_more_contrast(palette: Palette, share: float) -> Palette:

@@ -1,5 +1,6 @@
 """A drawing has no resolution, so rasters, vector files and the frames of an animation all come from it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from ..picture import Pixels
 from ..picture.masks import resized_mask
 from ..symbol.code import Code
 from ..symbol.frame import region
+from .candidate import Candidate
 from .marks import Marks
 from .outlines import Shape
 from .raster import View, coverage, fill
@@ -17,7 +19,7 @@ from .repaint import Painter, repaint
 
 
 @dataclass(frozen=True, eq=False)
-class Job:
+class Task:
     """What a method is asked to draw."""
 
     pixels: Pixels  # the code's canvas
@@ -37,6 +39,8 @@ class Rendering:
     underlay: Pixels
     shapes: tuple[Shape, ...] = ()
     notes: tuple[str, ...] = ()
+    frames: Sequence[Pixels] = ()  # of an animation, whose first frame is `pixels`
+    candidate: Candidate | None = None  # what it was drawn from
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,5 @@
 """Marks with clean outlines: which modules need one, and how strong it must be."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -14,6 +13,7 @@ from ..scanner.model.grid import CELLS, centres, gaussian_rows
 from ..scanner.model.loss import ScanLoss
 from ..symbol.code import Code
 from ..symbol.frame import QUIET_ZONE
+from .fit import Parameter, fit
 from .ground import Ground
 from .mark_paint import PAINT_RANGE, exact, tone_on_tone
 from .mark_styles import footprint
@@ -43,9 +43,8 @@ _TONE_BLUR = 0.6 * _TONE_SPACING  # The width of the Gaussian that interpolates 
 _TONE_COST, _MOST_TONE = 3.0, 0.18
 _TONE_FLOOR = 0.15  # The shift is proportional to the picture's luma plus this, so that black stays nearly black.
 
-_STEPS = 10  # Of Adam, which fits the depths and the shift of tone together.
-_DEPTH_RATE, _TONE_RATE = 0.14, 0.04  # The luma by which Adam's first step may move each.
-_BETAS, _EPSILON = (0.5, 0.9), 1e-3  # Adam's own parameters.
+_STEPS = 10  # Of the fit, which moves the depths and the shift of tone together.
+_DEPTH_RATE, _TONE_RATE = 0.14, 0.04  # The luma by which the first step may move each.
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,11 +63,13 @@ def plan_marks(
     free: Tensor,
     area: np.ndarray,
     hidden: np.ndarray,
+    full_size: bool,
 ) -> Marks:
     """The fewest and faintest marks that bring down the scanner loss of `grid`, the picture's working grid.
 
     `area` is [m, m] bool: the modules that may have a mark. `hidden` is [m, m]: the depth that the Weaver can hide in
     each, below which no mark is drawn. `free` is on the working grid, and is 1 where the tone may shift.
+    Marks in exact colours are no larger than they must be, unless `full_size`.
     """
     calm = area & (hidden < _DEEPEST)
     if not calm.any():
@@ -93,7 +94,7 @@ def plan_marks(
         if not (chosen := drawn & (sign == side)).any():
             continue
         if palette.exact:
-            shapes += exact(style, chosen, tones, side * depths, colour, palette.flat and ground.is_bare(area))
+            shapes += exact(style, chosen, tones, side * depths, colour, full_size)
         else:
             shapes += tone_on_tone(style, chosen, tones, side * depths, ground.colours)
     return Marks(tuple(shapes), drawn, tone)
@@ -126,33 +127,16 @@ def _fit(
     smooth = gaussian_rows(centres(m - 2 * QUIET_ZONE, CELLS, grid.device), knots, _TONE_BLUR)
     gain_per_tone, lifted = free / (0.5 + _TONE_FLOOR), grid + _TONE_FLOOR
 
-    def total(depth: Tensor, tone: Tensor) -> Tensor:
+    def marked(depth: Tensor, tone: Tensor) -> Tensor:
         toned = torch.addcmul(grid, gain_per_tone * (smooth @ tone @ smooth.T), lifted).view(m, CELLS, m, CELLS)
-        marked = torch.lerp(toned, paint, depth[:, None, :, None] * opacity_per_depth).view_as(grid)
+        return torch.lerp(toned, paint, depth[:, None, :, None] * opacity_per_depth).view_as(grid)
+
+    def total_cost(depth: Tensor, tone: Tensor) -> Tensor:
         cost_of_marks = (cost * depth * (_COST + _SQUARED_COST * depth)).sum()
-        cost_of_tone = _TONE_COST * _TONE_SPACING**2 * tone.square().sum()
-        return loss(marked) + (cost_of_marks + cost_of_tone)
+        return cost_of_marks + _TONE_COST * _TONE_SPACING**2 * tone.square().sum()
 
     most = grid.new_full((len(knots),) * 2, _MOST_TONE)
-    depth, tone = _minimise(total, [(torch.zeros_like(span), span), (-most, most)], (_DEPTH_RATE, _TONE_RATE))
+    parameters = Parameter(torch.zeros_like(span), span, _DEPTH_RATE), Parameter(-most, most, _TONE_RATE)
+    depth, tone = fit(loss, marked, total_cost, parameters, _STEPS)
     gain = gain_per_tone * (smooth @ tone @ smooth.T)
     return depth.cpu().numpy(), torch.stack([gain, _TONE_FLOOR * gain])
-
-
-def _minimise(
-    loss: Callable[..., Tensor], limits: Sequence[tuple[Tensor, Tensor]], rates: Sequence[float]
-) -> list[Tensor]:
-    """Adam, starting from zero, with each value clamped to its limits and rates that fall linearly.
-
-    It is written out because torch.optim is slow to import.
-    """
-    values, means, squares = ([torch.zeros_like(low) for low, _ in limits] for _ in range(3))
-    for step in range(1, _STEPS + 1):
-        gradients = torch.autograd.grad(loss(*(value.requires_grad_() for value in values)), values)
-        share = (1 - (step - 1) / _STEPS) / (1 - _BETAS[0] ** step)
-        for index, (gradient, mean, square) in enumerate(zip(gradients, means, squares, strict=True)):
-            mean.lerp_(gradient, 1 - _BETAS[0])
-            square.lerp_(gradient.square(), 1 - _BETAS[1])
-            spread = (square / (1 - _BETAS[1] ** step)).sqrt_().add_(_EPSILON)
-            values[index] = (values[index].detach() - share * rates[index] * mean / spread).clamp_(*limits[index])
-    return values

@@ -1,32 +1,32 @@
 """The rendering methods. A new one is an entry in `METHODS` and a choice of `Look.method`."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 from ..scanner.model.loss import Strength
-from . import weaving
-from .drawing import Drawing, Job
-
-Attempt = Callable[[Strength, Drawing | None], Drawing]
-"""Draws at a strength. It is given the previous frame's drawing in an animation, and None otherwise."""
+from .drawing import Drawing, Task
+from .media import MEDIA
+from .media.medium import Draw
 
 
 @dataclass(frozen=True)
 class Method:
-    start: Callable[[Job], Attempt]  # prepares a job, and returns the function that draws it at any strength
+    draw: Draw
     target: str  # the `Choices.target` that its symbol is solved for
     estimator: str  # how the subject is found, unless the user chooses
     styled: bool = False  # whether it takes the shapes of its modules from a style transfer of the symbol
 
 
-def _start_wu(job: Job) -> Attempt:
-    from .wu.method import start  # It needs kornia, which is slow to import.
+def _in_medium(task: Task, strength: Strength, previous: Drawing | None) -> Drawing:
+    return MEDIA[task.code.medium].draw(task, strength, previous)
 
-    return start(job)
+
+def _by_wu(task: Task, strength: Strength, previous: Drawing | None) -> Drawing:
+    from .wu.method import draw  # It needs kornia, which is slow to import.
+
+    return draw(task, strength)
 
 
 METHODS = {
-    "scanner": Method(lambda job: partial(weaving.draw, job), target="scanner", estimator="saliency"),
-    "wu": Method(_start_wu, target="threshold", estimator="centre", styled=True),
+    "scanner": Method(_in_medium, target="scanner", estimator="saliency"),
+    "wu": Method(_by_wu, target="threshold", estimator="centre", styled=True),
 }

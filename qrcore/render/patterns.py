@@ -21,7 +21,7 @@ class Corners(NamedTuple):
 
 
 # ZBar misses a ring that is a full circle, so even "round" keeps straight sides.
-_STYLES = {"square": Corners(0, 0, 0), "rounded": Corners(0.8, 0.4, 0.35), "round": Corners(1.0, 0.6, 1)}
+CORNERS = {"square": Corners(0, 0, 0), "rounded": Corners(0.8, 0.4, 0.35), "round": Corners(1.0, 0.6, 1)}
 _GROWTH = 0.06  # A lens spreads light into dark, so dark is drawn this many modules wider.
 _ON_A_FACE = 0.3  # An alignment pattern is still drawn if at most this share of it touches the edge of a face.
 _UNDER_BORDER = 0.5  # A finder's light ground runs this far under the border, so that no hairline shows between them.
@@ -40,11 +40,11 @@ class Pattern:
     is_finder: bool
 
 
-def patterns_of(code: Code, style: str, locked: np.ndarray) -> list[Pattern]:
+def patterns_of(code: Code, corners: Corners, locked: np.ndarray) -> list[Pattern]:
     """The code's finders, and each alignment pattern that is clear of the `locked` modules ([m, m])."""
-    symbol, corners = code.symbol, _STYLES[style]
+    symbol = code.symbol
     growth = -_GROWTH if code.inverted else _GROWTH
-    allowed = 0 if code.palette.flat or code.keep is not None else _ON_A_FACE
+    allowed = 0 if code.keep is not None or (code.lock and code.lock.exact) else _ON_A_FACE
     found = []
     for row, column, is_finder in pattern_centres(symbol.version, symbol.turns):
         x, y, half = column + 0.5, row + 0.5, 3.5 if is_finder else 2.5
@@ -67,11 +67,11 @@ def covered_modules(patterns: list[Pattern], code: Code) -> np.ndarray:
     return covered
 
 
-def border(code: Code, style: str) -> Shape:
+def border(code: Code, corners: Corners) -> Shape:
     """The quiet zone, in the paper's colour."""
     n, (left, top, _, _) = code.symbol.size, code.frame.box
     outer = rectangle(*((np.array(code.reach) - (left, top) * 2) / code.pitch))
-    return Shape((outer, rectangle(0, 0, n, n, _STYLES[style].ring)), code.palette.paper)
+    return Shape((outer, rectangle(0, 0, n, n, corners.ring)), code.palette.paper)
 
 
 def opaque(patterns: list[Pattern], code: Code) -> list[Shape]:

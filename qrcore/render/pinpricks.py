@@ -16,6 +16,7 @@ from ..scanner.decode.camera import to_grey
 from ..symbol.code import Code
 from ..symbol.frame import region
 from .drawing import Rendering
+from .media import MEDIA
 from .scene import locked_modules
 
 _LARGEST_PITCH = 24  # With larger modules, zxing-cpp reads its own copy at a third of the size, where texture is gone.
@@ -66,7 +67,7 @@ def add_pinpricks(pixels: Pixels, code: Code) -> Pixels:
 
 
 def _takes_pinpricks(code: Code) -> bool:
-    return code.pitch <= _LARGEST_PITCH and not code.palette.flat and code.frame.corners is None
+    return code.pitch <= _LARGEST_PITCH and MEDIA[code.medium].pinpricks and code.frame.corners is None
 
 
 def _thresholds(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

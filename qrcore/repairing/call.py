@@ -5,6 +5,8 @@ from dataclasses import replace
 import torch
 
 from ..errors import QrError
+from ..loop import first_that_scans
+from ..options.diffusion import PAINTED_LOOK
 from ..options.making import DEFAULT_COLOURS, ROBUSTNESS, Colours, Look
 from ..options.sources import EXTEND
 from ..picture import Pixels
@@ -15,17 +17,18 @@ from ..picture.original import Original, open_original
 from ..picture.palette import named_colours
 from ..progress import Progress, part, silent
 from ..render.drawing import Rendering
+from ..render.driver import unchanged
 from ..result import Result
 from ..scanner.decode.camera import to_grey
 from ..scanner.decode.verdict import verdict, verdict_at
 from ..scanner.locate.search import PLAINLY_A_CODE, POSSIBLY_A_CODE, LocatedCode, find_codes
 from ..scanner.locate.view import front_view
-from ..scanner.report.wording import other_code_note, visible
+from ..scanner.report.wording import other_code_note, quoted
 from ..solving import protect, solve
 from ..symbol.code import Code
 from ..symbol.frame import Frame
 from ..symbol.stream import clean_text, is_blank, smallest_version
-from .mending import Settings, choose_symbol, mend
+from .mending import Settings, choose_symbol, in_place, mend
 
 _SEARCHING = 0.4  # The share of the progress that the search takes.
 
@@ -41,7 +44,7 @@ def repair(
     code: Code | None = None,
     keep: PictureSource | None = None,
     dots: str = Look.dots,
-    finders: str = "woven",
+    finders: str = PAINTED_LOOK.finders,
     ink: str | None = Colours.ink,
     paper: str | None = Colours.paper,
     extend: bool = EXTEND.default,
@@ -70,7 +73,8 @@ def repair(
         pixels = original.pixels
         rendering = _repair_located(pixels, codes, text, settings) if codes else _make_new(pixels, text, settings)
     progress(1)
-    return Result.of(_with_notes(rendering, *_picture_notes(original, rendering.code.frame)), original)
+    rendering = _with_notes(rendering, *_picture_notes(original, rendering.code.frame))
+    return Result.of(rendering, original, inputs=(picture, keep))
 
 
 def _wanted_text(text: str | None, code: Code | None) -> str | None:
@@ -102,13 +106,13 @@ def _repair_solved(pixels: Pixels, code: Code, settings: Settings) -> Rendering:
         # The picture is the whole canvas already, so saving must not extend it again.
         code = replace(code, frame=Frame.around(code.frame.size, code.frame.box))
         if verdict(pixels, code).ok:
-            return Rendering(pixels, code, pixels, notes=(_UNCHANGED,))
+            return unchanged(settings.candidate(canvas, protect(canvas, code, keep)), _UNCHANGED)
     elif settings.keep is not None:
         keep = fit_mask(painted(settings.keep), code.frame)
     colours = settings.colours
     if code.palette.exact and colours == DEFAULT_COLOURS:
         colours = Colours(*(f"rgb{colour}" for colour in (code.palette.ink, code.palette.paper)))
-    return settings.render(canvas, protect(canvas, code, keep, colours))
+    return first_that_scans(settings.candidate(canvas, protect(canvas, code, keep, colours)), settings.progress)
 
 
 def _make_new(pixels: Pixels, text: str | None, settings: Settings) -> Rendering:
@@ -117,7 +121,8 @@ def _make_new(pixels: Pixels, text: str | None, settings: Settings) -> Rendering
     [(code, canvas)] = solve(
         [pixels], text, settings.robustness, keeps=[settings.keep], colours=settings.colours, extend=settings.extend
     )
-    return _with_notes(settings.render(canvas, code), "No code was found in the picture, so a new one was made.")
+    rendering = first_that_scans(settings.candidate(canvas, code), settings.progress)
+    return _with_notes(rendering, "No code was found in the picture, so a new one was made.")
 
 
 def _repair_located(pixels: Pixels, codes: list[LocatedCode], text: str | None, settings: Settings) -> Rendering:
@@ -132,13 +137,12 @@ def _repair_located(pixels: Pixels, codes: list[LocatedCode], text: str | None, 
         raise QrError("This code is too damaged for its text to be recovered with certainty. Give the text.")
     notes = [_note_on(code) for code in codes if code is not target]
     if weak is None:
-        view = front_view(pixels, target.grid)
-        code = view.code(target.symbol or choose_symbol(view, target, text, settings), settings.robustness)
-        return Rendering(pixels, replace(code, frame=view.frame(pixels.shape)), pixels, notes=(_UNCHANGED, *notes))
+        symbol = target.symbol or choose_symbol(front_view(pixels, target.grid), target, text, settings)
+        return unchanged(in_place(pixels, target.grid, symbol, settings), _UNCHANGED, *notes)
     if target.text is None:
         notes.insert(0, "The code's own text could not be recovered, so the text that you gave was written there.")
     elif target.text != text:
-        notes.insert(0, f"The code held “{visible(target.text)}”. It was rewritten to hold the text that you gave.")
+        notes.insert(0, f"The code held {quoted(target.text)}. It was rewritten to hold the text that you gave.")
     return _with_notes(mend(pixels, target, text, settings), *notes)
 
 
@@ -149,7 +153,7 @@ def _candidates(codes: list[LocatedCode], text: str | None) -> list[LocatedCode]
     alike = [code for code in codes if code.text == text]
     if meant := [code for code in alike if code.proven] or alike or [code for code in codes if code.text is None]:
         return meant
-    held = ", ".join(f"“{visible(code.text or '')}”" for code in codes)
+    held = ", ".join(quoted(code.text or "") for code in codes)
     raise QrError(f"None of the picture's codes holds this text. They hold {held}. Give one of those texts.")
 
 

@@ -1,22 +1,20 @@
 """Drawing a symbol where a code was found: in the same place, at the same angle, and the same way round."""
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 import torch
 
 from ..errors import QrError
+from ..loop import first_that_scans
 from ..options.making import Colours, Look
 from ..picture import Mask, Pixels
 from ..picture.canvas import fit, fit_mask, frames
 from ..picture.masks import painted, resized_mask
 from ..picture.palette import is_inverted, photograph_palette
 from ..progress import Progress
+from ..render.candidate import Candidate, Warp
 from ..render.drawing import Rendering
-from ..render.driver import render
-from ..scanner.decode.verdict import verdict
 from ..scanner.locate.grid import Grid
 from ..scanner.locate.search import LocatedCode
 from ..scanner.locate.view import FrontView, front_view
@@ -25,7 +23,7 @@ from ..subject.faces import find_faces
 from ..subject.priority import estimate_priority
 from ..symbol.code import Code, Symbol
 from ..symbol.encodings import own_message
-from ..symbol.frame import LEAST_PITCH, QUIET_ZONE, region
+from ..symbol.frame import LEAST_PITCH, QUIET_ZONE, Frame, region
 from ..symbol.layout import LEVELS, capacity
 from ..symbol.matching import cost, nearest_symbol
 from ..symbol.stream import smallest_version
@@ -33,7 +31,6 @@ from ..symbol.stream import smallest_version
 _LEAST_ROOM = 0.75  # A symbol with fewer modules than this to the picture's edge gets a border at once.
 _CORNER_RUN = 7  # zxing-cpp needs a dark module within this many of the finderless corner, on each of its sides.
 _WORTH_CHANGING = 0.85  # The artwork's own symbol is kept unless another costs less than this share of it.
-_EXTRA_ROBUSTNESS = (0, 0.2, 0.5)  # Added in each attempt at a code that has to be warped back into its picture.
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,13 +45,8 @@ class Settings:
     device: torch.device | None
     progress: Progress
 
-    def render(self, canvas: Pixels, code: Code) -> Rendering:
-        """Faint finders may need several attempts, so every strength is tried before a locked face is given up."""
-        attempt = partial(render, canvas, look=self.look, device=self.device, progress=self.progress)
-        if code.lock is not None:
-            with suppress(QrError):
-                return attempt(replace(code, fallback=None))
-        return attempt(code)
+    def candidate(self, canvas: Pixels, code: Code, warp: Warp | None = None) -> Candidate:
+        return Candidate([canvas], code, self.look, device=self.device, warp=warp)
 
 
 def mend(pixels: Pixels, target: LocatedCode, text: str, settings: Settings) -> Rendering:
@@ -62,14 +54,13 @@ def mend(pixels: Pixels, target: LocatedCode, text: str, settings: Settings) -> 
     symbol = _with_visible_corner(choose_symbol(front_view(pixels, target.grid), target, text, settings))
     grid = replace(target.grid, version=symbol.version)
     room = np.minimum(grid.corners, pixels.shape[1::-1] - grid.corners).min() / grid.pitch
-    if settings.extend and (room < _LEAST_ROOM or grid.pitch < LEAST_PITCH):
-        return _on_larger_canvas(pixels, grid, symbol, settings)
-    try:
-        return _in_place(pixels, grid, symbol, settings)
-    except QrError:
-        if room >= QUIET_ZONE or not settings.extend:
-            raise
-    return _on_larger_canvas(pixels, grid, symbol, settings)
+    if not settings.extend or (room >= _LEAST_ROOM and grid.pitch >= LEAST_PITCH):
+        try:
+            return first_that_scans(in_place(pixels, grid, symbol, settings), settings.progress)
+        except QrError:
+            if room >= QUIET_ZONE or not settings.extend:
+                raise
+    return first_that_scans(_on_larger_canvas(pixels, grid, symbol, settings), settings.progress)
 
 
 def choose_symbol(view: FrontView, target: LocatedCode, text: str, settings: Settings) -> Symbol:
@@ -100,7 +91,7 @@ def _with_visible_corner(symbol: Symbol) -> Symbol:
     return replace(symbol, modules=np.rot90(upright, symbol.turns))
 
 
-def _on_larger_canvas(pixels: Pixels, grid: Grid, symbol: Symbol, settings: Settings) -> Rendering:
+def _on_larger_canvas(pixels: Pixels, grid: Grid, symbol: Symbol, settings: Settings) -> Candidate:
     # The box may reach past the picture's edge, if that cuts the symbol.
     box, width = tuple(np.r_[grid.corners.min(0), grid.corners.max(0)].round().astype(int).tolist()), pixels.shape[1]
     [frame] = frames((width, len(pixels)), [box], [round((box[2] - box[0]) / grid.pitch)])
@@ -109,29 +100,17 @@ def _on_larger_canvas(pixels: Pixels, grid: Grid, symbol: Symbol, settings: Sett
     left, top, right, _ = frame.picture
     moved = replace(grid, corners=grid.corners * (right - left) / width + (left, top))
     keep = None if settings.keep is None else fit_mask(painted(settings.keep), frame)
-    rendering = _in_place(fit(pixels, frame), moved, symbol, replace(settings, keep=keep))
-    placed = replace(frame, box=rendering.code.frame.box, corners=rendering.code.frame.corners)
-    return replace(rendering, code=replace(rendering.code, frame=placed))
+    return in_place(fit(pixels, frame), moved, symbol, replace(settings, keep=keep), frame)
 
 
-def _in_place(pixels: Pixels, grid: Grid, symbol: Symbol, settings: Settings) -> Rendering:
-    """Draw `symbol` on a front view, carry the change back to the picture, and ask the verdict there."""
+def in_place(pixels: Pixels, grid: Grid, symbol: Symbol, settings: Settings, canvas: Frame | None = None) -> Candidate:
+    """`symbol` at `grid`, drawn on a front view if need be. `canvas` says how `pixels` was extended, if it was."""
     view = front_view(pixels, grid)
     kept = None if settings.keep is None else resized_mask(painted(settings.keep), (pixels.shape[1], len(pixels)))
     code = replace(view.code(symbol, settings.robustness), priority=estimate_priority(view.pixels[region(view.box)]))
     keep = None if kept is None else front_view(kept.view(np.uint8), grid).pixels
+    code, frame = protect(view.pixels, code, keep, settings.colours), view.frame(pixels.shape)
+    frame = replace(canvas, box=frame.box, corners=frame.corners) if canvas else frame
     if view.pixels is pixels:
-        return settings.render(pixels, protect(pixels, code, keep, settings.colours))
-    placed = replace(code, frame=view.frame(pixels.shape))
-    for robustness in dict.fromkeys(min(settings.robustness + extra, 1) for extra in _EXTRA_ROBUSTNESS):
-        stronger = protect(view.pixels, replace(code, robustness=robustness), keep, settings.colours)
-        drawn = settings.render(view.pixels, stronger)
-        repaired = view.applied(pixels, drawn.pixels)
-        if kept is not None:
-            repaired[kept] = pixels[kept]
-        if (judged := verdict(repaired, placed)).ok:
-            return Rendering(repaired, placed, repaired, notes=drawn.notes)
-    raise QrError(
-        f"The code could not be made to scan in this perspective. {judged.reason} "
-        "Lower the robustness, or redraw the code with less perspective."
-    )
+        return settings.candidate(pixels, replace(code, frame=frame))
+    return settings.candidate(view.pixels, code, Warp(view, pixels, frame, kept))

@@ -14,17 +14,17 @@ from torch import Tensor
 
 from ..picture.colour import own_torch_modes
 from ..picture.palette import luma_of
+from ..render.media import MEDIA
 from ..render.scene import locked_modules
 from ..scanner.model.grid import CELLS, per_cell, with_quiet_zone, without_quiet_zone
 from ..scanner.model.sampling import Thresholds, scanner
-from ..symbol.code import Palette, Symbol
+from ..symbol.code import Problem, Symbol
 from ..symbol.frame import QUIET_ZONE
 from .costs import CPU
 
 _NOISE = 0.02  # In luma: how much a sample and its threshold differ between shots.
 _SCATTER_NOISE = 0.6  # The share of a module's own texture that adds to that noise.
 _ZBAR_BIAS = 0.02  # ZBar takes a sample for dark only if it is this much darker than the mean around it.
-_DRAWN_CONTRAST = 0.1  # The luma by which the renderer will move a module outside the lock, on a photograph.
 # The thresholds that apply to a sample from far away, and to one from close up.
 _FAR = [Thresholds._fields.index(name) for name in ("light_page", "dark_page", "local")]
 _NEAR = [Thresholds._fields.index(name) for name in ("local", "edges")]
@@ -41,11 +41,11 @@ class LockedReading:
     dark: np.ndarray  # [views, n, n]: the chance that each reads as a dark module, for each threshold and frame
 
     @classmethod
-    def of(cls, grids: Sequence[Tensor], area: np.ndarray, palette: Palette, inverted: bool) -> "LockedReading":
+    def of(cls, grids: Sequence[Tensor], area: np.ndarray, problem: Problem) -> "LockedReading":
         """`grids` are the working grids of the square in each frame, and `area` is the lock over that square."""
         modules = locked_modules(area, len(grids[0]) // CELLS - 2 * QUIET_ZONE)
-        dark = np.concatenate([_chance_of_dark(grid, modules, palette) for grid in grids])
-        return cls(modules, 1 - dark if inverted else dark)
+        dark = np.concatenate([_chance_of_dark(grid, modules, problem) for grid in grids])
+        return cls(modules, 1 - dark if problem.inverted else dark)
 
     def misreads(self, symbol: Symbol) -> np.ndarray:
         """[views, n, n]: the chance that each module of `symbol` reads wrong."""
@@ -76,17 +76,17 @@ def correction_used(
 
 
 @own_torch_modes(CPU)
-def _chance_of_dark(grid: Tensor, locked: np.ndarray, palette: Palette) -> np.ndarray:
+def _chance_of_dark(grid: Tensor, locked: np.ndarray, problem: Problem) -> np.ndarray:
     """[thresholds, n, n]: the chance that each module reads dark.
 
     Thresholds depend on the modules around the lock. Those are not solved yet, so a chequerboard stands in for them.
     """
-    n = len(locked)
+    n, palette, contrast = len(locked), problem.palette, MEDIA[problem.medium].contrast
     chequer = np.indices((n, n)).sum(0) % 2 == 0
-    if palette.flat:
+    if contrast is None:
         drawn = _on_grid(np.where(chequer, *luma_of(np.array([palette.ink, palette.paper]))))
     else:
-        drawn = (grid + _on_grid(_DRAWN_CONTRAST * (2 * chequer - 1))).clamp(0, 1)
+        drawn = (grid + _on_grid(contrast * (2 * chequer - 1))).clamp(0, 1)
     inside = _on_grid(np.ones_like(locked))
     drawn = inside * drawn + (1 - inside) * float(luma_of(palette.paper))
     seen = scanner(n, CPU).sample(torch.lerp(drawn, grid, _on_grid(locked)))

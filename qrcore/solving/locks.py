@@ -9,11 +9,12 @@ import numpy as np
 from ..options.making import Colours
 from ..picture import Mask, Pixels
 from ..picture.masks import painted, resized_mask
-from ..picture.palette import artwork_palette, photograph_palette
+from ..picture.palette import artwork_palette, is_inverted, photograph_palette
 from ..picture.resize import within
+from ..scanner.decode.camera import to_grey
 from ..subject.artwork import flat_artwork
 from ..subject.faces import Face
-from ..symbol.code import Palette
+from ..symbol.code import Palette, Problem
 from ..symbol.frame import Box, region
 
 SIDE = 256
@@ -45,6 +46,23 @@ class Subject:
     faces: np.ndarray | None
     too_large_note: str  # what the user is told if the largest area cannot be locked
     kept: np.ndarray | None  # the user's own mask, which every area includes
+    medium: str
+
+    def problem(self, squares: Sequence[Pixels], text: str, robustness: float) -> Problem:
+        """The problem of a code over `squares`, before any choice of symbol."""
+        return Problem(
+            tuple(map(to_grey, squares)),
+            self.priority,
+            text,
+            robustness,
+            self.palette,
+            is_inverted(self.palette),
+            self.medium,
+            self.areas,
+            has_logo=self.medium == "flat",
+            must_lock=self.kept is not None,
+            too_large_note=self.too_large_note,
+        )
 
 
 def kept_area(keep: Mask | None) -> np.ndarray | None:
@@ -64,10 +82,10 @@ def subject_under(
 ) -> Subject:
     """`square` lies at `box` in a picture of `size`. `faces` and `keep` cover the picture, `priority` the square."""
     heads, *smaller = (_filled([one for face in faces for one in _outlines(face, part)], box, size) for part in _PARTS)
-    wanted, too_large = [heads, *smaller], _FACE_TOO_LARGE
+    wanted, too_large, medium = [heads, *smaller], _FACE_TOO_LARGE, "photo"
     if recognise_artwork and (artwork := flat_artwork(square)):
         palette = artwork_palette(artwork.palette, artwork.ground, colours)
-        too_large = _LOGO_TOO_LARGE
+        too_large, medium = _LOGO_TOO_LARGE, "flat"
         wanted.insert(0, heads | resized_mask(artwork.mark(within(square, _LOGO_SIDE)), (SIDE, SIDE)))
     else:
         palette = photograph_palette(square, colours)
@@ -80,7 +98,7 @@ def subject_under(
     if heads.any():
         surround = cv2.GaussianBlur(heads.astype(np.float32), (0, 0), _FACE_SURROUND * SIDE)
         priority = np.maximum(priority, (2 * surround).clip(max=1))
-    return Subject(palette, priority, tuple(distinct.values()), heads if heads.any() else None, too_large, kept)
+    return Subject(palette, priority, tuple(distinct.values()), heads if heads.any() else None, too_large, kept, medium)
 
 
 def _outlines(face: Face, part: str) -> list[np.ndarray]:

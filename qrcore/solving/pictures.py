@@ -1,6 +1,6 @@
 """Solving pictures: each gets a `Code` of the text, and a canvas for it to sit on."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,23 +13,24 @@ from ..picture.palette import as_colour, is_inverted, named_colours
 from ..picture.placement import crowding_notes, place
 from ..picture.resize import resize
 from ..progress import Progress, silent
-from ..scanner.decode.camera import to_grey
 from ..scanner.decode.decoders import Read
 from ..scanner.decode.reading import codes_in
 from ..subject.faces import find_faces
 from ..subject.obstacles import find_obstacles
 from ..subject.priority import estimate_priority
-from ..symbol.code import Code
+from ..symbol.code import Code, Problem
 from ..symbol.frame import Box, Colour, Frame, region
 from ..symbol.layout import modules_across
 from ..symbol.stream import clean_text
-from .fallbacks import with_fallbacks
+from .fallbacks import with_plan
 from .fixed import LEAST_AUTO_VERSION, PRINT_ROBUSTNESS, versions_of
 from .locks import SIDE, Subject, kept_area, subject_under
 from .logos import MARGIN_NOTE, margin_for, on_named_ground
 from .other_codes import without_codes_under
+from .plans import plans_of
 from .refusal import cannot_keep
-from .search import Plan, Search
+from .search import Plan
+from .targets import TARGETS
 
 _USUAL_VERSION = 4  # In a lower version, the finders cover more of the picture.
 _PRINT_VERSION = 3  # Its larger modules survive a small or blurred photograph.
@@ -37,15 +38,36 @@ _SAMPLED_FRAMES = 8  # An animation's symbol is solved for this many of its fram
 
 
 @dataclass(frozen=True, eq=False)
+class _Request:
+    """What the user asked for."""
+
+    text: str
+    robustness: float
+    choices: Choices
+    placement: Placement
+    colours: Colours
+    extend: bool
+    logos: bool = True
+
+    @property
+    def finds_faces(self) -> bool:
+        return (self.choices.faces or TARGETS[self.choices.target].faces) == "spare"
+
+    @property
+    def finds_logos(self) -> bool:
+        return self.logos and TARGETS[self.choices.target].finds_logos
+
+
+@dataclass(frozen=True, eq=False)
 class _Solved:
     """One solved picture. It has no canvas yet, because a batch shares one."""
 
-    pixels: Pixels
+    frames: Sequence[Pixels]  # the picture, or all the frames of an animation
     box: Box
     subject: Subject
     keep: np.ndarray | None
     plan: Plan
-    fallbacks: Iterator[Plan]
+    problem: Problem
     notes: tuple[str, ...]
     fill: Colour  # the colour of any canvas that is added
 
@@ -62,20 +84,23 @@ def solve(
     keeps: Sequence[Mask | None] | None = None,
     colours: Colours = DEFAULT_COLOURS,
     extend: bool = True,
+    logos: bool = True,
 ) -> list[tuple[Code, Pixels]]:
     """A code and a canvas for each of `pictures`, which share one size and get canvases of one size.
 
-    Priorities and keep masks may have any size. A missing or empty priority is estimated.
+    Priorities and keep masks may have any size. A missing or empty priority is estimated. Without `logos`, flat artwork
+    is taken for a photograph.
     """
     text = require_solvable(text, robustness, choices, colours)
     solved = []
     for index, pixels in enumerate(pictures):
         priority, keep = (masks[index] if masks else None for masks in (priorities, keeps))
-        placement = placements[index] if placements else None
-        solved.append(_solve([pixels], text, robustness, priority, choices, placement, keep, colours, extend))
+        placement = placements[index] if placements else Placement()
+        request = _Request(text, robustness, choices, placement, colours, extend, logos)
+        solved.append(_solve([pixels], priority, keep, request))
         progress((index + 1) / len(pictures))
     codes = _on_canvases(solved, robustness, extend)
-    return [(code, fit(one.pixels, code.frame)) for one, code in zip(solved, codes, strict=True)]
+    return [(code, fit(one.frames[0], code.frame)) for one, code in zip(solved, codes, strict=True)]
 
 
 def solve_frames(
@@ -89,13 +114,12 @@ def solve_frames(
     keep: Mask | None = None,
     colours: Colours = DEFAULT_COLOURS,
     extend: bool = True,
-) -> Code:
-    """One code for all the frames of an animation. `fit` puts each frame on its canvas."""
+) -> tuple[Code, Sequence[Pixels]]:
+    """One code for all the frames of an animation, and the frames to draw it on. `fit` puts each on its canvas."""
     text = require_solvable(text, robustness, choices, colours)
-    indices = np.unique(np.linspace(0, len(frames) - 1, _SAMPLED_FRAMES).round().astype(int))
-    sample = [frames[index] for index in indices]
-    solved = _solve(sample, text, robustness, priority, choices, placement, keep, colours, extend)
-    return _on_canvases([solved], robustness, extend)[0]
+    request = _Request(text, robustness, choices, placement or Placement(), colours, extend)
+    solved = _solve(frames, priority, keep, request)
+    return _on_canvases([solved], robustness, extend)[0], solved.frames
 
 
 def require_solvable(text: str, robustness: float, choices: Choices, colours: Colours = DEFAULT_COLOURS) -> str:
@@ -107,85 +131,63 @@ def require_solvable(text: str, robustness: float, choices: Choices, colours: Co
     return text
 
 
-def _solve(
-    views: Sequence[Pixels],
-    text: str,
-    robustness: float,
-    priority: Mask | None,
-    choices: Choices,
-    placement: Placement | None,
-    keep: Mask | None,
-    colours: Colours,
-    extend: bool,
-) -> _Solved:
-    """Solve `views`, a picture or frames of an animation. A tightly cropped logo is first given a margin."""
-    placement, others = placement or Placement(), codes_in(views[0])
-    may_grow = choices.target == "scanner" and extend and placement.covers and not others
-    if not (may_grow and (margin := margin_for(views[0]))):
-        return _solve_as_given(views, text, robustness, priority, choices, placement, keep, colours, extend, others)
-    (height, width), (x, y, _, _) = views[0].shape[:2], margin.sides
-    wider = [margin.around(view, margin.ground) for view in views]
+def _solve(frames: Sequence[Pixels], priority: Mask | None, keep: Mask | None, request: _Request) -> _Solved:
+    """Solve a picture, or the frames of an animation. A tightly cropped logo is first given a margin."""
+    others = [codes_in(frame) for frame in frames]
+    may_grow = request.finds_logos and request.extend and request.placement.covers and not any(others)
+    if not (may_grow and (margin := margin_for(frames[0]))):
+        return _solve_as_given(frames, priority, keep, request, others)
+    (height, width), (x, y, _, _) = frames[0].shape[:2], margin.sides
+    wider = [margin.around(frame, margin.ground) for frame in _sampled(frames)]
     wider_priority, wider_keep = (margin.around_mask(mask, (width, height)) for mask in (priority, keep))
-    solved = _solve_as_given(
-        wider, text, robustness, wider_priority, choices, placement, wider_keep, colours, extend, others
-    )
+    solved = _solve_as_given(wider, wider_priority, wider_keep, request, [[]] * len(wider))
     left, top, right, bottom = solved.box
     return replace(
         solved,
-        pixels=solved.pixels[region((x, y, x + width, y + height))].copy(),
+        frames=[solved.frames[0][region((x, y, x + width, y + height))].copy(), *frames[1:]],
         box=(left - x, top - y, right - x, bottom - y),  # It reaches past the picture, so the canvas is extended to it.
         keep=kept_area(keep),
         notes=(*solved.notes, MARGIN_NOTE),
-        fill=as_colour(solved.pixels[0, 0]),
+        fill=as_colour(solved.frames[0][0, 0]),
     )
 
 
 def _solve_as_given(
-    views: Sequence[Pixels],
-    text: str,
-    robustness: float,
-    priority: Mask | None,
-    choices: Choices,
-    placement: Placement,
-    keep: Mask | None,
-    colours: Colours,
-    extend: bool,
-    others: list[Read],
+    frames: Sequence[Pixels], priority: Mask | None, keep: Mask | None, request: _Request, others: list[list[Read]]
 ) -> _Solved:
-    """Place the symbol, find what to protect under it, and search. `others` are the codes already in the picture."""
-    pixels, kept = views[0], kept_area(keep)
+    """Place the symbol, find what to protect under it, and search. `others` are the codes already in each frame."""
+    pixels, kept, placement = frames[0], kept_area(keep), request.placement
     size = (pixels.shape[1], pixels.shape[0])
-    finds_subjects = choices.target == "scanner"  # The papers' methods look for neither faces nor flat artwork.
-    faces = [face for view in views for face in find_faces(view)] if finds_subjects else []
+    faces = [face for frame in _sampled(frames) for face in find_faces(frame)] if request.finds_faces else []
     priority = estimate_priority(pixels, mask=priority)
-    obstacles = find_obstacles(pixels, placement, faces, [read.corners for read in others], kept)
+    obstacles = find_obstacles(pixels, placement, faces, [read.corners for read in others[0]], kept)
     box, versions = _box_and_versions(
-        lambda version: place(pixels, priority, placement, modules_across(version), obstacles, extend=extend),
-        versions_of(text, choices),
-        robustness,
-        extend,
+        lambda version: place(pixels, priority, placement, modules_across(version), obstacles, extend=request.extend),
+        versions_of(request.text, request.choices),
+        request.robustness,
+        request.extend,
     )
-    pixels, notes = without_codes_under(pixels, others, box, modules_across(versions[0]), text, kept)
+    frames, notes = without_codes_under(frames, others, box, modules_across(versions[0]), request.text, kept)
     notes += tuple(crowding_notes(size, box, placement, obstacles))
-    if finds_subjects and len(views) == 1:
-        pixels = on_named_ground(pixels, box, colours, kept)
-    squares = [view[region(box)] for view in (pixels, *views[1:])]
+    if request.finds_logos and len(frames) == 1:
+        frames = [on_named_ground(frames[0], box, request.colours, kept)]
+    squares = [frame[region(box)] for frame in _sampled(frames)]
     subject = subject_under(
-        squares[0], box, size, _within_box(priority, box, size), faces, kept, colours, finds_subjects
+        squares[0], box, size, _within_box(priority, box, size), faces, kept, request.colours, request.finds_logos
     )
+    problem = subject.problem(squares, request.text, request.robustness)
+    problem = replace(problem, choices=request.choices, versions=versions)
+    if (plan := next(plans_of(problem), None)) is None:
+        raise cannot_keep(problem)
+    return _Solved(frames, box, subject, kept, plan, problem, notes, subject.palette.paper)
 
-    def search(text: str) -> Search:
-        greys, palette = [to_grey(square) for square in squares], subject.palette
-        return Search(greys, subject.priority, text, robustness, choices, palette, is_inverted(palette))
 
-    plans = search(text).plans(subject.areas, versions, must_lock=subject.kept is not None)
-    if (plan := next(plans, None)) is None:
-        raise cannot_keep(search, text, subject.areas[-1], versions, choices)
-    return _Solved(pixels, box, subject, kept, plan, plans, notes, subject.palette.paper)
+def _sampled(frames: Sequence[Pixels]) -> list[Pixels]:
+    return [frames[index] for index in np.unique(np.linspace(0, len(frames) - 1, _SAMPLED_FRAMES).round().astype(int))]
 
 
 def _on_canvases(solved: Sequence[_Solved], robustness: float, extend: bool) -> list[Code]:
-    size = (solved[0].pixels.shape[1], solved[0].pixels.shape[0])
+    size = (solved[0].frames[0].shape[1], solved[0].frames[0].shape[0])
     placed = frames(size, [one.box for one in solved], [one.plan.symbol.size for one in solved], extend)
     codes = []
     for one, frame in zip(solved, placed, strict=True):
@@ -200,8 +202,10 @@ def _on_canvases(solved: Sequence[_Solved], robustness: float, extend: bool) -> 
             inverted=is_inverted(palette),
             palette=palette,
             faces=one.subject.faces,
+            medium=one.subject.medium,
+            problem=one.problem,
         )
-        codes.append(with_fallbacks(code, one.subject, one.plan, one.fallbacks))
+        codes.append(with_plan(code, one.problem, one.plan))
     return codes
 
 

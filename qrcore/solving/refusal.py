@@ -1,12 +1,12 @@
 """The error for a keep mask that is too large. It says how much to shrink the mask or shorten the text."""
 
-from collections.abc import Callable
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from ..errors import QrError
-from ..options.making import Choices
+from ..symbol.code import Problem
 from .search import Search
 
 _AREA_SCALES = (0.9, 0.8, 0.7, 0.6, 0.5, 0.35, 0.2)  # The kept area is tried at these shares of its width and height.
@@ -14,17 +14,16 @@ _NEAR, _SURE = 4, 1.0  # The advised area fits one of this many versions, within
 _TEXT_SCALES = (0.8, 0.6, 0.35)  # The text is tried at these shares of its length.
 
 
-def cannot_keep(
-    search: Callable[[str], Search], text: str, area: np.ndarray, versions: range, choices: Choices
-) -> QrError:
-    """The error for an `area` that no symbol of `text` can leave untouched. `search` makes a `Search` for a text."""
-    whole, remedies = search(text), []
+def cannot_keep(problem: Problem) -> QrError:
+    """The error for a kept area that no symbol of the text can leave untouched."""
+    text, area, versions, choices = problem.text, problem.areas[-1], problem.versions, problem.choices
+    whole, remedies = Search(problem), []
     for smaller in (_shrunk(area, scale) for scale in _AREA_SCALES):
         if whole.could_keep(smaller, versions) and whole.locked(smaller, versions[:_NEAR], _SURE):
             remedies.append(f"make the kept area about {1 - smaller.sum() / area.sum():.0%} smaller")
             break
     for shorter in (text[: max(round(scale * len(text)), 1)] for scale in _TEXT_SCALES):
-        if choices.free_space != "digits" and search(shorter).could_keep(area, versions):
+        if choices.free_space != "digits" and Search(replace(problem, text=shorter)).could_keep(area, versions):
             remedies.append(f"shorten the text from {len(text)} to {len(shorter)} characters")
             break
     if choices.version or choices.level or choices.rotation is not None:

@@ -6,16 +6,14 @@ from functools import cache
 
 import numpy as np
 
-from ..options.making import Choices
-from ..picture import Mask
 from ..picture.canvas import GOOD_PITCH
 from ..symbol import qart
-from ..symbol.code import Lock, Palette, Symbol
+from ..symbol.code import Lock, Problem, Symbol
 from ..symbol.layout import Layout, Role, capacity, modules_across, pattern_centres, version_across
 from .budget import LockedReading, correction_used
 from .costs import module_costs, square_grid
 from .fixed import fixed_modules, layouts_of, masks_of, turns_of
-from .threshold import threshold_symbol
+from .targets import TARGETS
 
 # A larger version has more free bits but smaller modules, which scan worse. So a symbol's cost is multiplied by a power
 # of its width. The first tuple has robustness values, and the second has the power at each.
@@ -47,23 +45,13 @@ class Plan:
 
 
 class Search:
-    """Finds plans for one text. `greys` is the picture under the symbol, or several frames of it in an animation."""
+    """Finds the plans for a problem."""
 
-    def __init__(
-        self,
-        greys: Sequence[np.ndarray],
-        priority: Mask,
-        text: str,
-        robustness: float,
-        choices: Choices,
-        palette: Palette,
-        inverted: bool,
-    ) -> None:
-        self._greys, self._priority, self._text, self._choices = greys, priority, text, choices
-        self._palette, self._inverted = palette, inverted
-        self._width_power = float(np.interp(robustness, *_WIDTH_POWER))
-        self._grids = cache(lambda n: [square_grid(grey, n) for grey in greys])
-        self._layouts = lambda version: layouts_of(text, version, robustness, choices)
+    def __init__(self, problem: Problem) -> None:
+        self._problem, self._text, self._choices = problem, problem.text, problem.choices
+        self._width_power = float(np.interp(problem.robustness, *_WIDTH_POWER))
+        self._grids = cache(lambda n: [square_grid(grey, n) for grey in problem.greys])
+        self._layouts = lambda version: layouts_of(problem.text, version, problem.robustness, problem.choices)
         self._costs = cache(self._mean_costs)
         self._readings: dict[tuple[bytes, int], LockedReading] = {}
 
@@ -80,12 +68,7 @@ class Search:
             if not self._is_worth_growing(plan.symbol):
                 break
         assert best is not None
-        if self._choices.target == "scanner":
-            return best
-        grey = 255 - self._greys[0] if self._inverted else self._greys[0]
-        return replace(
-            best, symbol=threshold_symbol(grey, self._priority, self._text, best.symbol.layout, self._choices)
-        )
+        return replace(best, symbol=TARGETS[self._choices.target].choose(self._problem, best.symbol))
 
     def locked(self, area: np.ndarray, versions: range, budget: float) -> Plan | None:
         """The cheapest plan that leaves `area` alone within `budget`, a share of the error correction, if any does."""
@@ -100,15 +83,16 @@ class Search:
             best = plan
         return best
 
-    def plans(self, areas: Sequence[np.ndarray], versions: range, must_lock: bool) -> Iterator[Plan]:
+    def plans(self) -> Iterator[Plan]:
         """The best plan, then its fallbacks.
 
-        Each of `areas` gets its cheapest plan, and then one that uses less error correction. A plan with no lock comes
-        last, unless `must_lock` says that the last area is the user's own mask.
+        Each area gets its cheapest plan, and then one that uses less error correction. A plan with no lock comes
+        last, unless the last area is the user's own mask.
         """
+        areas, versions, must_lock = self._problem.areas, self._problem.versions, self._problem.must_lock
         for area in areas:
             is_kept = must_lock and area is areas[-1]
-            is_exact = is_kept or (self._palette.flat and area is areas[0])
+            is_exact = is_kept or self._is_logo(area)
             allowed = versions[: 1 + (_MORE_VERSIONS_IF_EXACT if is_exact else _MORE_VERSIONS)]
             tries = [(versions[: 1 + _NEAR_VERSIONS], budget) for budget in _BUDGETS]
             tries += [(allowed, budget) for budget in (_BUDGETS if is_kept else _BUDGETS[:1])]
@@ -131,6 +115,9 @@ class Search:
             for layout in self._layouts(version)
         )
 
+    def _is_logo(self, area: np.ndarray) -> bool:
+        return self._problem.has_logo and area is self._problem.areas[0]
+
     def _is_worth_growing(self, symbol: Symbol) -> bool:
         """Whether the next version could be cheaper. Its extra bits matter little once most are free already."""
         fixed_bits = fixed_modules(self._text, symbol.layout, self._choices.free_space).sum()
@@ -152,9 +139,7 @@ class Search:
     def _reading(self, area: np.ndarray, version: int) -> LockedReading:
         key = area.tobytes(), version
         if key not in self._readings:
-            self._readings[key] = LockedReading.of(
-                self._grids(modules_across(version)), area, self._palette, self._inverted
-            )
+            self._readings[key] = LockedReading.of(self._grids(modules_across(version)), area, self._problem)
         return self._readings[key]
 
     def _turns_in_budget(self, layout: Layout, reading: LockedReading, budget: float) -> dict[int, np.ndarray]:
@@ -179,17 +164,19 @@ class Search:
         used, given_up = correction_used(symbol, reading.misreads(symbol), turns[symbol.turns])
         if used > budget:
             return None
-        return Plan(symbol, Lock(area, given_up), self._total_cost(symbol, costs * ~given_up), used)
+        return Plan(
+            symbol, Lock(area, given_up, self._is_logo(area)), self._total_cost(symbol, costs * ~given_up), used
+        )
 
     def _fitting(self, versions: range) -> range:
         """The first version, and each later one that fits without enlarging the picture."""
-        most = version_across(len(self._greys[0]) // GOOD_PITCH)
+        most = version_across(len(self._problem.greys[0]) // GOOD_PITCH)
         return range(versions[0], max(min(most + 1, versions.stop), versions[0] + 1))
 
     def _mean_costs(self, modules: int) -> np.ndarray:
         """[2, n, n]: the cost of each module being light in the symbol, and of its being dark."""
-        costs = np.mean([module_costs(grid, self._priority) for grid in self._grids(modules)], 0)
-        return costs[::-1] if self._inverted else costs
+        costs = np.mean([module_costs(grid, self._problem.priority) for grid in self._grids(modules)], 0)
+        return costs[::-1] if self._problem.inverted else costs
 
     def _solve(self, layout: Layout, wanted: np.ndarray, turns: Sequence[int], masks: Sequence[int] = ()) -> Symbol:
         choices = self._choices

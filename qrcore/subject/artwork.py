@@ -49,7 +49,7 @@ _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
 @dataclass(frozen=True)
-class Artwork:
+class FlatArtwork:
     """The colours of a flat picture."""
 
     palette: tuple[Rgb, ...]  # the exact colours, the most used first
@@ -88,7 +88,7 @@ class Artwork:
         return result
 
 
-def flat_artwork(pixels: Pixels) -> Artwork | None:
+def flat_artwork(pixels: Pixels) -> FlatArtwork | None:
     """Return the picture's colours if it is flat artwork, or None for a photograph, a painting or a gradient."""
     grid = samples(pixels, _SAMPLE_SIDE)
     solid = _near(cv2.morphologyEx(grid, cv2.MORPH_GRADIENT, _NEIGHBOURS), (0, 0, 0), _SAME_COLOUR)
@@ -111,7 +111,7 @@ def flat_artwork(pixels: Pixels) -> Artwork | None:
         return None
     counts = _nearest_counts(grid, palette)
     order = np.argsort(-counts, kind="stable")
-    return Artwork(tuple(palette[i] for i in order), tuple((counts[order] / counts.sum()).tolist()), ground)
+    return FlatArtwork(tuple(palette[i] for i in order), tuple((counts[order] / counts.sum()).tolist()), ground)
 
 
 def _solid_colours(grid: Pixels, solid: np.ndarray) -> list[Rgb]:

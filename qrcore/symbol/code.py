@@ -1,10 +1,10 @@
 """The values that pass between the stages."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
+from ..options.making import DEFAULT_CHOICES, Choices
 from .frame import Box, Colour, Frame
 from .layout import Layout, Role, layout
 
@@ -60,7 +60,6 @@ class Palette:
     paper: Colour = (255, 255, 255)
     exact: bool = False  # True if shapes are opaque in these colours, and False if they only tint the picture
     named: bool = False  # True if the user named a colour, so that neither may be changed
-    flat: bool = False  # True for flat artwork, which gets marks and no other change
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +68,27 @@ class Lock:
 
     area: np.ndarray  # bool, over the symbol's square at any resolution
     given_up: np.ndarray  # [n, n] bool: the modules of codewords that are left to error correction
+    exact: bool = False  # True for a logo, on whose edge not even an alignment pattern may be drawn
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """What a code was solved from. If the code cannot be made to scan, its fallbacks are solved from this too."""
+
+    greys: tuple[np.ndarray, ...]  # uint8: the symbol's square as the medium shows it, in each sampled frame
+    priority: np.ndarray
+    text: str
+    robustness: float
+    palette: Palette
+    inverted: bool
+    medium: str
+    areas: tuple[np.ndarray, ...] = ()  # bool masks over the square to try locking, from the largest to the smallest
+    has_logo: bool = False  # The first area is a logo.
+    must_lock: bool = False  # The last area is the user's own mask.
+    too_large_note: str = ""  # what the user is told if the first area cannot be locked
+    choices: Choices = DEFAULT_CHOICES
+    versions: range = range(0)
+    symbol: Symbol | None = None  # If the symbol is given, only its lock is to be chosen.
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,8 +105,8 @@ class Code:
     palette: Palette = Palette()
     lock: Lock | None = None
     faces: np.ndarray | None = None  # bool, over the symbol's square. No mark is drawn there, even outside the lock.
-    # Call this if the code cannot be made to scan. It returns the code to try next, or None if there is no other.
-    fallback: Callable[[], "Code | None"] | None = None
+    medium: str = "photo"  # a row of the table of media
+    problem: Problem | None = None  # None if the code has no fallback
 
     @property
     def text(self) -> str:

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...options.batch import COMPARE
 from ...options.declare import options_of
+from ...options.diffusion import PAINTED_LOOK
 from ...options.making import Colours, Look
 from ...options.sources import EXTEND, KEEP
 from ...progress import Progress
@@ -38,7 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_flag(parser, COMPARE)
     add_output(parser)
     look = options_of(Look)
-    finders = replace(look["finders"], default="woven")
+    finders = replace(look["finders"], default=PAINTED_LOOK.finders)
     options.add_keywords(parser, "look", (KEEP, look["dots"], finders, *options_of(Colours).values(), EXTEND))
 
 

@@ -22,7 +22,7 @@ from ...picture.lab import from_lab
 from ...picture.resize import resize
 from ...scanner.model.grid import gaussian_rows, per_cell
 from ...symbol.frame import QUIET_ZONE, region
-from ..drawing import Job
+from ..drawing import Task
 from ..repaint import Painter
 from ..scene import Protection
 from ..weaver import enlarging
@@ -102,21 +102,21 @@ def strengthened(blend: Blend, strength: float) -> Blend:
     return replace(blend, light_threshold=light, dark_threshold=min(dark * (1 - shift), light), centre=width)
 
 
-def blending(job: Job, strength: float, protection: Protection, covered: np.ndarray) -> Painter:
+def blending(task: Task, strength: float, protection: Protection, covered: np.ndarray) -> Painter:
     """The paper's renderer, for every module that is neither locked nor `covered` ([m, m]) by a pattern.
 
-    Q^t is the job's strokes. If it has none, Q^r is the plain symbol.
+    Q^t is the task's strokes. If it has none, Q^r is the plain symbol.
     """
-    code, device, n = job.code, job.device, job.code.symbol.size
-    blend, shape = strengthened(job.blend, strength), "square" if job.look.dots == "auto" else job.look.dots
+    code, device, n = task.code, task.device, task.code.symbol.size
+    blend, shape = strengthened(task.blend, strength), "square" if task.look.dots == "auto" else task.look.dots
     light = torch.tensor(~code.shown_dark, device=device).float()
     free = light.new_tensor(protection.free * per_cell(~covered))
     # The paper's mask is the inverse of our priority: it is 0 where the picture should be protected.
     mask = (1 - torch.tensor(resize(code.priority, (n, n)), device=device)).clamp(_LEAST_MASK, 1)
-    grey = _square_lightness(job.pixels[region(code.frame.box)], n, device)
+    grey = _square_lightness(task.pixels[region(code.frame.box)], n, device)
     threshold = grey.mean()
     weights = blend_weights(mask, (_module_means(_binary(grey - threshold)) - light).abs(), blend.gamma)
-    stylized = None if job.strokes is None else _centred_lightness(job.strokes, light)
+    stylized = None if task.strokes is None else _centred_lightness(task.strokes, light)
 
     def blended(grey: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
         squares = spread(F.pad(light, (QUIET_ZONE,) * 4, value=float(not code.inverted)), rows, columns)

@@ -19,13 +19,14 @@ _OVERLAP = 0.1  # Two outlines overlap if they share this much of the smaller on
 
 @dataclass(frozen=True, eq=False)
 class Read:
-    """One code, as a decoder read it. Only zxing-cpp reports the last three fields."""
+    """One code, as a decoder read it. Only zxing-cpp reports the last four fields."""
 
     text: str  # empty if the decoder corrected the data but could not turn it into text
     corners: np.ndarray  # [4, 2] of x, y, around the symbol. zxing-cpp's run clockwise from the middle finder
     modules: int = 33  # across the symbol. The default is a guess: the size of a short link's symbol
     mirrored: bool = False
     inverted: bool = False  # light on dark
+    level: str = "L"
 
     @property
     def version(self) -> int:
@@ -78,7 +79,8 @@ def _zxing_read(grey: np.ndarray, barcode: zxingcpp.Barcode) -> Read:
     mirrored = (expected == sampled.T)[in_format].sum() > (sampled == expected)[in_format].sum()
     to_picture = cv2.getPerspectiveTransform(UNIT_SQUARE * n - 0.5, corners - 0.5)
     tones = cv2.warpPerspective(grey, to_picture, (n, n), flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP)
-    return Read(barcode.text, corners, n, bool(mirrored), bool(tones[sampled].mean() > tones[~sampled].mean()))
+    inverted = tones[sampled].mean() > tones[~sampled].mean()
+    return Read(barcode.text, corners, n, bool(mirrored), bool(inverted), symbol.level)
 
 
 def opencv(grey: np.ndarray) -> list[Read]:

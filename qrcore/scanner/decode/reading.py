@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
 from ...picture import Pixels
-from ...picture.resize import resize, scaled, within
+from ...picture.resize import scaled, within
 from ...symbol.frame import QUIET_ZONE, region
 from .camera import to_grey
-from .decoders import UNIT_SQUARE, Decoder, Read, zxing
+from .decoders import Decoder, Read, zxing
 from .memo import memo_of
 
 _LONGEST = 65535  # pixels: zxing-cpp refuses a longer side
@@ -63,14 +62,3 @@ def framed(grey: np.ndarray, read: Read) -> np.ndarray:
 def codes_in(pixels: Pixels) -> list[Read]:
     """The readable codes in a picture. The answer does not depend on which optional decoders are installed."""
     return read_anywhere(zxing, to_grey(pixels))
-
-
-def blur_finders(pixels: Pixels, read: Read) -> Pixels:
-    """A copy in which that code no longer scans. Only its finders change, since the rest may be someone's artwork."""
-    coarse = cv2.GaussianBlur(scaled(pixels, min(2 / read.pitch, 1)), (0, 0), 4)  # a radius of two modules
-    to_picture = cv2.getPerspectiveTransform(UNIT_SQUARE * read.modules, read.corners.astype(np.float32))
-    inside = np.zeros(pixels.shape[:2], np.uint8)
-    for corner in UNIT_SQUARE[[0, 1, 3]]:
-        outline = cv2.perspectiveTransform((corner * (read.modules - 7) + 9 * UNIT_SQUARE - 1)[None], to_picture)
-        cv2.fillConvexPoly(inside, outline.round().astype(np.int32), 1)
-    return np.where(inside[..., None], resize(coarse, pixels.shape[1::-1]), pixels)

@@ -14,7 +14,7 @@ from ..locate.grid import Grid, close_up
 from ..locate.soft_bits import has_round_finders
 from .inventory import Candidate
 from .scores import Scores, scores_of
-from .wording import decoder_names, visible
+from .wording import decoder_names, quoted
 
 _LUCKY_SCORE = 0.15  # Below this score, ordinary decoders read a code only by luck.
 
@@ -105,4 +105,4 @@ def _decoder_notes(text: str, texts: Mapping[str, str], ok: bool) -> Iterator[st
             cause = "one part of a structured-append sequence" if name == "zbar" else "this character set"
             yield f"{decoder_names([name])} decodes it, but returns no text for {cause}."
         elif other != text:
-            yield f"{decoder_names([name])} spells its text differently: “{visible(other)}”."
+            yield f"{decoder_names([name])} spells its text differently: {quoted(other)}."

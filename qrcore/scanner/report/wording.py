@@ -1,5 +1,6 @@
 """A report in words, for a terminal or a node."""
 
+import re
 import sys
 import unicodedata
 from collections.abc import Sequence
@@ -11,6 +12,11 @@ if TYPE_CHECKING:
 
 # Controls, invisible formatting (which can reorder a link as it is shown), surrogates and line separators.
 _UNSEEN = ("Cc", "Cf", "Cs", "Zl", "Zp")
+_SECRETS = (
+    r"((?:WIFI:|;)P:)(?:\\.|[^;])*",  # a Wi-Fi password
+    r"(://[^/:@\s]*:)[^/\s]*(?=@)",  # a password before a link's host
+    r"([?&#](?:pass\w*|pwd|secret|\w*token|\w*key)=)[^&\s]*",  # a link's parameter, such as an authenticator's secret
+)
 _DECODER_NAMES = {"zxing": "zxing-cpp", "zbar": "ZBar", "opencv": "OpenCV"}
 _ZBAR_REMEDIES = {
     "win32": "Its DLL needs Microsoft's Visual C++ 2013 Redistributable: install vcredist_x64.exe.",
@@ -47,7 +53,14 @@ def _headline(code: "Findings") -> str:
 
 
 def other_code_note(text: str) -> str:
-    return f"The picture holds another code, which was left as it is: “{visible(text)}”."
+    return f"The picture holds another code, which was left as it is: {quoted(text)}."
+
+
+def quoted(text: str) -> str:
+    """A code's text for a note or an error. These get logged and shared, so any password in it is hidden."""
+    for secret in _SECRETS:
+        text = re.sub(secret, r"\1…", text, flags=re.IGNORECASE | re.DOTALL)
+    return f"“{visible(text)}”"
 
 
 def missing_zbar() -> str:
