@@ -152,6 +152,6 @@ def test_marks_and_patterns_follow_a_cut_between_scenes(tmp_path):
     slope = np.linspace(0.85, 1, 300)[:, None, None].repeat(300, 1)
     teal, orange = (Image.fromarray(np.uint8(slope * colour)) for colour in ((20, 150, 150), (230, 110, 20)))
     teal.save(tmp_path / "cut.png", save_all=True, append_images=[orange], duration=100)
-    result = qrcore.make(tmp_path / "cut.png", TEXT)
+    result = qrcore.make(tmp_path / "cut.png", "https://example.com")
     red, _, blue = result.animation.frames[1][region(result.box)].astype(int).transpose(2, 0, 1)
     assert np.mean(blue > red + 25) < 0.001

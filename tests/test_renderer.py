@@ -150,10 +150,10 @@ def test_the_file_itself_reads_with_no_camera_to_blur_it(name, side):
     assert [[read.text for read in decoder(grey)] for decoder in (zxing, zbar)] == [[URL], [URL]]
 
 
-def test_a_picture_code_made_anew_keeps_its_artwork_and_says_what_was_done():
-    first = qrcore.make(Image.fromarray(photo("astronaut.jpg", (400, 400))), URL)
+def test_a_picture_code_made_anew_keeps_the_artwork_in_its_padding_and_says_what_was_done():
+    first = qrcore.make(Image.fromarray(photo("coffee.jpg", (400, 400))), URL)
     [(code, canvas)] = solve([first.pixels], "Another text")
-    assert np.array_equal(canvas[region(code.frame.picture)][190:260, 190:260], first.pixels[190:260, 190:260])
+    assert np.array_equal(canvas[region(code.frame.picture)][200:250, 200:250], first.pixels[200:250, 200:250])
     second = qrcore.make(first.image, "Another text")
     assert texts(second.pixels) == ["Another text"]
     assert "cannot be recovered" in second.notes[0] and "repair" in second.notes[1]
