@@ -37,6 +37,7 @@ class LabRenderer(io.ComfyNode):
                 ),
                 *widgets(Look, "contrast", "equalise", optional=True),
                 *(only_for("method", ["wu"], field) for field in blend),
+                *widgets(Look, "detail", "seed", optional=True),
             ],
             outputs=[
                 output(io.Image, "image", tooltip="The picture QR code, quiet zone included."),

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from ..qrcore import Code
 from ..qrcore.options.declare import options_of
-from ..qrcore.options.making import Choices, Colours
+from ..qrcore.options.making import MEDIUM, Choices, Colours
 from ..qrcore.options.placement import POSTER_SIZE, Placement
 from ..qrcore.options.sources import EXTEND
 from ..qrcore.stages import Mask, Original, bare_symbol, fit, open_original, resize, solve, solve_frames, visible
@@ -85,6 +85,7 @@ class QartSolver(io.ComfyNode):
                     tooltip="Treats the batch as the frames of one animation, which share one code and do not flicker.",
                 ),
                 *map(advanced, widgets(Choices, "faces", optional=True)),
+                widget(MEDIUM, optional=True),
             ],
             outputs=[
                 output(QrCode, "code", tooltip="For each picture: its symbol, place, colours and robustness."),
@@ -112,6 +113,7 @@ class QartSolver(io.ComfyNode):
         keep: Tensor | None = None,
         extend: bool = EXTEND.default,
         frames: bool = False,
+        medium: str = MEDIUM.default,
         **options: Any,
     ) -> io.NodeOutput:
         choices, colours, notes = from_widgets(Choices, options), from_widgets(Colours, options), []
@@ -131,13 +133,13 @@ class QartSolver(io.ComfyNode):
         pictures = [original.pixels if original else one for original, one in zip(originals, channels, strict=True)]
         visible_priorities = list(map(_where_opaque, priorities, transparencies))
         where = Placement() if placement == "cover" else Placement(size, x, y, auto=placement == "auto")
-        settings: dict[str, Any] = {"colours": colours, "extend": extend}
+        settings: dict[str, Any] = {"colours": colours, "extend": extend, "medium": medium}
         if frames:
             where, settings["keep"] = replace(where, mask=areas[0]), _union(keeps)
-            shared, pictures = solve_frames(
+            shared, cleaned = solve_frames(
                 pictures, text, robustness, _union(visible_priorities), choices, where, **settings
             )
-            solved = [(shared, fit(frame, shared.frame)) for frame in pictures]
+            solved = [(shared, fit(frame, shared.frame)) for frame in cleaned]
         else:
             places, settings["keeps"] = [replace(where, mask=area) for area in areas], keeps
             solved = solve(pictures, text, robustness, visible_priorities, choices, places, host_progress(), **settings)

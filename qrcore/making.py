@@ -8,7 +8,7 @@ from typing import Any
 from .export.caption import BAND, caption_band, caption_outlines
 from .loop import first_that_scans
 from .options.export import Caption
-from .options.making import ROBUSTNESS, Choices, Colours, Look
+from .options.making import MEDIUM, ROBUSTNESS, Choices, Colours, Look
 from .options.placement import Placement
 from .options.sources import EXTEND
 from .options.style import Styling
@@ -38,6 +38,9 @@ def make(
     level: str | None = Choices.level,
     method: str = Look.method,
     *,
+    medium: str = MEDIUM.default,
+    detail: float = Look.detail,
+    seed: int = Look.seed,
     estimator: str | None = None,
     mask: int | None = Choices.mask,
     rotation: int | None = Choices.rotation,
@@ -65,9 +68,14 @@ def make(
     `method="wu"` runs the three stages of Wu et al. `style` is a picture whose colours and strokes the result takes
     on, with either method. Both need VGG-16, from the folder `vgg` or else from the hub.
     """
-    look, colours, label = Look(method, dots, finders, contrast, equalise), Colours(ink, paper), Caption(caption, font)
+    look, colours, label = (
+        Look(method, dots, finders, contrast, equalise, detail, seed),
+        Colours(ink, paper),
+        Caption(caption, font),
+    )
     choices = Choices(version, level, mask, rotation, METHODS[method].target, free_space, faces)
     EXTEND.check(extend)
+    MEDIUM.check(medium)
     require_solvable(text, robustness, choices, colours)
     has_caption = bool(caption_outlines(label))
     where = replace(placement_or_usual(placement), room_below=BAND * has_caption)
@@ -85,7 +93,7 @@ def make(
     protect = estimate_priority(pixels, estimator, mask=painted, depth_model=depth_model)
 
     def solved(extend: bool) -> tuple[Code, Sequence[Pixels]]:
-        shared: dict[str, Any] = {"colours": colours, "extend": extend}
+        shared: dict[str, Any] = {"colours": colours, "extend": extend, "medium": medium}
         if animation:
             return solve_frames(animation.frames, text, robustness, protect, choices, where, keep=kept, **shared)
         [(code, canvas)] = solve([pixels], text, robustness, [protect], choices, [where], keeps=[kept], **shared)

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import QrError
 from ..options.declare import Option, options_of
-from ..options.making import ROBUSTNESS, Choices, Colours, Look
+from ..options.making import MEDIUM, ROBUSTNESS, Choices, Colours, Look
 from ..options.placement import POSTER_SIZE, Placement
 from ..options.sources import DEPTH_MODEL, ESTIMATOR, EXTEND, KEEP, PRIORITY, STYLE, VGG
 from .flags import add_flag
@@ -54,7 +54,7 @@ def add_priority(parser: ArgumentParser, estimator: str | None = None, *more: Op
 
 def add_look(parser: ArgumentParser, *, without: str = "") -> None:
     """Every option of `qrcore.make` except the robustness, and except the one named by `without`."""
-    look = (*options_of(Look).values(), *options_of(Colours).values(), EXTEND, STYLE, VGG)
+    look = (MEDIUM, *options_of(Look).values(), *options_of(Colours).values(), EXTEND, STYLE, VGG)
     add_placement(parser)
     add_priority(parser, None, KEEP)
     add_keywords(parser, "look", (option for option in look if option.name != without))

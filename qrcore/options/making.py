@@ -16,6 +16,14 @@ ROBUSTNESS = Option(
     step=0.05,
 )
 
+MEDIUM = Option(
+    "medium",
+    "photo",
+    "photo keeps the picture and hides the code in it. The others redraw it, and their own strokes carry the code. "
+    "With an ink, woodcut, engraving and halftone are printed in that one ink.",
+    choices=("photo",),
+)
+
 
 @dataclass(frozen=True)
 class Choices(Options):
@@ -91,6 +99,10 @@ class Look(Options):
     equalise: bool = option(
         False, "Spreads lightness evenly, under the code. For very dark, pale or flat pictures.", choices=(False, True)
     )
+    detail: float = option(
+        0.5, "How fine a medium's strokes are, from 0 (coarse) to 1 (fine).", limits=(0.0, 1.0), step=0.05
+    )
+    seed: int = option(0, "Another seed gives another take of the same medium.", limits=(0, 2**32 - 1))
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,13 @@ _EXTENSION_STEP = 4  # Borders are multiples of this, so equal ones keep the sid
 _LATENT_CELL = 8  # A diffusion sampler may have trimmed up to this many pixels off a side.
 
 
-def frames(size: tuple[int, int], boxes: Sequence[Box], modules: Sequence[int], extend: bool = True) -> list[Frame]:
+def frames(
+    size: tuple[int, int],
+    boxes: Sequence[Box],
+    modules: Sequence[int],
+    extend: bool = True,
+    least_pitch: int = GOOD_PITCH,
+) -> list[Frame]:
     """A frame for each picture of a batch, all on one size of canvas. Each has a symbol `modules` across in its box.
 
     Without `extend` the canvas is the picture itself, so the boxes must already leave room for the quiet zone.
@@ -33,7 +39,7 @@ def frames(size: tuple[int, int], boxes: Sequence[Box], modules: Sequence[int], 
                 "Let the picture be extended, give the code a larger share of it, or shorten the text."
             )
         return [Frame.around(size, box) for box in boxes]
-    scale = int(np.ceil(GOOD_PITCH / pitch))
+    scale = int(np.ceil(least_pitch / pitch))
     if scale > 1:
         scale = max(min(int(np.ceil(_ENLARGED_PITCH / pitch)), _SMALL // max(size)), scale)
     width, height = size[0] * scale, size[1] * scale

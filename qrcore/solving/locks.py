@@ -9,9 +9,10 @@ import numpy as np
 from ..options.making import Colours
 from ..picture import Mask, Pixels
 from ..picture.masks import painted, resized_mask
-from ..picture.palette import artwork_palette, is_inverted, photograph_palette
+from ..picture.palette import artwork_palette, is_inverted
 from ..picture.resize import within
-from ..scanner.decode.camera import to_grey
+from ..render.media import MEDIA
+from ..render.media.medium import Motif
 from ..subject.artwork import flat_artwork
 from ..subject.faces import Face
 from ..symbol.code import Palette, Problem
@@ -47,11 +48,13 @@ class Subject:
     too_large_note: str  # what the user is told if the largest area cannot be locked
     kept: np.ndarray | None  # the user's own mask, which every area includes
     medium: str
+    outline: Mask | None = None  # the subject, if it was given or cut out
 
     def problem(self, squares: Sequence[Pixels], text: str, robustness: float) -> Problem:
         """The problem of a code over `squares`, before any choice of symbol."""
+        motif = Motif(self.palette, self.priority, self.faces, self.outline, self.kept)
         return Problem(
-            tuple(map(to_grey, squares)),
+            tuple(MEDIA[self.medium].shown(square, motif) for square in squares),
             self.priority,
             text,
             robustness,
@@ -79,16 +82,17 @@ def subject_under(
     keep: np.ndarray | None,
     colours: Colours,
     recognise_artwork: bool = True,
+    medium: str = "photo",
 ) -> Subject:
     """`square` lies at `box` in a picture of `size`. `faces` and `keep` cover the picture, `priority` the square."""
     heads, *smaller = (_filled([one for face in faces for one in _outlines(face, part)], box, size) for part in _PARTS)
-    wanted, too_large, medium = [heads, *smaller], _FACE_TOO_LARGE, "photo"
+    wanted, too_large = [heads, *smaller], _FACE_TOO_LARGE
     if recognise_artwork and (artwork := flat_artwork(square)):
         palette = artwork_palette(artwork.palette, artwork.ground, colours)
         too_large, medium = _LOGO_TOO_LARGE, "flat"
         wanted.insert(0, heads | resized_mask(artwork.mark(within(square, _LOGO_SIDE)), (SIDE, SIDE)))
     else:
-        palette = photograph_palette(square, colours)
+        palette = MEDIA[medium].palette(square, colours)
     kept = None if keep is None else resized_mask(resized_mask(keep, size)[region(box)], (SIDE, SIDE))
     if kept is not None and kept.any():
         wanted = [*(kept | area for area in wanted), kept]

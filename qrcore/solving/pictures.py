@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..options.making import DEFAULT_CHOICES, DEFAULT_COLOURS, ROBUSTNESS, Choices, Colours
+from ..options.making import DEFAULT_CHOICES, DEFAULT_COLOURS, MEDIUM, ROBUSTNESS, Choices, Colours
 from ..options.placement import Placement
 from ..picture import Mask, Pixels
 from ..picture.canvas import GOOD_PITCH, fit, fit_mask, frames
@@ -13,6 +13,7 @@ from ..picture.palette import as_colour, is_inverted, named_colours
 from ..picture.placement import crowding_notes, place
 from ..picture.resize import resize
 from ..progress import Progress, silent
+from ..render.media import MEDIA
 from ..scanner.decode.decoders import Read
 from ..scanner.decode.reading import codes_in
 from ..subject.faces import find_faces
@@ -47,6 +48,7 @@ class _Request:
     placement: Placement
     colours: Colours
     extend: bool
+    medium: str
     logos: bool = True
 
     @property
@@ -55,7 +57,7 @@ class _Request:
 
     @property
     def finds_logos(self) -> bool:
-        return self.logos and TARGETS[self.choices.target].finds_logos
+        return self.logos and not MEDIA[self.medium].redraws and TARGETS[self.choices.target].finds_logos
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +86,7 @@ def solve(
     keeps: Sequence[Mask | None] | None = None,
     colours: Colours = DEFAULT_COLOURS,
     extend: bool = True,
+    medium: str = MEDIUM.default,
     logos: bool = True,
 ) -> list[tuple[Code, Pixels]]:
     """A code and a canvas for each of `pictures`, which share one size and get canvases of one size.
@@ -96,7 +99,7 @@ def solve(
     for index, pixels in enumerate(pictures):
         priority, keep = (masks[index] if masks else None for masks in (priorities, keeps))
         placement = placements[index] if placements else Placement()
-        request = _Request(text, robustness, choices, placement, colours, extend, logos)
+        request = _Request(text, robustness, choices, placement, colours, extend, medium, logos)
         solved.append(_solve([pixels], priority, keep, request))
         progress((index + 1) / len(pictures))
     codes = _on_canvases(solved, robustness, extend)
@@ -114,10 +117,11 @@ def solve_frames(
     keep: Mask | None = None,
     colours: Colours = DEFAULT_COLOURS,
     extend: bool = True,
+    medium: str = MEDIUM.default,
 ) -> tuple[Code, Sequence[Pixels]]:
     """One code for all the frames of an animation, and the frames to draw it on. `fit` puts each on its canvas."""
     text = require_solvable(text, robustness, choices, colours)
-    request = _Request(text, robustness, choices, placement or Placement(), colours, extend)
+    request = _Request(text, robustness, choices, placement or Placement(), colours, extend, medium)
     solved = _solve(frames, priority, keep, request)
     return _on_canvases([solved], robustness, extend)[0], solved.frames
 
@@ -173,7 +177,15 @@ def _solve_as_given(
         frames = [on_named_ground(frames[0], box, request.colours, kept)]
     squares = [frame[region(box)] for frame in _sampled(frames)]
     subject = subject_under(
-        squares[0], box, size, _within_box(priority, box, size), faces, kept, request.colours, request.finds_logos
+        squares[0],
+        box,
+        size,
+        _within_box(priority, box, size),
+        faces,
+        kept,
+        request.colours,
+        request.finds_logos,
+        request.medium,
     )
     problem = subject.problem(squares, request.text, request.robustness)
     problem = replace(problem, choices=request.choices, versions=versions)
@@ -188,7 +200,9 @@ def _sampled(frames: Sequence[Pixels]) -> list[Pixels]:
 
 def _on_canvases(solved: Sequence[_Solved], robustness: float, extend: bool) -> list[Code]:
     size = (solved[0].frames[0].shape[1], solved[0].frames[0].shape[0])
-    placed = frames(size, [one.box for one in solved], [one.plan.symbol.size for one in solved], extend)
+    is_poster = any(one.box[2] - one.box[0] < min(size) for one in solved)  # A poster keeps its size if it can.
+    least_pitch = GOOD_PITCH if is_poster else MEDIA[solved[0].subject.medium].least_pitch
+    placed = frames(size, [one.box for one in solved], [one.plan.symbol.size for one in solved], extend, least_pitch)
     codes = []
     for one, frame in zip(solved, placed, strict=True):
         palette = one.subject.palette
@@ -202,6 +216,7 @@ def _on_canvases(solved: Sequence[_Solved], robustness: float, extend: bool) -> 
             inverted=is_inverted(palette),
             palette=palette,
             faces=one.subject.faces,
+            subject=one.subject.outline,
             medium=one.subject.medium,
             problem=one.problem,
         )

@@ -105,6 +105,7 @@ class Code:
     palette: Palette = Palette()
     lock: Lock | None = None
     faces: np.ndarray | None = None  # bool, over the symbol's square. No mark is drawn there, even outside the lock.
+    subject: np.ndarray | None = None  # float32, over the symbol's square: the outline that was given or cut out
     medium: str = "photo"  # a row of the table of media
     problem: Problem | None = None  # None if the code has no fallback
 

@@ -3,16 +3,40 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
+from ...options.making import Colours
+from ...picture import Mask, Pixels
+from ...picture.canvas import GOOD_PITCH
+from ...picture.palette import photograph_palette
+from ...scanner.decode.camera import to_grey
 from ...scanner.model.loss import Strength
+from ...symbol.code import Palette
 from ..drawing import Drawing, Task
 
 Draw = Callable[[Task, Strength, Drawing | None], Drawing]
 """Draws at a strength. It is given the previous frame's drawing in an animation, and None otherwise."""
 
 
+@dataclass(frozen=True, eq=False)
+class Motif:
+    """What is known about the picture under a symbol. The masks cover the symbol's square, at any resolution."""
+
+    palette: Palette
+    priority: Mask
+    faces: np.ndarray | None = None  # bool
+    subject: Mask | None = None  # the subject's outline, if it was given or cut out
+    kept: np.ndarray | None = None  # bool: where the picture stays as it is
+
+
 @dataclass(frozen=True)
 class Medium:
     draw: Draw
+    # The symbol's square in uint8 grey, as the medium will show it before the code is fitted. The solver follows this.
+    shown: Callable[[Pixels, Motif], np.ndarray] = lambda square, motif: to_grey(square)
+    palette: Callable[[Pixels, Colours], Palette] = photograph_palette
+    redraws: bool = False  # whether it replaces the picture, and so treats a logo as it does a photograph
+    least_pitch: int = GOOD_PITCH  # With fewer pixels per module than this, a picture that the code covers is enlarged.
     # The luma by which it moves a module that is not locked. None if it draws every module in the ink or the paper.
     contrast: float | None = None
     pinpricks: bool = False  # whether it has texture in which single pixels can be corrected unseen
