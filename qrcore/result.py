@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from PIL import Image
 
@@ -13,9 +13,9 @@ from .export.artwork import Artwork
 from .export.caption import caption_band, caption_outlines, with_band, with_caption
 from .export.pdf_set import pdf_page
 from .export.printing import Length
-from .export.saving import Saved, save
+from .export.saving import Destination, Saved, save
 from .loop import first_accepted, verified
-from .options.export import Caption
+from .options.export import Caption, Prepress
 from .picture.animation import Animation
 from .picture.original import Original
 from .progress import Progress, silent
@@ -74,23 +74,36 @@ class Result(Artwork):
 
     def save(
         self,
-        path: str | os.PathLike[str],
+        path: Destination,
         width: Length | None = None,
         *,
+        distance: Length | None = None,
+        format: str | None = None,
+        bleed: Length | None = Prepress.bleed,
+        bleed_included: bool = Prepress.bleed_included,
+        crop_marks: bool = Prepress.crop_marks,
+        spot: str | None = Prepress.spot,
+        profile: str | os.PathLike[str] | None = Prepress.profile,
+        bits: int | None = Prepress.bits,
         metadata: Mapping[str, str] | None = None,
         progress: Progress = silent,
     ) -> Saved:
         """Save as PNG, JPEG, WebP, TIFF, GIF, SVG or PDF, by the extension. A file that would not scan is refused.
 
-        `width` is the printed width, such as "60mm". `metadata` becomes the text chunks of a PNG.
+        `path` may be a file object, with a `format` such as "png". `width` is the printed width, such as "60mm", and
+        the notes say if that is too small to scan from `distance`. `bleed` to `bits` are the options of `Prepress`.
+        `metadata` becomes the text chunks of a PNG.
         """
-        saved, was_redrawn = self._written(lambda drawn: save(drawn, Path(path), width, metadata, progress))
+        prepress = Prepress(bleed, bleed_included, crop_marks, spot, profile, bits)
+        saved, was_redrawn = self._written(
+            lambda drawn: save(drawn, path, width, distance, format, prepress, metadata, progress)
+        )
         note = "The code was drawn a little more strongly, so that it scans in this format."
         return replace(saved, notes=(*saved.notes, note)) if was_redrawn else saved
 
-    def pdf_page(self, width: Length | None = None) -> bytes:
-        """A verified one-page PDF with crop marks, for a set."""
-        return self._written(lambda drawn: pdf_page(drawn, width))[0]
+    def pdf_page(self, width: Length | None = None, **prepress: Any) -> bytes:
+        """A verified one-page PDF with crop marks, for a set. `prepress` are keywords of `save`, such as `bleed`."""
+        return pdf_page(self, width, **prepress)
 
     def _written(self, write: Callable[["Result"], Written]) -> tuple[Written, bool]:
         """What `write` gives for this drawing, or else for a stronger one of its symbol, and whether it took that."""

@@ -8,8 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from .batch.outputs import Outputs
 from .errors import QrError
+from .export.book import Book
+from .export.formats import PDF, SUFFIXES
 from .export.page import Page
 from .export.printing import ASSUMPTIONS, Length, advice_at, measure, print_width, spelled
+from .export.writing import write_file
 from .options.making import ROBUSTNESS
 from .options.sheet import PAGE, PAGE_SIZES, ROWS, WIDTHS
 from .picture.files import PictureSource, require_picture
@@ -66,7 +69,7 @@ def write_sheet(
         ROBUSTNESS.check(value)
     sides = [print_width(width) for width in widths]
     lefts, tops = _grid(sides, len(robustness), page)
-    if Path(output).suffix.lower() != ".pdf":
+    if SUFFIXES.get(Path(output).suffix.lower()) is not PDF:
         raise QrError(f"The sheet is a PDF, so it cannot be called {str(output)!r}. End the name with .pdf.")
     sources = (Path(source) for source in (picture, *options.values()) if isinstance(source, str | Path))
     path = Outputs(sources).claim(Path(output))
@@ -79,7 +82,9 @@ def write_sheet(
         result = make(picture, text, value, paper=paper, progress=part(step, 0, _MAKING_SHARE), **options)
         samples += _draw_row(sheet, result, list(zip(lefts, sides, strict=True)), top, part(step, _MAKING_SHARE, 1))
     _draw_header(sheet, clean_text(text))
-    sheet.save(path)
+    with Book() as book:
+        book.add(sheet)
+        write_file(path, book.content())
     return samples
 
 

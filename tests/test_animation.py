@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw, ImageSequence
 import qrcore
 from host.samples import photo
 from qrcore import Placement, QrError
-from qrcore.picture.animation import MOST_FRAMES, Animation
+from qrcore.picture.animation import MOST_FRAMES, Animation, open_animation
 from qrcore.picture.files import is_animated
 from qrcore.render.pinpricks import add_pinpricks
 from qrcore.scanner.decode.camera import to_grey
@@ -54,7 +54,7 @@ def read(path, mode="RGB"):
 @pytest.mark.parametrize("name", ["a.gif", "a.webp", "a.png"])
 def test_every_frame_scans_with_its_timing_and_what_is_still_does_not_flicker(tmp_path, name):
     frames, durations, loop = read(ball().save(tmp_path / name).path)
-    assert (durations, loop) == (DURATIONS, 3)
+    assert (durations, loop) == (DURATIONS, 2 if name == "a.gif" else 3)  # A GIF counts the plays after the first.
     assert all(qrcore.check(Image.fromarray(frame), LINK).ok for frame in frames)
     source = np.array([np.array(frame) for frame in rolling_ball(scenery())])
     is_still = (source == np.roll(source, 1, 0)).all(-1)  # The last frame leads back to the first.
@@ -155,3 +155,21 @@ def test_marks_and_patterns_follow_a_cut_between_scenes(tmp_path):
     result = qrcore.make(tmp_path / "cut.png", "https://example.com")
     red, _, blue = result.animation.frames[1][region(result.box)].astype(int).transpose(2, 0, 1)
     assert np.mean(blue > red + 25) < 0.001
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "gif_loop", "webp_loop"),
+    [("GIF", {}, None, 1), ("GIF", {"loop": 2}, 2, 3), ("WEBP", {"loop": 1}, None, 1), ("WEBP", {"loop": 0}, 0, 0)],
+)
+def test_it_plays_as_often_and_as_fast_as_in_a_browser(tmp_path, kind, options, gif_loop, webp_loop):
+    source = open_animation(animated(rolling_ball(scenery()), kind, duration=10, **options))[0]
+    result = qrcore.Result(ball().pixels, ball().code, animation=replace(source, frames=ball().animation.frames))
+    assert read(result.save(tmp_path / "a.gif").path)[1:] == ([100] * 5, gif_loop)
+    assert read(result.save(tmp_path / "a.webp").path)[1:] == ([100] * 5, webp_loop)
+
+
+def test_frames_too_short_for_a_gif_are_left_out_to_keep_the_pace(tmp_path):
+    result = qrcore.Result(ball().pixels, ball().code, animation=Animation(ball().animation.frames, [16] * 5))
+    saved = result.save(tmp_path / "a.gif")
+    assert read(saved.path)[1] == [30, 50]
+    assert "3 of the frames" in saved.notes[0]

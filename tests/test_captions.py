@@ -105,6 +105,7 @@ def test_a_font_is_a_file_or_a_name(font):
         ({"caption": "a\x1b[2J"}, r"cannot draw '\\x1b'"),
         ({"caption": "word " * 30}, "too long"),
         ({"caption": "a" * 10**6}, "too long"),
+        ({"caption": "a\n" * 9}, "4 lines"),
         ({"caption": 7}, "Give a text"),
         ({"caption": ["a"]}, "Give a text"),
         ({"caption": "a", "font": "No Such Font"}, "not installed"),
@@ -114,3 +115,13 @@ def test_a_font_is_a_file_or_a_name(font):
 def test_a_caption_that_cannot_be_set_is_refused_before_the_picture_is_opened(options, cause):
     with pytest.raises(QrError, match=cause):
         qrcore.make("missing.png", LINK, **options)
+
+
+@pytest.mark.parametrize("text", ["Table 7\nScan me", "Table 7\r\nScan me\n"])
+def test_a_line_break_is_kept_within_the_same_band(text):
+    result = bare().with_caption(Caption(text))
+    band = result.pixels[bare().size[1] :].astype(int)
+    has_letters = (np.abs(band - band[0, 0]).max(-1) > 60).any(1)
+    assert np.diff(has_letters, prepend=False, append=False).sum() == 4  # two lines, each with a top and a bottom
+    assert not has_letters[[0, -1]].any()
+    assert result.size == bare().with_caption(Caption("Table 7")).size

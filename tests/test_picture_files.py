@@ -168,12 +168,11 @@ def test_what_a_format_cannot_hold_is_refused(tmp_path, size, name, dpi):
     ("failure", "raised"), [(OSError(errno.ENOSPC, "No space left"), QrError), (KeyboardInterrupt(), KeyboardInterrupt)]
 )
 def test_a_write_that_fails_half_way_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch, failure, raised):
-    def half(raster, file, kind):
-        file.write(b"half")
+    def fail(_):
         raise failure
 
     (tmp_path / "a.png").write_bytes(b"old")
-    monkeypatch.setattr("qrcore.export.writing.encode", half)
+    monkeypatch.setattr("os.fsync", fail)
     with pytest.raises(raised):
         save_picture(RED, tmp_path / "a.png")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]

@@ -111,15 +111,15 @@ def test_a_code_that_its_format_spoils_is_drawn_more_strongly(tmp_path):
     assert qrcore.check(saved.path, LINK).ok
 
 
-def test_a_full_disk_leaves_the_old_file(tmp_path, monkeypatch):
-    def half(raster, file, *_):
-        file.write(b"half")
+@pytest.mark.parametrize("name", ["a.png", "a.jpg", "a.tif", "a.gif", "a.pdf"])
+def test_a_full_disk_is_named_and_leaves_the_old_file(tmp_path, monkeypatch, name):
+    def full(_):
         raise OSError(errno.ENOSPC, "No space left")
 
-    (tmp_path / "a.png").write_bytes(b"old")
-    monkeypatch.setattr("qrcore.export.saving.encode", half)
+    (tmp_path / name).write_bytes(b"old")
+    monkeypatch.setattr("os.fsync", full)
     with pytest.raises(QrError, match="No space left"):
-        plain().save(tmp_path / "a.png")
+        plain().save(tmp_path / name)
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
 
 
@@ -159,7 +159,8 @@ def test_mode_profile_dpi_and_the_values_outside_the_code_are_kept(tmp_path, mod
     with Image.open(saved.path) as image:
         assert (image.mode, image.size, image.info.get("icc_profile")) == (mode, source.size, profile)
         assert np.array_equal(np.array(image)[outside(result)], np.array(source)[outside(result)])
-    assert (saved.dpi, saved.notes) == (300, ())
+    assert saved.dpi == 300
+    assert [note.split()[0] for note in saved.notes] == ["Printed", "The"]  # Nothing is lost, but it is too small.
     assert np.array_equal(open_picture(saved.path), saved.pixels)  # It was verified as the profile shows it.
     assert qrcore.check(saved.path, LINK).ok
 
@@ -181,7 +182,7 @@ def test_a_pdf_holds_the_sources_inks_and_profile(tmp_path):
     [image] = page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE])
     inks = np.frombuffer(image.get_data(decode_simple=True), np.uint8).reshape(400, 560, 4)
     assert np.array_equal(inks[outside(result)], np.array(source)[outside(result)])
-    assert b"/ICCBased" in data
+    assert b"/OutputIntents" in data
     assert page.get_width() * 25.4 / 72 == pytest.approx(56)
 
 
@@ -212,7 +213,8 @@ def test_a_16_bit_png_keeps_every_bit_and_its_transparency(tmp_path):
     cv2.imwrite(str(tmp_path / "in.png"), values)
     result = poster(tmp_path / "in.png")
     saved = cv2.imread(str(result.save(tmp_path / "a.png").path), cv2.IMREAD_UNCHANGED)
-    assert np.array_equal(saved[outside(result)], values[outside(result)])
+    visible = outside(result) & (values[..., 3] > 0)
+    assert np.array_equal(saved[visible], values[visible])
     assert (saved[~outside(result), 3] == 65535).all()
 
 
@@ -224,7 +226,9 @@ def test_transparency_is_kept_outside_the_code_and_covered_under_it(tmp_path, mo
     with Image.open(result.save(tmp_path / name).path) as image:
         assert image.mode == mode
         saved = np.array(image)
-    assert np.array_equal(saved[outside(result)], np.array(source)[outside(result)])
+    visible = outside(result) & (np.array(source)[..., -1] > 0)
+    assert np.array_equal(saved[visible], np.array(source)[visible])
+    assert np.array_equal(saved[outside(result), -1], np.array(source)[outside(result), -1])
     assert (saved[~outside(result), -1] == 255).all()
     assert qrcore.check(Image.fromarray(open_picture(tmp_path / name, "black")), LINK).ok
 
@@ -278,3 +282,83 @@ def test_a_mask_painted_sideways_is_refused(keyword):
         qrcore.make(
             Image.fromarray(POSTER), LINK, **{keyword: Placement(mask=mask) if keyword == "placement" else mask}
         )
+
+
+def test_no_input_and_no_read_only_file_is_replaced(tmp_path):
+    for name in ("mask.png", "locked.png"):
+        (tmp_path / name).write_bytes(b"old")
+    (tmp_path / "locked.png").chmod(0o444)
+    (tmp_path / "link.png").symlink_to("mask.png")
+    result = replace(plain(), inputs=(tmp_path / "mask.png",))
+    for name, cause in (("mask.png", "the input"), ("link.png", "the input"), ("locked.png", "read-only")):
+        with pytest.raises(QrError, match=cause):
+            result.save(tmp_path / name)
+    assert {path.read_bytes() for path in tmp_path.iterdir()} == {b"old"}
+
+
+@pytest.mark.parametrize("name", ["png", "JPG", "webp", "tif", "gif", "svg", "pdf"])
+def test_a_file_object_gets_the_same_bytes_as_a_path(tmp_path, name):
+    assert plain().save(file := io.BytesIO(), format=name).path is None
+    assert file.getvalue() == plain().save(tmp_path / f"a.{name}").path.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("destination", "name", "cause"),
+    [
+        (io.BytesIO(), None, 'format="png"'),
+        (io.BytesIO(), "eps", "Choose one of"),
+        (io.StringIO(), "svg", "'wb'"),
+        (7, "png", "Give a path"),
+        ("a.png", "pdf", "disagrees"),
+    ],
+)
+def test_a_destination_or_a_format_that_cannot_be_used_is_refused(destination, name, cause):
+    with pytest.raises(QrError, match=cause):
+        plain().save(destination, format=name)
+
+
+@pytest.mark.parametrize("name", ["png", "tiff", "webp"])
+def test_a_lossless_file_is_really_read_back(tmp_path, monkeypatch, name):
+    blank = Image.new("RGB", plain().size)
+    monkeypatch.setattr(f"qrcore.export.formats.{name}.write", lambda _, file: blank.save(file, name))
+    with pytest.raises(QrError, match="nothing was saved"):
+        qrcore.Result(plain().pixels, plain().code).save(tmp_path / f"a.{name}")
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.tif", "a.webp", "a.gif", "a.svg", "a.pdf"])
+def test_what_was_erased_is_not_in_the_file(tmp_path, name):
+    files = []
+    for hidden in (POSTER, POSTER[::-1]):
+        cut_out = np.dstack([POSTER, np.full((400, 560), 255, np.uint8)])
+        cut_out[:, :150, :3], cut_out[:, :150, 3] = hidden[:, :150], 0
+        files.append(poster(Image.fromarray(cut_out)).save(tmp_path / name).path.read_bytes())
+    assert files[0] == files[1]
+
+
+def test_a_width_that_is_too_small_gets_the_answer_of_print_advice(tmp_path):
+    saved = plain().save(tmp_path / "a.png", "10mm")
+    assert saved.advice == qrcore.print_advice(saved.path, "10mm")
+    assert "does NOT scan" in saved.notes[0]
+    assert plain().save(tmp_path / "a.png", "45mm").notes == ()
+    assert not plain().save(tmp_path / "a.png", "65mm", distance="3m").advice.ok
+
+
+def test_an_svgs_own_size_can_be_too_small(tmp_path):
+    root = '<svg xmlns="http://www.w3.org/2000/svg" width="8mm" height="8mm" viewBox="0 0 8 8">'
+    (tmp_path / "in.svg").write_text(f'{root}<circle cx="4" cy="4" r="1"/></svg>')
+    saved = qrcore.make(tmp_path / "in.svg", LINK).save(tmp_path / "a.svg")
+    assert not saved.advice.ok
+    assert "does NOT scan" in " ".join(saved.notes)
+
+
+def test_a_picture_with_two_resolutions_has_one_shape_in_every_format(tmp_path):
+    import pypdfium2 as pdfium
+
+    Image.fromarray(POSTER).save(tmp_path / "in.tif", dpi=(300, 150))
+    result = poster(tmp_path / "in.tif")
+    tif, svg, pdf = (result.save(tmp_path / name) for name in ("a.tif", "a.svg", "a.pdf"))
+    with Image.open(tif.path) as image:
+        assert image.info["dpi"] == (300, 300)
+    assert 'width="47.4133mm" height="33.8667mm"' in svg.path.read_text()
+    assert pdfium.PdfDocument(pdf.path).get_page_size(0) == pytest.approx((134.4, 96))
+    assert all("300 x 150 dpi" in " ".join(saved.notes) for saved in (tif, svg, pdf))

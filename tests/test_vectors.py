@@ -2,6 +2,7 @@
 
 import base64
 import io
+import subprocess
 from functools import cache
 from xml.etree import ElementTree
 
@@ -13,9 +14,12 @@ from PIL import Image
 import qrcore
 from host.samples import photo
 from qrcore import QrError
+from qrcore.export.document import Document
+from qrcore.export.formats import SVG
 from qrcore.export.pdf_set import pdf_page, write_pdf_set
 from qrcore.picture.files import open_picture, pictures_in
 from qrcore.picture.original import open_original
+from qrcore.picture.raster import Raster
 from qrcore.picture.svg import rasterise
 from qrcore.render.drawing import Rendering
 from qrcore.render.outlines import Shape, merged
@@ -58,7 +62,7 @@ def data_link(kind, data):
 
 @pytest.mark.parametrize("name", ["a.svg", "a.pdf"])
 def test_a_vector_file_shows_the_result_and_scans_at_another_size(tmp_path, name):
-    saved = photograph().save(tmp_path / name, "60mm")
+    saved = photograph().save(tmp_path / name, "45mm")
     assert saved.notes == ()
     assert np.abs(saved.pixels.astype(int) - photograph().pixels).mean() < 2
     assert qrcore.check(Image.fromarray(enlarged(saved.path, 1001)), LINK).ok
@@ -202,3 +206,17 @@ def test_a_folder_lists_svg_and_heif_files(tmp_path):
     for name in (*names, "e.txt"):
         (tmp_path / name).touch()
     assert [path.name for path in pictures_in(tmp_path)] == names
+
+
+@pytest.mark.parametrize("alpha", [255, 128])
+def test_a_large_photograph_opens_in_libxml2_and_has_no_seams(tmp_path, alpha):
+    values = np.random.default_rng(0).integers(60, 124, (2400, 2400, 3), np.uint8)
+    picture = Raster(values, alpha=None if alpha == 255 else np.full((2400, 2400), alpha, np.uint8))
+    (path := tmp_path / "a.svg").write_bytes(SVG.write(Document((picture,))))
+    assert path.stat().st_size > 15_000_000
+    subprocess.run(["xmllint", "--noout", path], check=True)
+    png = subprocess.run(["rsvg-convert", "--width=701", path], check=True, capture_output=True).stdout
+    shown = np.array(Image.open(io.BytesIO(png)).convert("RGBA"))[2:-2, 2:-2].astype(int)
+    assert np.abs(shown[..., 3] - alpha).max() <= 1
+    assert max(np.ptp(shown[..., 0].mean(axis)) for axis in (0, 1)) < 3
+    assert np.abs(next(SVG.read(path.read_bytes(), Document((picture,)))).astype(int) - picture.shown()).max() <= 2

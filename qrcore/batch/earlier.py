@@ -35,7 +35,7 @@ def _is_code(path: Path, texts: set[str]) -> bool:
 def _first_page(path: Path) -> Pixels:
     import pypdfium2 as pdfium
 
-    from ..export.pdf import PDFIUM_LOCK
+    from ..export.formats.pdf import PDFIUM_LOCK
 
     with PDFIUM_LOCK, pdfium.PdfDocument(path) as document:
         page = document[0]

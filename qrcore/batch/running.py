@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import QrError, message_of
+from ..export.formats import FORMAT, PDF, output_format
 from ..export.printing import Length, print_lengths
-from ..export.writing import picture_format
-from ..options.batch import FORMAT, OVERWRITE, WORKERS
+from ..options.batch import OVERWRITE, WORKERS
 from ..picture.files import require_picture
 from ..progress import Progress, cancellable, part, silent
 from ..workers import in_order
@@ -97,7 +97,7 @@ def run(
     print_lengths(width, distance)
     outputs = Outputs([*inputs, *dict.fromkeys(job.picture for job in jobs if job.picture)])
     if pdf is not None:
-        picture_format(outputs.claim(Path(pdf)), {".pdf": "PDF"})
+        output_format(outputs.claim(Path(pdf)), [PDF])
         if not overwrite:
             require_replaceable(Path(pdf), [job.text for job in jobs])
     if folder is not None:

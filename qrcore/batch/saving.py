@@ -5,7 +5,7 @@ from typing import Any
 from PIL import Image
 
 from ..comparing import before_and_after
-from ..export.formats import FORMATS, output_format
+from ..export.formats import output_format
 from ..export.printing import Length, print_advice
 from ..export.writing import save_picture
 from ..progress import Progress, part
@@ -19,19 +19,20 @@ _FIRST_FRAME_ONLY = "A PDF cannot hold an animation, so its page shows the first
 
 def save(result: Result, job: Job, width: Length | None, distance: Length | None, progress: Progress) -> dict[str, Any]:
     """Write the job's files, if it has any. Returns the facts about them, ready for JSON."""
-    pixels, notes, symbol = result.pixels, result.notes, result.code.symbol
+    pixels, code, notes, advice = result.pixels, result.code, result.notes, None
     if job.output:
-        saved = result.save(job.output, width, progress=part(progress, 0, _SAVED))
-        pixels, notes = saved.pixels, (*notes, *saved.notes)
+        saved = result.save(job.output, width, distance=distance, progress=part(progress, 0, _SAVED))
+        pixels, code, notes, advice = saved.pixels, saved.code, (*notes, *saved.notes), saved.advice
     elif result.animation:
         notes = (*notes, _FIRST_FRAME_ONLY)
     if job.comparison and job.picture:
         save_picture(before_and_after(job.picture, result), job.comparison)
-    report = examine(pixels, code=result.code, progress=part(progress, _SAVED, _CHECKED))
-    advice = None
-    if (width, distance) != (None, None):
+    report, symbol = examine(pixels, code=code, progress=part(progress, _SAVED, _CHECKED)), code.symbol
+    if not job.output and (width, distance) != (None, None):
         image = Image.fromarray(pixels)
         advice = print_advice(image, width, distance, symbol.text, progress=part(progress, _CHECKED, 1))
+    if advice:
+        notes = tuple(note for note in notes if note not in advice.summary)
     return {
         "output": str(job.output) if job.output else None,
         "comparison": str(job.comparison) if job.comparison else None,
@@ -41,9 +42,9 @@ def save(result: Result, job: Job, width: Length | None, distance: Length | None
         "mask": symbol.mask,
         "rotation": 90 * symbol.turns,
         "robustness": result.code.robustness,
-        "size": result.size,
+        "size": code.frame.size,
         "frames": _frames_saved(result, job),
-        "box": result.box,
+        "box": code.frame.box,
         "notes": notes,
         "report": report.as_dict(),
         "print": advice.as_dict() if advice else None,
@@ -51,6 +52,6 @@ def save(result: Result, job: Job, width: Length | None, distance: Length | None
 
 
 def _frames_saved(result: Result, job: Job) -> int:
-    if result.animation and job.output and FORMATS[output_format(job.output)].animation:
+    if result.animation and job.output and output_format(job.output).animation:
         return len(result.animation.frames)
     return 1

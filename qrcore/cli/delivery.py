@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import QrError
-from ..options.batch import FORMAT, OVERWRITE, WORKERS
+from ..export.formats import FORMAT, named_format, output_format
+from ..options.batch import OVERWRITE, WORKERS
 from ..progress import Progress
 from .flags import add_flag
 from .options import add_print
@@ -103,9 +104,7 @@ def _require_complete(args: Namespace, files: Sequence[Path | None]) -> None:
 
 
 def _require_same_format(args: Namespace) -> None:
-    from ..export.formats import output_format
-
-    if args.format and output_format(Path(args.output)) != output_format(Path(f"code.{args.format}")):
+    if args.format and output_format(Path(args.output)) != named_format(args.format):
         raise QrError(f"--format {args.format} disagrees with the name {args.output!r}. Leave out --format.")
 
 

@@ -1,6 +1,7 @@
 """A finished code, with everything that the writers need to know about it."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,10 +10,11 @@ import numpy as np
 from ..picture import Pixels
 from ..picture.animation import Animation
 from ..picture.original import Original
-from ..picture.raster import Background
+from ..picture.raster import Background, Dpi, Raster
 from ..render.outlines import Contour, Shape
 from ..symbol.code import Code
 from ..symbol.frame import Box
+from .flat import flat_areas
 
 if TYPE_CHECKING:
     from ..render.drawing import Rendering
@@ -44,6 +46,15 @@ class Artwork:
     def underlay(self) -> Pixels:
         """What lies under the shapes."""
         return self.rendering.underlay if self.rendering else self.pixels
+
+    @cached_property
+    def is_all_shapes(self) -> bool:
+        """Whether it is shapes on a flat ground, and so can be drawn sharp at any size."""
+        return bool(self.shapes and flat_areas(Raster(self.underlay)))
+
+    @property
+    def source_dpi(self) -> Dpi:
+        return self.original.raster.dpi if self.original else None
 
     @property
     def background(self) -> Background:

@@ -1,4 +1,4 @@
-"""A line of text under the code, on a band of the border's colour."""
+"""Text under the code, on a band of the border's colour."""
 
 from dataclasses import replace
 from functools import lru_cache
@@ -9,25 +9,26 @@ import numpy as np
 from ..errors import QrError
 from ..options.export import Caption
 from ..picture import Pixels
-from ..picture.files import require_size
+from ..picture.files import open_picture, require_size
 from ..picture.masks import resized_mask
 from ..render.outlines import Contour, rectangle
 from ..scanner.decode.camera import to_grey
 from ..symbol.code import Code
 from ..symbol.frame import Box, Colour, region
 from .artwork import CaptionShape
-from .svg import paint
+from .formats.svg import painted
 
 if TYPE_CHECKING:
     from ..render.drawing import Rendering
 
-MOST_CHARACTERS = 200
+MOST_CHARACTERS = 300
 
 # In shares of the symbol's side. The band's height does not depend on the text, so that a set comes out at one size.
 BAND = 0.14
 _TYPE_SIZE, _SMALLEST_TYPE = 0.075, 0.025
 # In shares of the band, from its top. Letters that would pass these lines are set smaller.
 _TOP, _BASELINE, _BOTTOM = 0.04, 0.54, 0.9
+_LINE_SPACING = 1.15  # ems
 _DROP = 0.1  # Under the picture itself, the letters are set this much lower, for a margin above.
 _LEAST_CONTRAST = 90  # levels of grey between the letters and the band, below which the letters are black or white
 
@@ -35,16 +36,18 @@ _LEAST_CONTRAST = 90  # levels of grey between the letters and the band, below w
 @lru_cache(maxsize=4)
 def caption_outlines(caption: Caption) -> tuple[Contour, ...]:
     """The caption's outlines in ems, or none if it is blank. Call it before slow work, to refuse a bad one early."""
-    text = " ".join((caption.caption or "").split())
+    text = (caption.caption or "").strip()
     if not text:
         return ()
     from .fonts import open_font
     from .typesetting import typeset
 
-    too_long = QrError("The caption is too long to read on one line under the code. Shorten it to about 60 letters.")
-    if len(text) > MOST_CHARACTERS:
+    too_long = QrError("The caption is too long to read under the code. Keep it to 4 lines of about 60 letters.")
+    lines = [" ".join(line.split()) for line in text.splitlines()]
+    if len("\n".join(lines)) > MOST_CHARACTERS:
         raise too_long
-    contours = tuple(typeset(text, open_font(caption.font)))
+    font = open_font(caption.font)
+    contours = _stacked([typeset(line, font) if line else [] for line in lines])
     if contours and _type_size(np.concatenate(contours)) < _SMALLEST_TYPE:
         raise too_long
     return contours
@@ -69,7 +72,7 @@ def with_caption(rendering: "Rendering", caption: Caption, extend: bool = True) 
     lettering = CaptionShape(_placed(letters, band, code), ink)
     return replace(
         rendering,
-        pixels=with_band(rendering.pixels, paint((plate, lettering), code, band), band),
+        pixels=with_band(rendering.pixels, _band_pixels((plate, lettering), code, band), band),
         code=_taller(code, added),
         underlay=_grown(rendering.underlay, added) if added else rendering.underlay,
         shapes=(plate, *rendering.shapes, lettering),
@@ -85,10 +88,26 @@ def caption_band(code: Code) -> Box:
     return (0, height, width, height + tall) if is_kept or top + tall > height else band
 
 
-def with_band(pixels: Pixels, painted: Pixels, band: Box) -> Pixels:
+def with_band(pixels: Pixels, strip: Pixels, band: Box) -> Pixels:
     pixels = _grown(pixels, max(band[3] - len(pixels), 0))
-    pixels[region(band)] = painted
+    pixels[region(band)] = strip
     return pixels
+
+
+def _stacked(lines: list[list[Contour]]) -> tuple[Contour, ...]:
+    """Each line centred on x = 0, with y = 0 half-way between the first baseline and the last."""
+    contours = []
+    for index, line in enumerate(lines):
+        if line:
+            across = np.concatenate(line)[..., 0]
+            shift = np.array([-(across.min() + across.max()) / 2, _LINE_SPACING * (index - (len(lines) - 1) / 2)])
+            contours += [contour + shift for contour in line]
+    return tuple(contours)
+
+
+def _band_pixels(shapes: tuple[CaptionShape, ...], code: Code, band: Box) -> Pixels:
+    origin = code.frame.box[0] - band[0], code.frame.box[1] - band[1]
+    return open_picture(painted(shapes, (band[2] - band[0], band[3] - band[1]), origin, code.pitch))
 
 
 def _type_size(segments: np.ndarray) -> float:
@@ -100,13 +119,12 @@ def _type_size(segments: np.ndarray) -> float:
 
 def _placed(letters: tuple[Contour, ...], band: Box, code: Code) -> tuple[Contour, ...]:
     """The outlines in modules, centred under the symbol."""
-    segments, modules = np.concatenate(letters), code.symbol.size
-    em, middle = _type_size(segments) * modules, (segments[..., 0].min() + segments[..., 0].max()) / 2
+    em = _type_size(np.concatenate(letters)) * code.symbol.size
     left, top, right, _ = code.frame.box
     drop = 0 if band[1] == code.reach[3] else _DROP
     baseline = band[1] + (_BASELINE + drop) * (band[3] - band[1])
     origin = np.array([(right - left) / 2, baseline - top]) / code.pitch
-    return tuple((contour - (middle, 0)) * em + origin for contour in letters)
+    return tuple(contour * em + origin for contour in letters)
 
 
 def _rectangle(box: Box, code: Code) -> Contour:

@@ -1,18 +1,17 @@
-"""What SVG and PDF share: shapes as seamless path data, and a flat underlay as rectangles."""
+"""What SVG and PDF share: shapes as seamless path data."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..picture.raster import Raster
 from ..render.outlines import Shape
-from ..symbol.code import Code
-from .artwork import CaptionShape, in_pixels
+from ..symbol.frame import Colour
+from .artwork import CaptionShape
 
-_MOST_AREAS = 12  # An underlay of more flat rectangles than this is embedded as a picture.
 _TOUCHING = 1e-4  # modules
-_DECIMALS = 2  # of a pixel
+_STEPS = 100  # Coordinates are rounded to this many steps in a pixel.
 _STRAIGHT = 0.005  # pixels. A curve whose control points are this near its chord is written as a line.
 
 
@@ -24,20 +23,27 @@ class PathSyntax:
     line: str
     curve: str
     close: str
+    is_relative: bool = False  # whether a line or curve is measured from its own start
 
 
-def path_data(shape: Shape, code: Code, syntax: PathSyntax) -> str:
+def path_data(shape: Shape, origin: tuple[float, float], pitch: float, syntax: PathSyntax) -> str:
     """All the contours of a shape as one path, in pixels. One fill leaves no hairlines where contours touch."""
-    commands = []
-    for contour in shape.contours:
-        segments = in_pixels(contour, code)
-        points = (segments.round(_DECIMALS) + 0.0).reshape(-1, 8).tolist()  # Adding 0 turns -0 into 0.
-        commands.append(syntax.move.format(_numbers(points[0][:2])))
-        for segment, is_line in zip(points, _are_straight(segments), strict=True):
-            command, used = (syntax.line, segment[6:]) if is_line else (syntax.curve, segment[2:])
-            commands.append(command.format(_numbers(used)))
-        commands.append(syntax.close)
-    return "".join(commands)
+    if not shape.contours:
+        return ""
+    segments = np.concatenate(shape.contours) * pitch + origin
+    lengths = np.fromiter(map(len, shape.contours), int)
+    is_first, is_line = np.zeros(len(segments), bool), _are_straight(segments)
+    is_first[lengths.cumsum() - lengths] = True
+    points = (segments * _STEPS).round().astype(np.int64)
+    if syntax.is_relative:  # Points are rounded first, so that errors do not add up along a contour.
+        points[:, 1:] -= np.where(is_first[:, None], points[:, 0], np.roll(points[:, 3], 1, axis=0))[:, None]
+    is_written = np.stack([is_first, ~is_line, ~is_line, np.ones_like(is_line)], axis=1)
+    point = "%.9g %.9g"
+    curve, line = syntax.curve.format(" ".join([point] * 3)), syntax.line.format(point)
+    start = syntax.close + syntax.move.format(point)
+    commands = np.array([curve, line, start + curve, start + line], object)[2 * is_first + is_line]
+    template = "".join(commands).removeprefix(syntax.close) + syntax.close
+    return template % tuple((points[is_written] / _STEPS).ravel().tolist())
 
 
 def without_seams(shapes: Sequence[Shape]) -> list[Shape]:
@@ -45,43 +51,35 @@ def without_seams(shapes: Sequence[Shape]) -> list[Shape]:
 
     Filled apart, each would cover only part of the pixels along the joint, and the ground would show as a hairline.
     """
-    joined = []
+    alike: dict[Colour, list[int]] = defaultdict(list)
     for index, shape in enumerate(shapes):
-        touching = (later for later in shapes[index + 1 :] if _touches(shape, later))
-        joined.append(replace(shape, contours=sum((later.contours for later in touching), shape.contours)))
+        if shape.opacity == 1 and shape.contours and not isinstance(shape, CaptionShape):
+            alike[shape.colour].append(index)
+    joined = list(shapes)
+    for indices in (indices for indices in alike.values() if len(indices) > 1):
+        for earlier, later in sorted(set(_touching([shapes[index] for index in indices]))):
+            shape = joined[indices[earlier]]
+            joined[indices[earlier]] = replace(shape, contours=shape.contours + shapes[indices[later]].contours)
     return joined
 
 
-def _touches(shape: Shape, later: Shape) -> bool:
-    """Whether they are of one opaque colour, and a point of `shape` is on the bounding box of a contour of `later`."""
-    is_caption = isinstance(shape, CaptionShape) or isinstance(later, CaptionShape)
-    if is_caption or shape.colour != later.colour or min(shape.opacity, later.opacity) < 1:
-        return False
-    points = np.concatenate(shape.contours)[:, 0]
-    boxes = ((contour.min((0, 1)), contour.max((0, 1))) for contour in later.contours)
-    return any((np.abs(np.maximum(low - points, points - high).max(1)) < _TOUCHING).any() for low, high in boxes)
-
-
-def flat_areas(raster: Raster) -> list[tuple[int, int, np.ndarray]] | None:
-    """An opaque raster of a few flat rectangles, such as one colour and its border, or None for any other raster.
-
-    Each is its left, its top and its colour. Filled in order, each to the raster's far corner, they leave no seams.
-    """
-    values = raster.values
-    if raster.alpha is not None and raster.alpha.min() < np.iinfo(raster.alpha.dtype).max:
-        return None
-    changes = (row for row in range(len(values)) if row == 0 or not np.array_equal(values[row], values[row - 1]))
-    areas: list[tuple[int, int, np.ndarray]] = []
-    for top in changes:
-        lefts = np.flatnonzero(np.r_[True, (values[top, 1:] != values[top, :-1]).any(-1)])
-        if len(areas) + len(lefts) > _MOST_AREAS:
-            return None
-        areas += [(left, top, values[top, left]) for left in lefts.tolist()]
-    return areas
-
-
-def _numbers(values: list[float]) -> str:
-    return " ".join(f"{value:.9g}" for value in values)
+def _touching(shapes: Sequence[Shape]) -> Iterator[tuple[int, int]]:
+    """Each pair in which a point of the earlier shape is on the bounding box of a contour of the later."""
+    contours = [contour for shape in shapes for contour in shape.contours]
+    owners = np.repeat(np.arange(len(shapes)), [len(shape.contours) for shape in shapes])
+    lengths = np.fromiter(map(len, contours), int)
+    segments, starts = (np.concatenate(contours) / _TOUCHING).round(), lengths.cumsum() - lengths
+    low, high = np.minimum.reduceat(segments.min(1), starts), np.maximum.reduceat(segments.max(1), starts)
+    for across, along in ((0, 1), (1, 0)):
+        # Complex numbers sort by their real part first, so the points on one side of a box are neighbours.
+        keys = segments[:, 0, across] + 1j * segments[:, 0, along]
+        order = np.argsort(keys)
+        keys, point_owners = keys[order], owners.repeat(lengths)[order]
+        for side in (low[:, across], high[:, across]):
+            firsts = np.searchsorted(keys, side + 1j * low[:, along], "left")
+            lasts = np.searchsorted(keys, side + 1j * high[:, along], "right")
+            for later, first, last in zip(owners.tolist(), firsts.tolist(), lasts.tolist(), strict=True):
+                yield from ((earlier, later) for earlier in point_owners[first:last].tolist() if earlier < later)
 
 
 def _are_straight(segments: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, replace
 import numpy as np
 
 from ..errors import QrError, require_range
+from ..options.export import Prepress
 from ..picture import Pixels
 from ..picture.files import PictureSource, open_picture
 from ..progress import Progress, silent
@@ -21,6 +22,7 @@ Length = str | float
 MM_PER_INCH = 25.4
 _UNITS = {"mm": 1, "cm": 10, "m": 1000, "in": MM_PER_INCH, '"': MM_PER_INCH, "ft": 12 * MM_PER_INCH}
 _WIDTHS = (1, 20_000)
+_BLEEDS = (0, 50)
 _DISTANCES = (100, 200_000)  # a phone does not focus much nearer
 _USUAL_DISTANCE = 300  # millimetres, as for a phone in the hand
 
@@ -56,16 +58,20 @@ class PrintAdvice:
         return self.smallest_width_mm is not None and (self.width_mm or math.inf) >= self.smallest_width_mm
 
     @property
-    def summary(self) -> str:
+    def conclusion(self) -> str:
         if self.smallest_width_mm is None:
-            return f"It does not scan in print at any size. Make or repair it at robustness 0.9.\n{ASSUMPTIONS}"
+            return "It does not scan in print at any size. Make or repair it at robustness 0.9."
         distance = spelled(self.distance_mm)
         lines = [f"The smallest print that scans from {distance} is {spelled(self.smallest_width_mm)} wide."]
         if self.width_mm:
             verdict = f"{'scans' if self.ok else 'does NOT scan'} from {distance}"
             reach = f"its range is {spelled(self.farthest_mm)}" if self.farthest_mm else "its modules are too small"
             lines.insert(0, f"Printed {spelled(self.width_mm)} wide ({self.dpi:.0f} dpi), it {verdict}: {reach}.")
-        return "\n".join([*lines, ASSUMPTIONS])
+        return "\n".join(lines)
+
+    @property
+    def summary(self) -> str:
+        return f"{self.conclusion}\n{ASSUMPTIONS}"
 
     def as_dict(self) -> dict[str, object]:
         return {"ok": self.ok, **asdict(self), "summary": self.summary}
@@ -92,6 +98,11 @@ class Legibility:
     width: int  # in pixels
     pitch: float | None = None  # its pixels per module
     least_pitch: float | None = None  # the fewest camera pixels per module at which its print reads
+
+
+def may_be_too_small(module_mm: float) -> bool:
+    """Whether `measure` could find that a print needs larger modules than these, to scan from the usual distance."""
+    return module_mm < _PITCHES[-1] * _USUAL_DISTANCE / _FOCAL_LENGTH
 
 
 def measure(pixels: Pixels, text: str | None = None, progress: Progress = silent) -> Legibility:
@@ -152,6 +163,10 @@ def print_lengths(width: Length | None, distance: Length | None) -> tuple[float 
 
 def print_width(width: Length) -> float:
     return _millimetres("The print width", width, *_WIDTHS)
+
+
+def bleed_width(prepress: Prepress) -> float:
+    return _millimetres("The bleed", prepress.bleed or 0, *_BLEEDS)
 
 
 def _millimetres(name: str, length: Length, low: float, high: float) -> float:

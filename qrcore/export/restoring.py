@@ -15,49 +15,57 @@ from ..picture.resize import resize
 from ..symbol.frame import Frame, region
 from .artwork import Artwork
 from .formats import Format
+from .inks import WHITE, ink_values
 
 _SMALL_CHANGE = 32  # levels. A smaller change keeps part of what sRGB cannot hold, so that no seam shows.
 _GREY_TOLERANCE = 12  # levels between channels. A greyscale source stays grey unless the result has more colour.
 _MODE_NAMES = {"L": "greyscale", "CMYK": "CMYK", "RGB": "the colour profile"}
 
 
-def storable_source(artwork: Artwork, target: Format) -> tuple[Raster | None, list[str]]:
+def storable(source: Raster, drawn: Pixels, target: Format) -> tuple[Raster, list[str]]:
     """The source with only the properties that `target` can hold, and a note for each that was dropped."""
-    if artwork.original is None:
-        return None, []
-    source, notes = artwork.original.raster, []
-    mode, was_deep = source.space.mode, source.is_deep
+    mode, was_deep, notes = source.space.mode, source.is_deep, []
     if mode not in target.modes:
         if not source.space.is_srgb:
             notes.append(f"{target.name} cannot keep {_MODE_NAMES[mode]}, so it was saved in sRGB. TIFF can.")
         source = source.in_srgb()
-    elif mode == "L" and _has_colour(artwork.pixels):
+    elif mode == "L" and _has_colour(drawn):
         notes.append("The code has colour, so the greyscale picture was saved as RGB.")
         source = source.in_srgb()
-    elif mode == "L" and source.is_deep and source.alpha is not None and target.name == "TIFF":
-        notes.append("16-bit greyscale with transparency was saved as RGB, since few programs read it in a TIFF.")
+    elif mode == "L" and source.is_deep and source.alpha is not None and 16 in target.bits:
+        notes.append("16-bit greyscale with transparency was saved as RGB, since few programs read it.")
         source = source.in_srgb()
-    if not target.sixteen_bits:
+    if 16 not in target.bits:
         source = source.in_eight_bits()
     if was_deep and not source.is_deep:
         notes.append(f"It was saved with 8 bits a channel, not 16, as {target.name}. TIFF keeps 16.")
     return source, notes
 
 
-def restore(artwork: Artwork, pixels: Pixels, source: Raster | None, shown: Pixels, keep_alpha: bool = True) -> Raster:
+def separated(source: Raster, press: ColourSpace) -> tuple[Raster, list[str]]:
+    """The source in CMYK. A source that is in CMYK already keeps its inks, and its profile if it has one."""
+    if source.space.mode != "CMYK":
+        narrow = source.in_srgb().in_eight_bits()
+        note = "The picture was converted to CMYK by the plain formula. For true colours, give your printer's profile."
+        return replace(narrow, values=press.from_srgb(narrow.values), space=press), [] if press.profile else [note]
+    if source.space.profile is None:
+        return replace(source, space=press), []
+    is_other = press.profile not in (None, source.space.profile)
+    return source, ["The picture has a CMYK profile of its own, which was kept."] * is_other
+
+
+def restore(artwork: Artwork, pixels: Pixels, source: Raster, shown: Pixels, keep_alpha: bool = True) -> Raster:
     """`pixels`, which cover the artwork's canvas, in the form of `source`. `shown` is the source before drawing."""
-    if source is None:
-        return Raster(pixels)
     if source.space.is_srgb and not source.is_deep and source.alpha is None:
         return replace(source, values=pixels)
     frame = replace(artwork.code.frame, size=artwork.size)
-    before, values = _on_canvas(shown, frame), np.atleast_3d(_on_canvas(source.values, frame))
+    before, values = _on_canvas(shown, frame), np.atleast_3d(_on_canvas(_cleared(source), frame))
     changed = largest_difference(pixels, before) > 0
     alpha, flattened = None, np.zeros_like(changed)
     if source.alpha is not None:
         alpha, opaque = _on_canvas(source.alpha, frame), np.iinfo(source.alpha.dtype).max
-        covered = np.full_like(changed, not keep_alpha)
-        covered[region(frame.picture)] |= changed[region(frame.picture)]
+        covered, picture = np.full_like(changed, not keep_alpha), region(tuple(np.clip(frame.picture, 0, None)))
+        covered[picture] |= changed[picture]
         for box in artwork.opaque_boxes:
             covered[region(box)] = True
         flattened = covered & (alpha < opaque)
@@ -67,7 +75,19 @@ def restore(artwork: Artwork, pixels: Pixels, source: Raster | None, shown: Pixe
         if where.any():
             samples = (array[rows][where] for array in (pixels, before, values, flattened))
             values[rows][where] = _converted(source.space, *samples)
+    palette = artwork.code.palette
+    if source.space.mode == "CMYK" and palette.paper in dict(palette.process):  # The ground must match the border.
+        inks = ink_values(palette.paper, source.space, palette) * np.iinfo(values.dtype).max
+        values[(pixels == palette.paper).all(-1)] = inks.round()
     return replace(source, values=values, alpha=alpha if keep_alpha else None)
+
+
+def _cleared(source: Raster) -> np.ndarray:
+    """The source's values, with white wherever it is fully transparent. Erased pixels may still hold a private past."""
+    if source.alpha is None:
+        return source.values
+    white = source.space.from_srgb(np.array([[WHITE]], np.uint8)).astype(source.values.dtype)
+    return np.where(source.alpha[..., None] > 0, source.values, white * (np.iinfo(white.dtype).max // 255))
 
 
 def _converted(
@@ -83,10 +103,12 @@ def _converted(
 
 
 def _on_canvas(array: np.ndarray, frame: Frame) -> np.ndarray:
-    """A copy of an array of the source's size, with its edge repeated over the rest of the canvas."""
+    """A copy of an array of the source's size, cut at the canvas's edges or with its own edge repeated up to them."""
     left, top, right, bottom = frame.picture
-    borders = (top, frame.size[1] - bottom, left, frame.size[0] - right)
-    return cv2.copyMakeBorder(resize(array, (right - left, bottom - top)), *borders, cv2.BORDER_REPLICATE)
+    (width, height), placed = frame.size, resize(array, (right - left, bottom - top))
+    inside = placed[max(-top, 0) : height - top, max(-left, 0) : width - left]
+    above, below, before, after = (max(border, 0) for border in (top, height - bottom, left, width - right))
+    return cv2.copyMakeBorder(inside, above, below, before, after, cv2.BORDER_REPLICATE)
 
 
 def _has_colour(pixels: Pixels) -> bool:

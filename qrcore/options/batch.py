@@ -2,12 +2,6 @@
 
 from .declare import Option
 
-FORMAT = Option(
-    "format",
-    None,
-    "The format of outputs that have no name or no extension. auto is png, tif for CMYK, or an animation's own.",
-    choices=("png", "jpg", "webp", "tif", "gif", "apng", "svg", "pdf"),
-)
 WORKERS = Option(
     "workers",
     None,

@@ -17,14 +17,14 @@ from .sources import path_of
 MOST_FRAMES = 1000
 MOST_FRAME_PIXELS = 250_000_000  # in all frames together
 
-_USUAL_DURATION = 100  # milliseconds, which browsers give a frame that has no duration
+_TOO_SHORT, _USUAL_DURATION = 10, 100  # milliseconds. Browsers show a frame of at most the first for the second.
 
 
 @dataclass(frozen=True, eq=False)
 class Animation:
     frames: Sequence[Pixels]
     durations: Sequence[float]  # milliseconds, one for each frame
-    plays: int | None = 0  # the file's loop count: 0 is forever, and None is once, as in a GIF that has no count
+    plays: int = 0  # how many times it is played; 0 is forever
     transparent: Sequence[Raster] = ()  # the source's own frames, if any of them has transparency
 
     def __post_init__(self) -> None:
@@ -45,7 +45,7 @@ def open_animation(source: PictureSource, colours: Colours = DEFAULT_COLOURS) ->
     rasters, durations = [], []
     with opened(source) as (image, name):
         require_frames(getattr(image, "n_frames", 1), *image.size)
-        plays, path = image.info.get("loop"), path_of(source)
+        plays, path = _plays(image), path_of(source)
         for raster, duration in frames_of(image, name):
             is_opaque = raster.alpha is None or raster.alpha.min() == np.iinfo(raster.alpha.dtype).max
             rasters.append(replace(raster, alpha=None) if is_opaque else raster)
@@ -53,6 +53,26 @@ def open_animation(source: PictureSource, colours: Colours = DEFAULT_COLOURS) ->
     first = Original(rasters[0].shown(), rasters[0], path=path).on_paper(colours)
     transparent = rasters if any(raster.alpha is not None for raster in rasters) else ()
     return Animation([raster.shown(first.background) for raster in rasters], durations, plays, transparent), first
+
+
+def _plays(image: Image.Image) -> int:
+    """A GIF counts the plays after the first, and has no count if there are none. Other formats count them all."""
+    loop = image.info.get("loop")
+    if image.format != "GIF":
+        return loop or 0
+    return 1 if loop is None else loop and loop + 1
+
+
+def paced(durations: Sequence[float], shortest: float) -> dict[int, float]:
+    """The frames to keep, and their durations, so that none is shorter than `shortest` and the whole takes as long."""
+    kept, last = {0: 0.0}, 0
+    for index, duration in enumerate(durations):
+        last = index if kept[last] >= shortest else last
+        kept[last] = kept.get(last, 0) + duration
+    if kept[last] < shortest and last:
+        remainder = kept.pop(last)
+        kept[max(kept)] += remainder
+    return kept
 
 
 def frames_of(image: Image.Image, name: str = "The picture") -> Iterator[tuple[Raster, float]]:
@@ -64,6 +84,7 @@ def frames_of(image: Image.Image, name: str = "The picture") -> Iterator[tuple[R
         for index in range(first, getattr(image, "n_frames", 1)):
             image.seek(index)
             raster = decode(image, name)
-            yield raster, image.info.get("duration") or _USUAL_DURATION
+            duration = image.info.get("duration", 0)
+            yield raster, duration if duration > _TOO_SHORT else _USUAL_DURATION
     finally:
         image.seek(position)

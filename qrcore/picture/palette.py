@@ -10,6 +10,7 @@ from ..options.making import Colours
 from ..symbol.code import Palette
 from ..symbol.frame import Colour
 from . import LUMA, Pixels
+from .cmyk import cmyk_on_screen, cmyk_percents, process_colours
 from .css_colours import css_colour
 from .resize import resize
 
@@ -51,6 +52,8 @@ def parse_colour(name: str, written: str | None) -> Colour | None:
     """The colour that the option `name` was given, as CSS writes it. None if it was left empty."""
     if written is None or (isinstance(written, str) and written.strip().lower() in ("", "auto")):
         return None
+    if isinstance(written, str) and (inks := cmyk_percents(name, written)):
+        return cmyk_on_screen(inks)
     colour = css_colour(written) if isinstance(written, str) else None
     if colour is None:
         raise QrError(f"{name} cannot be {written!r}. Give a CSS colour, such as navy or #14284b.")
@@ -89,7 +92,9 @@ def photograph_palette(square: Pixels, colours: Colours) -> Palette:
     if ink is None and paper is None:
         return Palette(deep, pale)
     paper = paper or _contrasting(ink or deep, [pale, deep], _LIGHT_INK)
-    return Palette(ink or _contrasting(paper, [deep, pale]), paper, exact=True, named=True)
+    return Palette(
+        ink or _contrasting(paper, [deep, pale]), paper, exact=True, named=True, process=process_colours(colours)
+    )
 
 
 def artwork_palette(own: Sequence[Colour], ground: Colour, colours: Colours) -> Palette:
@@ -98,7 +103,8 @@ def artwork_palette(own: Sequence[Colour], ground: Colour, colours: Colours) -> 
     if not (is_named := bool(ink or paper)):
         ink, paper = (None, ground) if luma_of(ground) > _LIGHT_GROUND else (ground, None)
     paper = paper or _contrasting(ink or ground, [ground, *own], _LIGHT_INK)
-    return Palette(ink or _contrasting(paper, [*own, ground]), paper, exact=True, named=is_named)
+    ink = ink or _contrasting(paper, [*own, ground])
+    return Palette(ink, paper, exact=True, named=is_named, process=process_colours(colours))
 
 
 def with_more_contrast(palette: Palette, share: float) -> Palette:

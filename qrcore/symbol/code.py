@@ -60,6 +60,7 @@ class Palette:
     paper: Colour = (255, 255, 255)
     exact: bool = False  # True if shapes are opaque in these colours, and False if they only tint the picture
     named: bool = False  # True if the user named a colour, so that neither may be changed
+    process: tuple[tuple[Colour, tuple[float, ...]], ...] = ()  # each colour named as cmyk(), with its percents
 
 
 @dataclass(frozen=True, eq=False)

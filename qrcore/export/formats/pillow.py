@@ -1,0 +1,43 @@
+"""What the formats that Pillow writes or reads have in common."""
+
+from collections.abc import Iterator, Sequence
+from io import BytesIO
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from ...picture import Pixels
+from ...picture.animation import frames_of
+from ..document import Document
+
+_MOST_PLAYS = 65_535
+
+
+def read(data: bytes, document: Document) -> Iterator[Pixels]:
+    with Image.open(BytesIO(data)) as image:
+        yield from (raster.shown(document.background) for raster, _ in frames_of(image))
+
+
+def animation_options(images: Sequence[Image.Image], document: Document, tick: int = 1) -> dict[str, Any]:
+    """Pillow's options for saving `images` in one file, whose durations are whole ticks of milliseconds."""
+    if len(images) == 1:
+        return {}
+    ends = np.floor(np.cumsum([0, *document.durations]) / tick + 0.5)  # Rounding each duration would add errors up.
+    durations = (np.diff(ends) * tick).astype(int).tolist()
+    loop = min(document.plays, _MOST_PLAYS)
+    return {"save_all": True, "append_images": images[1:], "duration": durations, "loop": loop}
+
+
+def frame_images(document: Document) -> list[Image.Image]:
+    """The frames, all in one colour mode."""
+    has_alpha = any(frame.alpha is not None for frame in document.frames)
+    return [frame.image().convert("RGBA" if has_alpha else "RGB") for frame in document.frames]
+
+
+def one_bit(document: Document) -> Image.Image:
+    return document.picture.image().convert("1", dither=Image.Dither.NONE)
+
+
+def dpi_option(document: Document) -> dict[str, Any]:
+    return {"dpi": (document.dpi, document.dpi)} if document.dpi else {}

@@ -1,0 +1,193 @@
+"""Preparing a finished code for one format: its size in print, its colours, and what the format cannot keep."""
+
+import math
+from dataclasses import replace
+from itertools import dropwhile
+
+import numpy as np
+from PIL import Image
+
+from ..errors import QrError
+from ..options.export import Prepress
+from ..picture import Pixels
+from ..picture.animation import Animation, paced
+from ..picture.files import MOST_PIXELS, require_size
+from ..picture.palette import as_colour, luma_of
+from ..picture.raster import ColourSpace, Raster
+from ..render.raster import fill
+from ..symbol.frame import Colour
+from .artwork import Artwork
+from .cutting import with_bleed, within_own_bleed
+from .document import Cut, Document
+from .filling import filled
+from .flat import flat_areas
+from .formats import Format
+from .inks import BLACK, WHITE, ink_values, open_press
+from .losses import losses
+from .printing import MM_PER_INCH, bleed_width
+from .restoring import restore, separated, storable
+
+_PRINT_DPI, _ONE_BIT_DPI = 300, 600  # Shapes are drawn for print with at least this. One bit has no anti-aliasing.
+
+
+def prepare(artwork: Artwork, target: Format, width: float | None, prepress: Prepress) -> tuple[Document, list[str]]:
+    """The document to write, and the notes for the user. `width` is that of the trimmed print, in millimetres."""
+    target, bleed_mm = _narrowed(target, artwork, prepress), bleed_width(prepress)
+    dpi = _dpi(artwork, target, width and width + 2 * bleed_mm * prepress.bleed_included)
+    if bleed_mm and dpi is None:
+        raise QrError("Bleed needs a print size, and this file has none. Give the printed width, and save it as .pdf.")
+    bleed = bleed_mm * (dpi or 0) / MM_PER_INCH
+    added = 0 if prepress.bleed_included else math.ceil(bleed)
+    outer = artwork.size[0] + 2 * added, artwork.size[1] + 2 * added
+    require_size(*outer, "The result")
+
+    two_colours = _two_colours(artwork) if prepress.bits == 1 else None
+    source, shown, notes = _source(artwork, target, prepress)
+    document = Document(
+        (source,),
+        dpi,
+        artwork.background,
+        cut=Cut(crop_marks=prepress.crop_marks),
+        origin=artwork.code.frame.box[:2],
+        pitch=artwork.code.pitch,
+        palette=artwork.code.palette,
+        spot=_spot(artwork, prepress) if target.separations else None,
+    )
+    scale = 1
+    if artwork.animation and target.shortest_frame:
+        document = _animated(document, artwork, artwork.animation, target.shortest_frame)
+    elif target.vector:
+        document = _with_shapes(document, artwork, restore(artwork, artwork.underlay, source, shown))
+    else:
+        if width and dpi and artwork.is_all_shapes:
+            scale = _print_scale(outer, (_ONE_BIT_DPI if two_colours else _PRINT_DPI) / dpi, target)
+        document = _as_raster(document, artwork, shown, scale, bool(target.alpha))
+    if two_colours:
+        document = _in_one_bit(document, two_colours, target)
+    if bleed and prepress.bleed_included:
+        document = within_own_bleed(document, artwork, scale * bleed)
+    elif bleed:
+        document = with_bleed(document, scale * bleed)
+    return document, notes + losses(artwork, source, document, target, width, prepress)
+
+
+def _narrowed(target: Format, artwork: Artwork, prepress: Prepress) -> Format:
+    """What the format can hold in a 1-bit file or in an animation, which is less than in other files."""
+    if prepress.bits and prepress.bits not in target.bits:
+        raise QrError(f"{target.name} cannot have {prepress.bits} bit a pixel. Save it as .png or .tif.")
+    if prepress.bits == 1:
+        return replace(target, name=f"1-bit {target.name}", modes=("L",), bits=(1,), alpha=0, shortest_frame=None)
+    return replace(target, modes=(), bits=(8,)) if artwork.animation and target.animation else target
+
+
+def _dpi(artwork: Artwork, target: Format, width: float | None) -> float | None:
+    """A code is drawn in square pixels, so a source's resolution across is taken for both directions."""
+    if not target.dpi:
+        return None
+    if width:
+        return artwork.size[0] * MM_PER_INCH / width
+    own = artwork.source_dpi
+    return own[0] if own and own[0] > target.least_dpi else target.usual_dpi
+
+
+def _source(artwork: Artwork, target: Format, prepress: Prepress) -> tuple[Raster, Pixels, list[str]]:
+    """The source in the form that the file will have, how it looked before drawing, and notes on what it lost."""
+    original, palette = artwork.original, artwork.code.palette
+    if prepress.bits == 1:
+        return *_blank(artwork, ColourSpace("L")), []
+    # A drawing that is all shapes has replaced its source, unless that was flat too.
+    if original and (not artwork.is_all_shapes or flat_areas(Raster(original.pixels))):
+        source, shown = original.raster, original.pixels
+    else:
+        source, shown = _blank(artwork, original.raster.space if original else ColourSpace())
+    notes: list[str] = []
+    names_inks = palette.process and not (target.separations or target.lossy)  # Only a CMYK picture can hold them.
+    if "CMYK" in target.modes and (prepress.profile or names_inks):
+        source, notes = separated(source, open_press(prepress.profile) if prepress.profile else ColourSpace("CMYK"))
+        if artwork.is_all_shapes:
+            (source, shown), notes = _blank(artwork, source.space), []
+    source, lost = storable(source, artwork.pixels, target)
+    return source, shown, notes + lost
+
+
+def _blank(artwork: Artwork, space: ColourSpace) -> tuple[Raster, Pixels]:
+    """A source of one pixel of the artwork's ground, and how it looks."""
+    shown = artwork.underlay[:1, :1]
+    values = 255 * ink_values(as_colour(shown[0, 0]), space, artwork.code.palette)
+    return Raster(values.round().astype(np.uint8)[None, None], space), shown
+
+
+def _spot(artwork: Artwork, prepress: Prepress) -> str | None:
+    ink = artwork.code.palette.ink
+    if prepress.spot and not any(shape.colour == ink and shape.opacity == 1 for shape in artwork.shapes):
+        raise QrError("This code has no shapes in solid ink, so there is nothing to print as a spot colour. Set ink.")
+    return prepress.spot or None
+
+
+def _animated(document: Document, artwork: Artwork, animation: Animation, shortest: int) -> Document:
+    durations, frames = paced(animation.durations, shortest), []
+    for index in durations:
+        frame = Raster(animation.frames[index])
+        if animation.transparent:
+            own = animation.transparent[index]
+            frame = restore(artwork, frame.values, own.in_srgb().in_eight_bits(), own.shown(artwork.background))
+        frames.append(frame)
+    return replace(document, frames=tuple(frames), durations=tuple(durations.values()), plays=animation.plays)
+
+
+def _with_shapes(document: Document, artwork: Artwork, underlay: Raster) -> Document:
+    """Paper that would only be painted on paper, such as a caption's band, is left out."""
+    document = replace(document, frames=(underlay,), shapes=artwork.shapes)
+    if len(flat_areas(underlay) or ()) != 1:
+        return document
+    paper = as_colour(artwork.underlay[0, 0])
+    shapes = tuple(dropwhile(lambda shape: shape.colour == paper, artwork.shapes))
+    if paper == WHITE and len({shape.colour for shape in shapes}) == 1:
+        return replace(document, shapes=shapes, background=WHITE, is_ink_alone=True)
+    return replace(document, shapes=shapes)
+
+
+def _print_scale(size: tuple[int, int], wanted: float, target: Format) -> int:
+    """A whole factor, so that the edges of the symbol and of its ground stay on those of pixels."""
+    most = min(math.sqrt(MOST_PIXELS / math.prod(size)), target.longest_side / max(size))
+    return max(min(math.ceil(round(wanted, 6)), math.floor(most)), 1)
+
+
+def _as_raster(document: Document, artwork: Artwork, shown: Pixels, scale: int, keep_alpha: bool) -> Document:
+    """The finished picture. Its shapes are filled anew if it is enlarged, or if they need inks of their own."""
+    source = document.picture
+    is_cmyk = source.space.mode == "CMYK"
+    pixels, shapes = artwork.pixels, artwork.shapes * (scale > 1)
+    if scale > 1:
+        pixels = artwork.underlay
+    elif is_cmyk:  # Translucent shapes were planned as they blend in sRGB, and never cover an opaque one.
+        shapes = tuple(shape for shape in artwork.shapes if shape.opacity == 1)
+        pixels = fill([shape for shape in artwork.shapes if shape.opacity < 1], artwork.underlay, artwork.code)
+    picture = restore(artwork, pixels, source, shown, keep_alpha and not is_cmyk)  # Few programs read CMYK with alpha.
+    if scale > 1:
+        picture = Raster(picture.values.repeat(scale, 1).repeat(scale, 0), picture.space)
+        origin, dpi = (scale * document.origin[0], scale * document.origin[1]), document.dpi and scale * document.dpi
+        document = replace(document, origin=origin, pitch=scale * document.pitch, dpi=dpi)
+    if shapes:
+        picture = filled(replace(document, frames=(picture,), shapes=shapes))
+    return replace(document, frames=(picture,))
+
+
+def _two_colours(artwork: Artwork) -> tuple[Colour, Colour]:
+    """The darker and the lighter colour of a drawing that has only two."""
+    found = Image.fromarray(artwork.underlay).getcolors(2) or ()
+    colours = {as_colour(np.array(colour)) for _, colour in found} | {shape.colour for shape in artwork.shapes}
+    if not found or len(colours) != 2 or any(shape.opacity < 1 for shape in artwork.shapes):
+        raise QrError(
+            "This code has more than two colours, so it cannot be saved with 1 bit a pixel. "
+            "Draw it in one ink, with a printed medium such as woodcut, or leave bits out."
+        )
+    dark, light = sorted(colours, key=lambda colour: float(luma_of(colour)))
+    return dark, light
+
+
+def _in_one_bit(document: Document, colours: tuple[Colour, Colour], target: Format) -> Document:
+    grey = document.picture
+    middle = int(grey.space.from_srgb(np.array([colours], np.uint8)).mean())
+    picture = replace(grey, values=(grey.values > middle) * np.uint8(255))
+    return replace(document, frames=(picture,), two_colours=colours if target.palette else (BLACK, WHITE))
