@@ -16,6 +16,7 @@ RED, P3_RED, BLACK, WHITE = [204, 0, 0], [223, 0, 0], [0, 0, 0], [255, 255, 255]
 SIZE = 'width="40" height="20"'
 HTML = 'xmlns="http://www.w3.org/1999/xhtml"'
 LABEL = f"<foreignObject {SIZE}><div {HTML}>Web <b>server</b></div></foreignObject>"
+DOUBLING = "".join(f"--v{n}:var(--v{n + 1}) var(--v{n + 1});" for n in range(60))
 DRAWIO_WARNING = (
     '<switch><g requiredFeatures="http://www.w3.org/TR/SVG11/feature#Extensibility"/>'
     '<a href="https://example.com"><text y="9" font-size="3">Text is not SVG - cannot display</text></a></switch>'
@@ -90,6 +91,9 @@ def test_a_colour_is_its_own_wherever_it_is_written(place, written, colour):
         (rect('fill="url(#missing) rgb(204 0 0)"'), RED),
         (rect('style="--o:0" opacity="var(--o)"'), WHITE),
         (rect('fill="undefined"'), BLACK),
+        (rect('style="-x-y:a;grid-area:1 / [a];opacity:0"'), WHITE),
+        ('<path d="M0 0H19V20H0" style="filter:drop-shadow(3px 0 0 rgb(0 0 255 / 100%))"/>', [0, 0, 255]),
+        (rect(f'style="{DOUBLING}--v60: ;fill:#c00"'), RED),
     ],
 )
 def test_css_cascades_as_in_a_browser(body, colour):
@@ -128,7 +132,8 @@ def test_an_embedded_picture_is_drawn_whatever_its_type_is_called(header, data):
         ('<text y="15">a\U0010fffd</text>', "no installed font.*outlines"),
         (embedded("image/x-emf;base64", b"not a picture"), "embedded picture.*as PNG"),
         (embedded("image/png;base64", picture("PNG")[:60]), "embedded picture.*cut short"),
-        (rect('fill="rgb(from red r g b)"'), "from red.*hex"),
+        (rect('fill="colour-of-tomorrow(1)"'), "tomorrow.*hex"),
+        (rect(f'style="{DOUBLING}--v60:a"'), "over 100000 characters"),
     ],
 )
 def test_what_cannot_be_drawn_is_refused_with_its_cause_and_remedy(body, words):
@@ -162,6 +167,11 @@ def test_html_is_drawn_from_its_fallback():
     assert "fallbacks" in original.notes[0]
 
 
+def test_a_font_with_a_line_height_keeps_its_size():
+    text = '<text y="15" style="font:5px{} serif">Hello</text>'
+    assert np.array_equal(drawn(text.format("/1.2")).pixels, drawn(text.format("")).pixels)
+
+
 def test_figmas_background_blur_is_named():
     blur = f'<foreignObject {SIZE}><div {HTML} style="backdrop-filter:blur(2px);height:100%"/></foreignObject>'
     original = drawn(blur + rect('fill="#c00"'))
@@ -180,6 +190,6 @@ def test_figmas_background_blur_is_named():
     ],
 )
 def test_text_is_drawn_and_a_missing_font_is_named(font, is_missing):
-    original = drawn(f'<g {font}><text y="15"><tspan>Café Ж</tspan></text></g>')
+    original = drawn(f'<g {font}><text y="15"><tspan>Café Ж \u2764\ufe0f</tspan></text></g>')
     assert original.alpha.any()
     assert ["'Brand Grotesk'" in note for note in original.notes] == [True] * is_missing

@@ -21,14 +21,15 @@ MOST_NESTED = 2  # How deep an SVG may embed other SVGs.
 
 _HTML = "http://www.w3.org/1999/xhtml"
 _OWN_ELEMENT = re.compile(r"#[^/\\]+")
+_CUT_SHORT = re.compile(r"\.\.\.$|notsupported|cannotdisplay", re.IGNORECASE)  # draw.io's fallbacks for long labels
 _SHOWS_A_LINK = ("image", "feImage", "use")
 _NEVER_DRAWN = ("metadata", "title", "desc", "script")
 _BLANK_HTML = ("foreignObject", "html", "body", "div", "span", "p", "br", "style")
-_TEXT = ("text", "tspan", "textPath")
+_TEXT = ("text", "tspan", "textPath", "a")
 
 _LINKS = "The SVG links to other files, which were left out. Embed them in it to have them drawn."
 _BLUR = "The SVG's background blur was left out. Export it as PNG to keep that."
-_PLAIN_TEXT = "The SVG's HTML parts were drawn from its own fallbacks, so their line breaks and styles may differ."
+_FALLBACK = "The SVG's HTML parts were drawn from its own fallbacks, so they may differ from what a browser shows."
 
 
 @dataclass
@@ -67,7 +68,7 @@ class Preparation:
         if kind == "flowRoot" and text_of(element).strip():
             raise Undrawable(
                 "has flowed text (flowRoot), which only Inkscape draws. Select it there, and choose Text > Convert to "
-                "Text, or Path > Object to Path."
+                "Text, or delete it."
             )
         if kind in _TEXT and (text := "".join([element.text or "", *(child.tail or "" for child in element)]).strip()):
             self.texts.append(text)
@@ -85,10 +86,10 @@ class Preparation:
         """Leave in a <switch> only the child to draw: the first for English that is plain SVG."""
         offered = [child for child in switch if _is_offered(child)]
         drawn = next((child for child in offered if local_name(child.tag) not in ("foreignObject", "flowRoot")), None)
-        if drawn is not None and local_name(offered[0].tag) == "foreignObject" and _letters(offered[0]):
-            is_whole = local_name(drawn.tag) == "image" or _letters(offered[0]) == _letters(drawn)
-            self.notes.add(_PLAIN_TEXT)
-            drawn = drawn if is_whole else None  # draw.io cuts a long label short.
+        if drawn is not None and local_name(offered[0].tag) == "foreignObject":
+            self.notes.add(_FALLBACK)
+            if _CUT_SHORT.search(_letters(drawn)) and _letters(drawn) != _letters(offered[0]):
+                drawn = None
         switch[:] = offered[:1] if drawn is None else [drawn]
 
     def _require_blank(self, html: Element) -> None:

@@ -1,30 +1,34 @@
 """Applying an SVG's CSS as a browser does. resvg knows few selectors, no variables and only the older colours."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import takewhile
 from xml.etree.ElementTree import Element, SubElement
 
 import cssselect2
 import tinycss2
 from tinycss2.ast import Declaration, Node
 
-from ..css_colours import css_colour
+from ..css_colours import comma_separated, css_colour
 from .markup import Undrawable, link_of, local_name, text_of
+from .variables import Variables
 
 Style = dict[str, str]
 """The value of each property."""
 
 MOST_COPIES = 100_000  # of elements, for <use> elements that set variables
-MOST_VALUE = 100_000  # characters in a value, once its variables are filled in
 
 _COLOUR_PROPERTIES = ("fill", "stroke", "color", "stop-color", "flood-color", "lighting-color", "background-color")
-_READ_ATTRIBUTES = (*_COLOUR_PROPERTIES, "display", "visibility", "font-family")
+_AS_ATTRIBUTES = (*_COLOUR_PROPERTIES, "display", "filter")
+_READ_ATTRIBUTES = (*_AS_ATTRIBUTES, "font-family")
 _KEYWORDS = {word.lower(): word for word in ("none", "inherit", "currentColor", "context-fill", "context-stroke")}
-_TRUE_MEDIA = {"", "all", "only", "screen", "and", "(prefers-color-scheme:light)"}
+_LINE_HEIGHT = re.compile(r"/\s*[\w.%]+")
+_TRUE_MEDIA = {"all", "only", "screen", "and", "(prefers-color-scheme:light)"}
 
 
 def apply_styles(root: Element) -> dict[Element, Style]:
-    """Move all CSS into `style` attributes that resvg understands, and return each element's style."""
+    """Move all CSS into attributes that resvg understands, and return each element's style."""
     cascade = _Cascade(root)
     cascade.resolve(root, {})
     root.append(cascade.copies)
@@ -43,16 +47,13 @@ class _Cascade:
     def resolve(self, element: Element, inherited: Style) -> None:
         declared = self.declared[element]
         own = {name: value for name, value in declared if name.startswith("--")}
-        filled = {name: _filled(value, inherited | own, (name,)) for name, value in own.items()}
-        variables = inherited | {name: value for name, value in filled.items() if value is not None}
+        variables = Variables(inherited, own)
         self.styles[element] = style = _computed([pair for pair in declared if pair[0] not in own], variables)
-        element.set("style", ";".join(f"{name}:{value}" for name, value in style.items()))
-        for name in _READ_ATTRIBUTES:
-            element.attrib.pop(name, None)
-        if variables and local_name(element.tag) == "use" and link_of(element) in self.by_link:
-            element.set("href", self._copy_with(self.by_link[link_of(element)], variables))
+        _write(style, element)
+        if variables.values and local_name(element.tag) == "use" and link_of(element) in self.by_link:
+            element.set("href", self._copy_with(self.by_link[link_of(element)], variables.values))
         for child in element:
-            self.resolve(child, variables)
+            self.resolve(child, variables.values)
 
     def _copy_with(self, target: Element, variables: Style) -> str:
         """What a <use> shows takes its variables from the <use>, so each set of variables needs a copy."""
@@ -73,6 +74,16 @@ class _Cascade:
         for child in element:
             self._copy(child, copy)
         return copy
+
+
+def _write(style: Style, element: Element) -> None:
+    """resvg stops reading a `style` at a slash or a bracket. None of the properties that it draws needs one."""
+    element.attrib = {name: value for name, value in element.items() if name not in _READ_ATTRIBUTES}
+    element.attrib |= {name: value for name, value in style.items() if name in _AS_ATTRIBUTES}
+    rest = {name: value for name, value in style.items() if name not in _AS_ATTRIBUTES and name[0] != "-"}
+    if "font" in rest:
+        rest["font"] = _LINE_HEIGHT.sub("", rest["font"])
+    element.set("style", ";".join(f"{name}:{value}" for name, value in rest.items() if not {"/", "["} & set(value)))
 
 
 def _take_style_sheets(root: Element) -> cssselect2.Matcher:
@@ -106,7 +117,7 @@ def _applies(keyword: str, condition: list[Node]) -> bool:
 
 def _is_true(media: list[Node]) -> bool:
     """Whether a list of media queries holds on every screen that has a light theme."""
-    queries = _split(media)
+    queries = comma_separated(media)
     return any({"".join(token.serialize().lower().split()) for token in query} <= _TRUE_MEDIA for query in queries)
 
 
@@ -117,25 +128,27 @@ def _parsed(block: str | list[Node]) -> list[Declaration]:
 def _declarations(wrapper: cssselect2.ElementWrapper, matcher: cssselect2.Matcher) -> list[tuple[str, str]]:
     """An element's properties and values, from the weakest to the strongest."""
     element = wrapper.etree_element
-    attributes = [(name, value) for name, value in element.items() if name in _READ_ATTRIBUTES or "var(" in value]
+    attributes = [(name, value) for name, value in element.items() if name in _READ_ATTRIBUTES or value[:4] == "var("]
     rules = [item for _, _, pseudo, block in matcher.match(wrapper) if not pseudo for item in block]
     ordered = sorted(rules + _parsed(element.get("style", "")), key=lambda item: item.important)
-    return [pair for pair in attributes if pair[0] != "style" and pair[0][0] != "{"] + [
+    return attributes + [
         (item.name if item.name.startswith("--") else item.lower_name, tinycss2.serialize(item.value))
         for item in ordered
     ]
 
 
-def _computed(declared: list[tuple[str, str]], variables: Style) -> Style:
+def _computed(declared: list[tuple[str, str]], variables: Variables) -> Style:
     """The strongest value of each property. A colour that is not understood leaves the one before it in force."""
     style, unknown = Style(), Style()
     for name, written in declared:
-        value = _filled(written, variables)
+        value = variables.fill(written)
         if value and name in _COLOUR_PROPERTIES:
             if (paint := _paint(value)) is None:
                 unknown[name] = value
                 continue
             value = paint
+        elif value and name == "filter":
+            value = " ".join(map(_filter, _first_item(value)))
         style.pop(name, None)  # The order matters, since `font` also sets `font-size`.
         if value:
             style[name] = value
@@ -145,34 +158,10 @@ def _computed(declared: list[tuple[str, str]], variables: Style) -> Style:
     return style
 
 
-def _filled(value: str, variables: Style, filling: tuple[str, ...] = ()) -> str | None:
-    """The value with each `var()` replaced. None if one has neither a definition nor a fallback."""
-    if "var(" not in value.lower():
-        return value.strip()
-    filled = ""
-    for token in tinycss2.parse_component_value_list(value):
-        part = token.serialize()
-        if token.type == "function" and token.lower_name == "var":
-            name, comma, fallback = (piece.strip() for piece in tinycss2.serialize(token.arguments).partition(","))
-            is_defined = name in variables and name not in filling
-            part = _filled(variables[name], variables, (*filling, name)) if is_defined else None
-            if part is None and comma:
-                part = _filled(fallback, variables, filling)
-        elif token.type == "function":
-            arguments = _filled(tinycss2.serialize(token.arguments), variables, filling)
-            part = None if arguments is None else f"{token.name}({arguments})"
-        if part is None:
-            return None
-        filled += part
-        if len(filled) > MOST_VALUE:
-            raise Undrawable(f"has a CSS value of over {MOST_VALUE} characters. Export it as PNG.")
-    return filled.strip()
-
-
 @lru_cache(maxsize=1024)
 def _paint(value: str) -> str | None:
     """A colour, a keyword, or a link with its fallback, as resvg reads it. None if it is not understood."""
-    parts = [_paint_part(token) for token in _significant(tinycss2.parse_component_value_list(value))]
+    parts = [_paint_part(token) for token in _first_item(value)]
     return None if None in parts else " ".join(filter(None, parts)) or None
 
 
@@ -180,8 +169,6 @@ def _paint_part(token: Node) -> str | None:
     written, function = token.serialize(), token.lower_name if token.type == "function" else None
     if token.type == "url" or function == "url":
         return written
-    if function == "light-dark":
-        return _paint(tinycss2.serialize(_split(token.arguments)[0]))
     if function in ("icc-color", "icc-named-color", "device-cmyk", "cielab", "cielchab"):
         return ""  # SVG puts these after the same colour in sRGB.
     if colour := css_colour(written):
@@ -189,27 +176,23 @@ def _paint_part(token: Node) -> str | None:
     return _KEYWORDS.get(written.lower())
 
 
-def _significant(tokens: Iterable[Node]) -> Iterator[Node]:
-    return (token for token in tokens if token.type not in ("whitespace", "comment"))
+def _filter(token: Node) -> str:
+    if token.type != "function" or token.lower_name != "drop-shadow":
+        return token.serialize()
+    parts = (_paint_part(part) or part.serialize() for part in comma_separated(token.arguments)[0])
+    return f"drop-shadow({' '.join(parts)})"
 
 
-def _split(tokens: list[Node]) -> list[list[Node]]:
-    """The items of a list with commas."""
-    items: list[list[Node]] = [[]]
-    for token in tokens:
-        if token == ",":
-            items.append([])
-        else:
-            items[-1].append(token)
-    return items
+def _first_item(value: str) -> list[Node]:
+    return comma_separated(tinycss2.parse_component_value_list(value))[0]
 
 
 def first_family(style: Style) -> str | None:
     """The font that a style asks for before any other, if it names one."""
     for name, value in reversed(style.items()):
         if name in ("font", "font-family") and value != "inherit":
-            words: list[str] = []
-            for token in _significant(_split(tinycss2.parse_component_value_list(value))[0]):
-                words = [*words, token.value] if token.type in ("ident", "string") else []  # `font` has a size first.
-            return " ".join(words)
+            tokens = _first_item(value)
+            if name == "font":  # Its family follows its size.
+                tokens = list(takewhile(lambda token: token.type in ("ident", "string"), tokens[::-1]))[::-1]
+            return " ".join(token.value if token.type == "string" else token.serialize() for token in tokens)
     return None
