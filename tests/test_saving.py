@@ -2,7 +2,6 @@
 
 import errno
 import io
-import struct
 from dataclasses import replace
 from functools import cache
 
@@ -12,6 +11,7 @@ import pytest
 import tifffile
 from ordinary import display_p3
 from PIL import Image, ImageCms
+from press import dull_press
 
 import qrcore
 from host.samples import photo
@@ -43,34 +43,6 @@ def outside(result):
 def deep(values):
     """16-bit values whose low bytes are noise, which any trip through 8 bits would lose."""
     return values.astype(np.uint16) << 8 | np.random.default_rng(0).integers(256, size=values.shape, dtype=np.uint16)
-
-
-def dull_press():
-    """A CMYK profile for a press with a grey black and dot gain, so that it differs from Pillow's own conversion."""
-
-    def table(inputs, outputs, points, function):
-        grid = np.stack(np.meshgrid(*[np.linspace(0, 1, points)] * inputs, indexing="ij"), -1).reshape(-1, inputs)
-        head = b"mft1" + bytes(4) + bytes([inputs, outputs, points, 0]) + (65536 * np.eye(3)).astype(">i4").tobytes()
-        ramp = bytes(range(256))
-        return head + ramp * inputs + function(grid).round().clip(0, 255).astype(np.uint8).tobytes() + ramp * outputs
-
-    def to_lab(cmyk):
-        rgb = 0.12 + 0.88 * ((1 - cmyk[:, :3]) * (1 - cmyk[:, 3:])) ** 1.3
-        return cv2.cvtColor(np.float32([rgb]), cv2.COLOR_RGB2Lab)[0] * (2.55, 1, 1) + (0, 128, 128)
-
-    def to_cmyk(lab):
-        rgb = cv2.cvtColor(np.float32([lab * (100, 255, 255) - (0, 128, 128)]), cv2.COLOR_Lab2RGB)[0]
-        light = ((rgb - 0.12) / 0.88).clip(1e-4, 1) ** (1 / 1.3)
-        return 255 * np.c_[1 - light / light.max(1, keepdims=True), 1 - light.max(1)]
-
-    white = struct.pack(">3i", 63190, 65536, 54061)
-    tags = {b"wtpt": b"XYZ " + bytes(4) + white, b"A2B0": table(4, 3, 9, to_lab), b"B2A0": table(3, 4, 33, to_cmyk)}
-    directory, data, start = b"", b"", 132 + 12 * len(tags)
-    for name, body in tags.items():
-        directory += name + struct.pack(">II", start + len(data), len(body))
-        data += body + bytes(-len(body) % 4)
-    header = struct.pack(">I4xI", start + len(data), 0x02100000) + b"prtrCMYKLab " + bytes(12) + b"acsp" + bytes(28)
-    return (header + white).ljust(128, b"\0") + struct.pack(">I", len(tags)) + directory + data
 
 
 def print_file(mode, profile):

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Sequence
 
+import numpy as np
 import pydyf
 import pypdfium2 as pdfium
 
@@ -81,9 +82,10 @@ class Page:
         for data, places in self.placed:
             with pdfium.PdfDocument(data) as source:
                 own = source[0]
-                trim_left, _, trim_right, trim_top = own.get_trimbox()
-                own.set_cropbox(*own.get_bleedbox())
-                own.close()  # PDFium reads the box when it next loads the page.
+                bleed = own.get_bleedbox()
+                trim_left, _, trim_right, trim_top = np.subtract(own.get_trimbox(), bleed[:2] * 2)
+                own.set_cropbox(*bleed)
+                own.close()  # PDFium reads the box when it next loads the page, and measures the form from its corner.
                 form = source.page_as_xobject(0, document)
             for left, top, width in places:
                 scale, copy = width * MM / (trim_right - trim_left), form.as_pageobject()
