@@ -1,18 +1,15 @@
 """`qrcore.make`."""
 
 import os
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from .export.caption import BAND, caption_band, caption_outlines
 from .loop import first_that_scans
 from .options.export import Caption
-from .options.making import MEDIUM, ROBUSTNESS, Choices, Colours, Look
+from .options.making import MEDIUM, ROBUSTNESS, Choices, Colours, Composition, Look
 from .options.placement import Placement
 from .options.sources import EXTEND
 from .options.style import Styling
-from .picture import Pixels
 from .picture.animation import open_animation
 from .picture.files import MOST_PIXELS, PictureSource, is_animated, open_mask, open_picture
 from .picture.original import open_original
@@ -22,9 +19,8 @@ from .render.animation import require_animatable
 from .render.candidate import Candidate
 from .render.methods import METHODS
 from .result import Result
-from .solving import require_solvable, solve, solve_frames
+from .solving import Request, Source, solve_sources
 from .subject.priority import estimate_priority
-from .symbol.code import Code
 
 _NOT_EXTENDED = f"The picture was not extended, because it would have passed {MOST_PIXELS // 10**6} megapixels."
 
@@ -41,6 +37,9 @@ def make(
     medium: str = MEDIUM.default,
     detail: float = Look.detail,
     seed: int = Look.seed,
+    compose: str = Composition.compose,
+    subject: PictureSource | None = None,
+    subject_size: float | None = Composition.subject_size,
     estimator: str | None = None,
     mask: int | None = Choices.mask,
     rotation: int | None = Choices.rotation,
@@ -76,7 +75,7 @@ def make(
     choices = Choices(version, level, mask, rotation, METHODS[method].target, free_space, faces)
     EXTEND.check(extend)
     MEDIUM.check(medium)
-    require_solvable(text, robustness, choices, colours)
+    request = Request(text, robustness, choices, colours, extend, medium, Composition(compose, subject_size))
     has_caption = bool(caption_outlines(label))
     where = replace(placement_or_usual(placement), room_below=BAND * has_caption)
 
@@ -89,20 +88,16 @@ def make(
     style_pixels = None if style is None else open_picture(style)
     painted = None if priority is None else open_mask(priority, pixels, "The priority mask")
     kept = None if keep is None else open_mask(keep, pixels, "The keep mask")
+    outline = None if subject is None else open_mask(subject, pixels, "The subject mask")
     estimator = METHODS[method].estimator if estimator is None else estimator
-    protect = estimate_priority(pixels, estimator, mask=painted, depth_model=depth_model)
-
-    def solved(extend: bool) -> tuple[Code, Sequence[Pixels]]:
-        shared: dict[str, Any] = {"colours": colours, "extend": extend, "medium": medium}
-        if animation:
-            return solve_frames(animation.frames, text, robustness, protect, choices, where, keep=kept, **shared)
-        [(code, canvas)] = solve([pixels], text, robustness, [protect], choices, [where], keeps=[kept], **shared)
-        return code, [canvas]
-
-    code, pictures = solved(extend)
+    protect = estimate_priority(
+        pixels, estimator, mask=outline if painted is None else painted, depth_model=depth_model
+    )
+    source = Source(animation.frames if animation else [pixels], protect, kept, outline, where)
+    [(code, pictures)] = solve_sources([source], request)
     if code.frame.size[0] * max(code.frame.size[1], caption_band(code)[3] * has_caption) > MOST_PIXELS:
         del pictures
-        code, pictures = solved(extend := False)
+        [(code, pictures)] = solve_sources([source], replace(request, extend=(extend := False)))
         code = replace(code, notes=(*code.notes, _NOT_EXTENDED))
     is_styled = METHODS[method].styled or style is not None
     after_solving, after_style = (0.03, 0.9) if is_styled else (0.2, 0.2)  # shares of the time
@@ -116,5 +111,5 @@ def make(
         )
         pictures = pictures if style is None else [stylized]
     rendering = first_that_scans(Candidate(pictures, code, look, stylized), part(progress, after_style, 1))
-    inputs = (picture, priority, keep, style, font, where.mask)
+    inputs = (picture, priority, keep, subject, style, font, where.mask)
     return Result.of(rendering, original, animation, inputs).with_caption(label, extend)

@@ -67,6 +67,11 @@ class Result(Artwork):
         """Left, top, right and bottom of the symbol in `image`."""
         return self.code.frame.box
 
+    @property
+    def picture_box(self) -> Box:
+        """Where the whole source picture lies in `image`, at its new scale. It may reach past the edges."""
+        return self.code.frame.picture
+
     @cached_property
     def report(self) -> Report:
         """The full check. It runs when it is first asked for."""

@@ -30,7 +30,7 @@ from .render.wu.style import stylize
 from .scanner.decode.verdict import verdict
 from .scanner.report.report import examine
 from .scanner.report.wording import describe, visible
-from .solving import solve, solve_frames
+from .solving import Request, Source, solve, solve_frames, solve_sources
 from .subject.depth import DepthNetwork, depth_network, estimate_depth, require_depth_model
 from .subject.priority import ESTIMATORS, estimate_priority, needs_depth_model
 from .symbol.stream import clean_text, is_blank
@@ -48,6 +48,8 @@ __all__ = [
     "Pixels",
     "Progress",
     "Raster",
+    "Request",
+    "Source",
     "advice_at",
     "align",
     "bare_symbol",
@@ -77,6 +79,7 @@ __all__ = [
     "save_picture",
     "solve",
     "solve_frames",
+    "solve_sources",
     "stylize",
     "verdict",
     "visible",

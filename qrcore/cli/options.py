@@ -8,9 +8,9 @@ from typing import Any
 
 from ..errors import QrError
 from ..options.declare import Option, options_of
-from ..options.making import MEDIUM, ROBUSTNESS, Choices, Colours, Look
+from ..options.making import MEDIUM, ROBUSTNESS, Choices, Colours, Composition, Look
 from ..options.placement import POSTER_SIZE, Placement
-from ..options.sources import DEPTH_MODEL, ESTIMATOR, EXTEND, KEEP, PRIORITY, STYLE, VGG
+from ..options.sources import DEPTH_MODEL, ESTIMATOR, EXTEND, KEEP, PRIORITY, STYLE, SUBJECT, VGG
 from .flags import add_flag
 
 # A flag stored under this prefix is a keyword of the command's call. `keywords` passes on every such flag, so there
@@ -31,7 +31,8 @@ def keywords(args: Namespace) -> dict[str, Any]:
 
     given = {name.removeprefix(_KEYWORD): value for name, value in vars(args).items() if name.startswith(_KEYWORD)}
     # A missing mask is refused once here, and not again by every job of a batch.
-    for picture in (*(given.get(option.name) for option in (KEEP, PRIORITY, STYLE)), getattr(args, "place_mask", None)):
+    pictures = (given.get(option.name) for option in (KEEP, PRIORITY, STYLE, SUBJECT))
+    for picture in (*pictures, getattr(args, "place_mask", None)):
         if picture:
             require_picture(picture)
     if placement := _placement(args):
@@ -56,6 +57,7 @@ def add_look(parser: ArgumentParser, *, without: str = "") -> None:
     """Every option of `qrcore.make` except the robustness, and except the one named by `without`."""
     look = (MEDIUM, *options_of(Look).values(), *options_of(Colours).values(), EXTEND, STYLE, VGG)
     add_placement(parser)
+    add_keywords(parser, "composition", (*options_of(Composition).values(), SUBJECT))
     add_priority(parser, None, KEEP)
     add_keywords(parser, "look", (option for option in look if option.name != without))
     add_solver(parser)

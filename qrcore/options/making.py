@@ -62,6 +62,29 @@ class Choices(Options):
 
 
 @dataclass(frozen=True)
+class Composition(Options):
+    """How the subject and the code share the picture."""
+
+    compose: str = option(
+        "auto",
+        "cutout: the subject alone and exact, with the code around it. fill: the code over the picture. "
+        "auto cuts out a transparent picture, or a subject on a plain ground.",
+        choices=("auto", "cutout", "fill"),
+    )
+    subject_size: float | None = option(
+        None,
+        "A cut-out's longer side, as a share of the code's. auto is the largest that scans well.",
+        limits=(0.05, 1.0),
+        step=0.01,
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.subject_size and self.compose == "fill":
+            raise QrError("subject_size is the size of a cut-out. Set compose to cutout, or subject_size to auto.")
+
+
+@dataclass(frozen=True)
 class Colours(Options):
     """The code's own two colours, as CSS writes them. None takes a colour from the picture."""
 
@@ -131,3 +154,4 @@ class Blend(Options):
 
 
 DEFAULT_CHOICES, DEFAULT_COLOURS, DEFAULT_LOOK, DEFAULT_BLEND = Choices(), Colours(), Look(), Blend()
+DEFAULT_COMPOSITION = Composition()

@@ -3,7 +3,19 @@
 from .costs import preference
 from .fallbacks import fallbacks_of
 from .fixed import LEAST_AUTO_VERSION
-from .pictures import require_solvable, solve, solve_frames
+from .pictures import solve, solve_frames, solve_sources
 from .protecting import protect
+from .request import Request, Source, require_solvable
 
-__all__ = ["LEAST_AUTO_VERSION", "fallbacks_of", "preference", "protect", "require_solvable", "solve", "solve_frames"]
+__all__ = [
+    "LEAST_AUTO_VERSION",
+    "Request",
+    "Source",
+    "fallbacks_of",
+    "preference",
+    "protect",
+    "require_solvable",
+    "solve",
+    "solve_frames",
+    "solve_sources",
+]

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..options.making import DEFAULT_CHOICES, DEFAULT_COLOURS, MEDIUM, ROBUSTNESS, Choices, Colours
+from ..options.making import DEFAULT_CHOICES, DEFAULT_COLOURS, MEDIUM, ROBUSTNESS, Choices, Colours, Composition
 from ..options.placement import Placement
 from ..picture import Mask, Pixels
 from ..picture.canvas import GOOD_PITCH, fit, fit_mask, frames
-from ..picture.palette import as_colour, is_inverted, named_colours
+from ..picture.palette import as_colour, is_inverted
 from ..picture.placement import crowding_notes, place
 from ..picture.resize import resize
 from ..progress import Progress, silent
@@ -22,7 +22,6 @@ from ..subject.priority import estimate_priority
 from ..symbol.code import Code, Problem
 from ..symbol.frame import Box, Colour, Frame, region
 from ..symbol.layout import modules_across
-from ..symbol.stream import clean_text
 from .fallbacks import with_plan
 from .fixed import LEAST_AUTO_VERSION, PRINT_ROBUSTNESS, versions_of
 from .locks import SIDE, Subject, kept_area, subject_under
@@ -30,34 +29,12 @@ from .logos import MARGIN_NOTE, margin_for, on_named_ground
 from .other_codes import without_codes_under
 from .plans import plans_of
 from .refusal import cannot_keep
+from .request import Request, Source
 from .search import Plan
-from .targets import TARGETS
 
 _USUAL_VERSION = 4  # In a lower version, the finders cover more of the picture.
 _PRINT_VERSION = 3  # Its larger modules survive a small or blurred photograph.
 _SAMPLED_FRAMES = 8  # An animation's symbol is solved for this many of its frames, evenly spaced.
-
-
-@dataclass(frozen=True, eq=False)
-class _Request:
-    """What the user asked for."""
-
-    text: str
-    robustness: float
-    choices: Choices
-    placement: Placement
-    colours: Colours
-    extend: bool
-    medium: str
-    logos: bool = True
-
-    @property
-    def finds_faces(self) -> bool:
-        return (self.choices.faces or TARGETS[self.choices.target].faces) == "spare"
-
-    @property
-    def finds_logos(self) -> bool:
-        return self.logos and not MEDIA[self.medium].redraws and TARGETS[self.choices.target].finds_logos
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,16 +71,18 @@ def solve(
     Priorities and keep masks may have any size. A missing or empty priority is estimated. Without `logos`, flat artwork
     is taken for a photograph.
     """
-    text = require_solvable(text, robustness, choices, colours)
-    solved = []
-    for index, pixels in enumerate(pictures):
-        priority, keep = (masks[index] if masks else None for masks in (priorities, keeps))
-        placement = placements[index] if placements else Placement()
-        request = _Request(text, robustness, choices, placement, colours, extend, medium, logos)
-        solved.append(_solve([pixels], priority, keep, request))
-        progress((index + 1) / len(pictures))
-    codes = _on_canvases(solved, robustness, extend)
-    return [(code, fit(one.frames[0], code.frame)) for one, code in zip(solved, codes, strict=True)]
+    request = Request(text, robustness, choices, colours, extend, medium, Composition("auto" if logos else "fill"))
+    sources = [
+        Source(
+            [pixels],
+            priorities[at] if priorities else None,
+            keeps[at] if keeps else None,
+            None,
+            placements[at] if placements else Placement(),
+        )
+        for at, pixels in enumerate(pictures)
+    ]
+    return [(code, frames[0]) for code, frames in solve_sources(sources, request, progress)]
 
 
 def solve_frames(
@@ -120,31 +99,39 @@ def solve_frames(
     medium: str = MEDIUM.default,
 ) -> tuple[Code, Sequence[Pixels]]:
     """One code for all the frames of an animation, and the frames to draw it on. `fit` puts each on its canvas."""
-    text = require_solvable(text, robustness, choices, colours)
-    request = _Request(text, robustness, choices, placement or Placement(), colours, extend, medium)
-    solved = _solve(frames, priority, keep, request)
-    return _on_canvases([solved], robustness, extend)[0], solved.frames
+    source = Source(frames, priority, keep, None, placement or Placement())
+    return solve_sources([source], Request(text, robustness, choices, colours, extend, medium))[0]
 
 
-def require_solvable(text: str, robustness: float, choices: Choices, colours: Colours = DEFAULT_COLOURS) -> str:
-    """The text as it will be encoded. This raises the errors that `solve` would, so call it before slow work."""
-    text = clean_text(text)
-    ROBUSTNESS.check(robustness)
-    versions_of(text, choices)
-    named_colours(colours)
-    return text
+def solve_sources(
+    sources: Sequence[Source], request: Request, progress: Progress = silent
+) -> list[tuple[Code, Sequence[Pixels]]]:
+    """A code for each source, and the frames to draw it on. The sources share one size, and so do their canvases.
+
+    A still is on its canvas. An animation's frames may not be yet, and `align` puts them there.
+    """
+    solved = []
+    for source in sources:
+        solved.append(_solve(source, request))
+        progress(len(solved) / len(sources))
+    codes = _on_canvases(solved, request.robustness, request.extend)
+    return [
+        (code, one.frames if len(one.frames) > 1 else [fit(one.frames[0], code.frame)])
+        for one, code in zip(solved, codes, strict=True)
+    ]
 
 
-def _solve(frames: Sequence[Pixels], priority: Mask | None, keep: Mask | None, request: _Request) -> _Solved:
+def _solve(source: Source, request: Request) -> _Solved:
     """Solve a picture, or the frames of an animation. A tightly cropped logo is first given a margin."""
+    frames, priority, keep = source.frames, source.priority, source.keep
     others = [codes_in(frame) for frame in frames]
-    may_grow = request.finds_logos and request.extend and request.placement.covers and not any(others)
+    may_grow = _finds_logos(request) and request.extend and source.placement.covers and not any(others)
     if not (may_grow and (margin := margin_for(frames[0]))):
-        return _solve_as_given(frames, priority, keep, request, others)
+        return _solve_as_given(source, request, others)
     (height, width), (x, y, _, _) = frames[0].shape[:2], margin.sides
     wider = [margin.around(frame, margin.ground) for frame in _sampled(frames)]
     wider_priority, wider_keep = (margin.around_mask(mask, (width, height)) for mask in (priority, keep))
-    solved = _solve_as_given(wider, wider_priority, wider_keep, request, [[]] * len(wider))
+    solved = _solve_as_given(Source(wider, wider_priority, wider_keep), request, [[]] * len(wider))
     left, top, right, bottom = solved.box
     return replace(
         solved,
@@ -156,14 +143,17 @@ def _solve(frames: Sequence[Pixels], priority: Mask | None, keep: Mask | None, r
     )
 
 
-def _solve_as_given(
-    frames: Sequence[Pixels], priority: Mask | None, keep: Mask | None, request: _Request, others: list[list[Read]]
-) -> _Solved:
+def _finds_logos(request: Request) -> bool:
+    return request.finds_cutouts and not MEDIA[request.medium].redraws
+
+
+def _solve_as_given(source: Source, request: Request, others: list[list[Read]]) -> _Solved:
     """Place the symbol, find what to protect under it, and search. `others` are the codes already in each frame."""
-    pixels, kept, placement = frames[0], kept_area(keep), request.placement
+    frames, kept, placement = source.frames, kept_area(source.keep), source.placement
+    pixels, outline = frames[0], source.subject if source.subject is not None and source.subject.any() else None
     size = (pixels.shape[1], pixels.shape[0])
     faces = [face for frame in _sampled(frames) for face in find_faces(frame)] if request.finds_faces else []
-    priority = estimate_priority(pixels, mask=priority)
+    priority = estimate_priority(pixels, mask=outline if source.priority is None else source.priority)
     obstacles = find_obstacles(pixels, placement, faces, [read.corners for read in others[0]], kept)
     box, versions = _box_and_versions(
         lambda version: place(pixels, priority, placement, modules_across(version), obstacles, extend=request.extend),
@@ -173,7 +163,7 @@ def _solve_as_given(
     )
     frames, notes = without_codes_under(frames, others, box, modules_across(versions[0]), request.text, kept)
     notes += tuple(crowding_notes(size, box, placement, obstacles))
-    if request.finds_logos and len(frames) == 1:
+    if _finds_logos(request) and len(frames) == 1:
         frames = [on_named_ground(frames[0], box, request.colours, kept)]
     squares = [frame[region(box)] for frame in _sampled(frames)]
     subject = subject_under(
@@ -184,8 +174,11 @@ def _solve_as_given(
         faces,
         kept,
         request.colours,
-        request.finds_logos,
+        _finds_logos(request),
         request.medium,
+    )
+    subject = replace(
+        subject, outline=None if outline is None else resize(resize(outline, size)[region(box)], (SIDE, SIDE))
     )
     problem = subject.problem(squares, request.text, request.robustness)
     problem = replace(problem, choices=request.choices, versions=versions)

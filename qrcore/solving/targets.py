@@ -11,7 +11,7 @@ from .threshold import threshold_symbol
 class Target:
     choose: Callable[[Problem, Symbol], Symbol]  # It is given the symbol that is cheapest to draw.
     faces: str  # `Choices.faces`, unless the user chooses
-    finds_logos: bool
+    finds_cutouts: bool
 
 
 def _by_threshold(problem: Problem, cheapest: Symbol) -> Symbol:
@@ -20,6 +20,6 @@ def _by_threshold(problem: Problem, cheapest: Symbol) -> Symbol:
 
 
 TARGETS = {
-    "scanner": Target(lambda problem, cheapest: cheapest, faces="spare", finds_logos=True),
-    "threshold": Target(_by_threshold, faces="ignore", finds_logos=False),  # as in the papers
+    "scanner": Target(lambda problem, cheapest: cheapest, faces="spare", finds_cutouts=True),
+    "threshold": Target(_by_threshold, faces="ignore", finds_cutouts=False),  # as in the papers
 }

@@ -1,0 +1,70 @@
+"""What the solver is given: one request, and a source for each picture."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..options.making import (
+    DEFAULT_CHOICES,
+    DEFAULT_COLOURS,
+    DEFAULT_COMPOSITION,
+    MEDIUM,
+    ROBUSTNESS,
+    Choices,
+    Colours,
+    Composition,
+)
+from ..options.placement import Placement
+from ..picture import Mask, Pixels
+from ..picture.palette import named_colours
+from ..symbol.stream import clean_text
+from .fixed import versions_of
+from .targets import TARGETS
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    """What the user asked for. One that cannot be solved is refused here, so make it before any slow work."""
+
+    text: str
+    robustness: float = ROBUSTNESS.default
+    choices: Choices = DEFAULT_CHOICES
+    colours: Colours = DEFAULT_COLOURS
+    extend: bool = True
+    medium: str = MEDIUM.default
+    composition: Composition = DEFAULT_COMPOSITION
+
+    def __post_init__(self) -> None:
+        require_solvable(self.text, self.robustness, self.choices, self.colours)
+        object.__setattr__(self, "text", clean_text(self.text))
+
+    @property
+    def finds_faces(self) -> bool:
+        return (self.choices.faces or TARGETS[self.choices.target].faces) == "spare"
+
+    @property
+    def finds_cutouts(self) -> bool:
+        compose = self.composition.compose
+        return compose == "cutout" or (compose == "auto" and TARGETS[self.choices.target].finds_cutouts)
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """One picture, or the frames of one animation. Its masks may have any size, and an empty one counts as missing."""
+
+    frames: Sequence[Pixels]
+    priority: Mask | None = None  # It is estimated if it is missing.
+    keep: Mask | None = None
+    subject: Mask | None = None
+    placement: Placement = field(default_factory=Placement)
+    alphas: Sequence[np.ndarray | None] = ()  # each frame's opacity in uint8, if it was shown on a background
+
+
+def require_solvable(text: str, robustness: float, choices: Choices, colours: Colours = DEFAULT_COLOURS) -> str:
+    """The text as it will be encoded. This raises the errors that `solve` would, so call it before slow work."""
+    text = clean_text(text)
+    ROBUSTNESS.check(robustness)
+    versions_of(text, choices)
+    named_colours(colours)
+    return text
