@@ -113,11 +113,15 @@ class HostVae:
         if self._run is None:
             return through_host()
         is_loaded = any(map(self._vae.patcher.is_clone, model_management.loaded_models()))
-        if self._is_plain and is_loaded and model_management.get_free_memory(self._vae.device) > memory:
+        if self._is_plain and is_loaded and self._free_memory() > memory:
             with suppress(model_management.OOM_EXCEPTION):
                 return directly()
         with _kept_loaded(self._run):
             return through_host()  # The host makes room, and works in tiles if that is not enough.
+
+    def _free_memory(self) -> float:
+        """The patcher also counts what the host can free on demand. Hosts that cannot do so lack its method."""
+        return getattr(self._vae.patcher, "get_free_memory", model_management.get_free_memory)(self._vae.device)
 
     def _differentiable_decode(self, latent: Tensor) -> Tensor:
         model_management.throw_exception_if_processing_interrupted()

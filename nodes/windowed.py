@@ -1,9 +1,10 @@
 """Crops a sampler's spatial inputs to the window that the model is shown.
 
-Hints, masks and inpainting pictures cover the whole canvas. The host would stretch them over the window.
+Hints, masks, references and inpainting pictures cover the whole canvas. The host would stretch them over the window.
 """
 
 from functools import cache
+from math import isclose
 from typing import Any
 
 import torch
@@ -14,6 +15,8 @@ from torch import Tensor
 from ..qrcore.diffusion import Window
 
 _AREA_UNIT = 8  # The host measures a conditioning's area in units of this many pixels.
+# A reference shows the canvas if their aspect ratios agree this closely. Edit models round it to a size that they know.
+_SAME_SHAPE = 0.1
 # These are matched by name, because the host does not load their module under a name that can be imported.
 _CONTROL_PATCHES = ("DiffSynthCnetPatch", "ZImageControlPatch")
 
@@ -34,11 +37,13 @@ class WindowCropper:
             cropped.extra_concat_orig = [self._maps(mask) for mask in original.extra_concat_orig]
             return cropped.set_previous_controlnet(control(original.previous_controlnet))
 
+        reference = cache(self._reference)
         changes: dict[str, Any] = {
             "control": control,
             "mask": self._maps,
             "concat_mask": self._maps,
             "concat_latent_image": cache(self._latent),
+            "reference_latents": lambda references: list(map(reference, references)),
             "pooled_output": self._pick,
         }
 
@@ -87,6 +92,12 @@ class WindowCropper:
             return self._pick(samples)
         image = self._vae.decode(self._pick(samples)).flatten(0, -4)
         return self._vae.encode(self._maps(image[:1].movedim(-1, 1)).movedim(1, -1))
+
+    def _reference(self, samples: Tensor) -> Tensor:
+        """An edit model's reference. One of another shape shows something else, such as a style, and stays whole."""
+        (rows, columns), (width, height) = samples.shape[-2:], self._view.code.frame.size
+        shows_canvas = isclose(columns / rows, width / height, rel_tol=_SAME_SHAPE)
+        return self._latent(samples) if shows_canvas else self._pick(samples)
 
     def _area_as_mask(self, extras: dict[str, Any]) -> dict[str, Any]:
         """Replace a conditioning's rectangle, which may lie partly or wholly outside the window, by a mask."""

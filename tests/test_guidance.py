@@ -25,6 +25,7 @@ from qrcore.options.diffusion import Guidance
 from qrcore.options.making import Choices, Look
 from qrcore.picture.colour import luma, to_tensor
 from qrcore.render.bare import bare_symbol
+from qrcore.render.scene import _resizing
 from qrcore.scanner.decode.verdict import verdict
 from qrcore.solving import solve
 from qrcore.symbol.frame import region
@@ -270,3 +271,10 @@ def test_a_vae_that_overflows_is_refused():
     broken = replace(linear_codec(), decode=lambda latent: torch.nan * linear_codec().decode(latent))
     with pytest.raises(QrError, match=r"NaN.*half precision"):
         paint(*solved(), broken, resisting(4))
+
+
+@pytest.mark.parametrize("side", [200, 777])
+def test_the_canvas_is_resized_as_torch_does_it_with_antialiasing(side):
+    rgb, matrix = to_tensor(photo(size=(side, side))), _resizing(side, 330, torch.device("cpu"))
+    expected = F.interpolate(rgb[None], (330, 330), mode="bilinear", antialias=True)[0]
+    assert torch.allclose(matrix @ rgb @ matrix.T, expected, atol=1e-4)

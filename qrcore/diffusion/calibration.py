@@ -76,7 +76,7 @@ def _regress(inputs: list[Tensor], outputs: list[Tensor]) -> Tensor:
 
 
 def _apply(matrix: Tensor, maps: Tensor, bias: bool = True) -> Tensor:
-    matrix = matrix.to(maps.device, non_blocking=True)
+    matrix = matrix.to(maps.device)
     return (_neighbourhoods(maps) @ matrix[:-1] + bias * matrix[-1]).T.reshape(-1, *maps.shape[1:])
 
 

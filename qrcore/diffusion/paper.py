@@ -43,7 +43,7 @@ def matching_loss(rgb: Tensor, code: Code, delta: float) -> Tensor:
     """Eq. 5, a mean over the symbol's modules. The paper omits the quiet zone; here it counts as light modules."""
     greys = grey_map(rgb, code)
     is_light = with_quiet_zone(~code.symbol.modules, True) ^ code.inverted
-    wanted = 255 * torch.from_numpy(is_light).to(rgb.device, non_blocking=True)
+    wanted = 255 * torch.from_numpy(is_light).to(rgb.device)
     return ((greys - wanted) * mismatches(greys, wanted, delta)).square().sum() / (len(greys) - 2 * QUIET_ZONE) ** 2
 
 

@@ -67,7 +67,16 @@ def working_tensor(rgb: Tensor, code: Code) -> Tensor:
     """As `working_pixels`, for a canvas [3, H, W] that stays on its device."""
     area, (left, top, right, bottom) = _within_canvas(code)
     whole = F.pad(rgb[(None, slice(None), *region(area))], (left, right, top, bottom), "replicate")
-    return F.interpolate(whole, working_view(code).size, mode="bilinear", antialias=True)[0]
+    down, across = (_resizing(side, working_view(code).size[0], rgb.device) for side in whole.shape[2:])
+    return down @ whole[0] @ across.T
+
+
+def _resizing(old: int, new: int, device: torch.device) -> Tensor:
+    """[new, old]: antialiased linear resizing along one axis. Before version 2.7, torch lacks its own on MPS."""
+    scale = old / new
+    offsets = torch.arange(old, device=device) + 0.5 - (torch.arange(new, device=device)[:, None] + 0.5) * scale
+    weights = (1 - offsets.abs() / max(scale, 1)).clamp(min=0)
+    return weights / weights.sum(1, keepdim=True)
 
 
 def with_shapes(rgb: Tensor, shapes: Sequence[Shape], code: Code) -> Tensor:

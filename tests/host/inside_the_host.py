@@ -15,6 +15,7 @@ from types import ModuleType, SimpleNamespace
 from unittest.mock import patch
 
 import comfy.controlnet
+import comfy.samplers
 import comfy.sd
 import folder_paths
 import torch
@@ -22,6 +23,7 @@ import torch.nn.functional as F
 from comfy import model_management
 from comfy.latent_formats import Wan21
 from comfy.ldm.wan.vae import WanVAE
+from comfy_extras.nodes_custom_sampler import Guider_Basic, Guider_DualCFG, Guider_DualModel
 from comfy_extras.nodes_model_advanced import ModelSamplingDiscrete
 from comfy_extras.nodes_model_patch import DiffSynthCnetPatch, ZImageControlPatch
 from safetensors.torch import save_file
@@ -91,10 +93,10 @@ class Scene:
     def guided(self, **inputs):
         return pack("nodes.qr_scan_guidance").QrScanGuidance.execute(self.model, self.vae, **inputs)[0]
 
-    def glad(self, mode, steps=STEPS):
-        settings = {"steps": steps, "cfg": 1, "sampler_name": "euler", "scheduler": "karras", "denoise": 0.5}
+    def glad(self, mode, steps=STEPS, **settings):
+        settings = {"steps": steps, "cfg": 1, "sampler_name": "euler", "scheduler": "karras", "denoise": 0.5} | settings
         inputs = (self.model, self.prompt, self.prompt, self.vae, self.image, [self.code])
-        pack("nodes.glad_denoise_sampler").GladDenoiseSampler.execute(*inputs, 0, mode=mode, **settings)
+        return pack("nodes.glad_denoise_sampler").GladDenoiseSampler.execute(*inputs, 0, mode=mode, **settings)
 
 
 def costs(scene):
@@ -143,6 +145,68 @@ def short_of_memory(scene, evict):
         scene.ksampler(model, latent=start)
     during = [models for (models,) in loads[:-1]]
     return {"VAE loads": during.count([scene.vae.patcher]), "model loads": sum(model in models for models in during)}
+
+
+def loads_on_a_full_card(scene):
+    """The VAE's loads when no memory is free, but the host could take some from a model that it loads on demand."""
+    model, start = scene.guided(code=[scene.code]), scene.vae.encode(scene.image)
+    with (
+        patch.object(model_management, "get_free_memory", lambda _=None, both=False: (1e12, 1e12) if both else 0),
+        patch.object(type(scene.vae.patcher), "get_free_memory", lambda *_: 1e12),
+        watched(model_management, "load_models_gpu") as loads,
+    ):
+        scene.ksampler(model, 2, start)
+    return [models for (models,) in loads[:-1]].count([scene.vae.patcher])
+
+
+def guiders(scene):
+    """With one prompt everywhere, all guiders predict the same. So each must paint what the ordinary one paints."""
+    model, start = scene.guided(code=[scene.code]), scene.vae.encode(scene.image)
+    noise, sigmas = torch.randn_like(start), torch.tensor([1.5, 0.7, 0.3, 0])
+
+    def sampled(guider, prompts, *cfg):
+        guider.set_conds(*[scene.prompt] * prompts)
+        guider.set_cfg(*cfg)
+        return guider.sample(noise, start, comfy.samplers.sampler_object("euler"), sigmas, disable_pbar=True, seed=0)
+
+    def refusal(**methods):
+        try:
+            sampled(type("OtherPacksGuider", (Guider_Basic,), methods)(model), 1, 1)
+        except pack("qrcore").QrError as error:
+            return str(error)
+
+    usual, plain = (sampled(comfy.samplers.CFGGuider(one), 2, 1) for one in (model, scene.model))
+    latents = {
+        "basic": sampled(Guider_Basic(model), 1, 1),
+        "two models, cfg 1": sampled(Guider_DualModel(model, scene.model), 2, 1),
+        "two models": sampled(Guider_DualModel(model, scene.model), 2, 3),
+        "two cfgs, both 1": sampled(Guider_DualCFG(model), 3, 1, 1),
+        "two cfgs, nested": sampled(Guider_DualCFG(model), 3, 2, 3, True),
+    }
+    return {
+        "errors": {name: float((one - usual).norm() / (plain - usual).norm()) for name, one in latents.items()},
+        "refusals": [
+            refusal(__call__=Guider_Basic.predict_noise),
+            refusal(inner_sample=lambda _, noise, *a, **k: noise),
+        ],
+    }
+
+
+def paper_mode_by_sampler(scene):
+    """The contrast between light and dark modules that the corrections during sampling add."""
+    bare = torch.from_numpy(pack("qrcore.render.bare").bare_symbol(scene.code))
+
+    def contrast(name, rate):
+        with patch.object(pack("qrcore.diffusion.paper").PaperGuide, "after_sampling", lambda _, latent: latent):
+            picture = scene.vae.decode(scene.glad("paper", 4, sampler_name=name, rate=rate)[1]["samples"])[0]
+        return float(picture[bare == 255].mean() - picture[bare == 0].mean())
+
+    def gain(name):
+        return contrast(name, 0.02) - contrast(name, 0.0001)
+
+    gains, call = {"euler": gain("euler"), "uni_pc": gain("uni_pc")}, comfy.samplers.KSamplerX0Inpaint.__call__
+    with patch.object(comfy.samplers.KSamplerX0Inpaint, "__call__", lambda it, x, *a, **k: call(it, x + 0, *a, **k)):
+        return gains | {"euler, passing a copy": gain("euler")}
 
 
 def decodes(scene):
@@ -234,12 +298,15 @@ def errors_in_the_window(scene):
     control.copy = comfy.controlnet.ControlBase
     left, top = (side // 8 for side in code.frame.box[:2])
     extras = {"control": control, "concat_mask": mask, "concat_latent_image": vae.encode(image)}
+    extras["reference_latents"] = [vae.encode(image), other := torch.zeros(1, 4, 8, 8)]
     extras["area"] = (code.frame.side // 8, code.frame.side // 8, top, left)
 
     cropper = pack("nodes.windowed").WindowCropper(view, 0, vae)
     patches = cropper.model(model).model_options["transformer_options"]["patches"]
     [[_, extras]] = cropper.conditionings(positive=[[scene.prompt[0][0], extras]])["positive"]
+    assert torch.equal(extras["reference_latents"][1], other), "a reference of another shape is not the poster"
     cropped = {
+        "reference": vae.decode(extras["reference_latents"][0])[..., 0],
         "Qwen hint": vae.decode(patches["double_block"][0].encoded_image)[..., 0],
         "Qwen mask": patches["double_block"][0].mask,
         "Z-Image inpainting picture": patches["noise_refiner"][0].inpaint_image[..., 0],
@@ -261,6 +328,9 @@ def main():
         "costs": costs(scene),
         "short of memory": short_of_memory(scene, evict=False),
         "evicted once": short_of_memory(scene, evict=True),
+        "loads on a full card": loads_on_a_full_card(scene),
+        "guiders": guiders(scene),
+        "paper mode by sampler": paper_mode_by_sampler(scene),
         "decodes": decodes(scene),
         "paper mode": paper_mode(scene),
         "errors with a video VAE": video_vae(scene),

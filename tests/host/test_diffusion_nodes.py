@@ -266,6 +266,25 @@ def test_the_samplers_models_are_reloaded_only_if_a_vae_pass_evicted_them(inside
     assert inside["evicted once"] == {"VAE loads": 4, "model loads": 2}
 
 
+def test_memory_that_the_host_can_free_on_demand_keeps_the_vae_on_the_fast_path(inside):
+    assert inside["loads on a full card"] == 0
+
+
+def test_every_guider_is_guided_alike(inside):
+    errors = inside["guiders"]["errors"]
+    assert errors == pytest.approx(dict.fromkeys(errors, 0), abs=0.01)
+
+
+def test_a_guider_that_bypasses_guidance_is_refused(inside):
+    assert ["Guidance never ran" in message for message in inside["guiders"]["refusals"]] == [True, True]
+
+
+def test_paper_mode_keeps_its_corrections_when_the_sampler_passes_a_copy(inside):
+    gains = inside["paper mode by sampler"]
+    assert min(gains.values()) > 0.03
+    assert gains["euler, passing a copy"] == pytest.approx(gains["euler"], rel=0.01)
+
+
 def test_the_hosts_preview_decoder_is_used_if_it_is_installed(inside):
     assert inside["decodes"] == {"without": 2, "with": 1, "reads as": [URL]}
 
@@ -280,5 +299,5 @@ def test_a_video_vae_gives_the_same_results_when_it_is_called_directly(inside):
 
 def test_every_kind_of_hint_and_mask_is_cropped_to_a_posters_window(inside):
     errors = inside["errors in the window"]
-    assert len(errors) == 8
+    assert len(errors) == 9
     assert {name: error for name, error in errors.items() if error > 0.2} == {}
