@@ -1,28 +1,43 @@
 """The value that a QR_CODE link carries."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from torch import Tensor
 
 from ..qrcore import Code, Result
-from ..qrcore.stages import Original
+from ..qrcore.picture.animation import Animation
+from ..qrcore.stages import Solved
+from .tensors import from_image, matched
 
 
-class Codes(list[Code]):
-    """One `Code` for each picture of a batch, with what QR Save needs to know about the earlier stages."""
+@dataclass(frozen=True, eq=False)
+class Codes:
+    """What the last stage made of each picture of a batch. Iterating over it gives their codes."""
 
-    def __init__(
-        self,
-        codes: Iterable[Code],
-        *,
-        is_animation: bool = False,
-        originals: Sequence[Original | None] = (None,),
-        results: Sequence[Result] = (),
-    ) -> None:
-        super().__init__(codes)
-        self.is_animation = is_animation  # The pictures are the frames of one animation, and share one code.
-        self.originals = originals  # The pictures that were solved, if they had transparency.
-        self.results = results  # What a renderer drew, including the outlines for vector files.
+    made: Sequence[Solved | Result]
 
-    @classmethod
-    def of(cls, value: list[Code]) -> "Codes":
-        """The value of a QR_CODE input, which may be a plain list."""
-        return value if isinstance(value, cls) else cls(value)
+    def __iter__(self) -> Iterator[Code]:
+        return (one.code for one in self.made)
+
+    def __len__(self) -> int:
+        return len(self.made)
+
+    @property
+    def is_animation(self) -> bool:
+        """Whether the pictures are the frames of one animation, and share one code."""
+        return self.made[0].animation is not None
+
+    def on_pictures(self, image: Tensor, stylized: Tensor | None = None) -> list[Solved]:
+        """Each picture of an IMAGE with its code. Other nodes may have edited or upscaled it since it was solved."""
+        rows = matched(
+            image=from_image(image),
+            stylized=[None] if stylized is None else from_image(stylized, "stylized"),
+            code=self.made[:1] if self.is_animation else self.made,
+        )
+        return [Solved([pixels], one.code, one.original, stylized=styled) for pixels, styled, one in rows]
+
+    def on_frames(self, image: Tensor) -> Solved:
+        """The pictures of an IMAGE as one animation."""
+        frames, first = from_image(image), self.made[0]
+        return Solved(frames, first.code, first.original, Animation.untimed(frames))

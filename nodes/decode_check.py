@@ -1,22 +1,29 @@
 """The DecodeCheck node."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 from comfy_api.latest import io
+from comfy_execution.graph_utils import ExecutionBlocker
 from PIL import Image
 
-from ..qrcore import Code, QrError, check
-from ..qrcore.stages import Pixels, Progress, align, describe, examine
+from ..qrcore import Result, check
+from ..qrcore.picture import Pixels
+from ..qrcore.progress import Progress
+from ..qrcore.scanner.report.report import examine
+from ..qrcore.scanner.report.wording import describe
+from ..qrcore.stages import Solved, placed_on
+from .codes import Codes
 from .host import batch_report, expected_text, status, with_progress
-from .inputs import CATEGORY, code_input, output, transparency_input, unless_wired
+from .inputs import CATEGORY, QrCode, code_input, output, transparency_input, unless_wired
 from .prompts import PROMPT_ACCESS, is_used, on_demand
 from .tensors import channels_of, from_mask, list_items, matched, to_image_list, with_alpha
 
 _OVERLAY_OUTPUT = 4
+_NO_CODE = "QR Decode Check has no `code` to pass on. Wire one into it, or take the code from an earlier node."
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +31,7 @@ class _Checked:
     number: int  # counted from 1, across the whole list
     batch: int  # the item of the host's list that it came in
     pixels: Pixels  # with alpha, if it came with transparency
+    made: Solved | Result | None  # from the wired `code`
     overlay: Pixels
     ok: bool
     score: float
@@ -81,6 +89,7 @@ class DecodeCheck(io.ComfyNode):
                         tooltip="Each picture, with its wrong and weak modules marked.",
                     )
                 ),
+                output(QrCode, "code", is_output_list=True, tooltip="The wired codes of `passed`, in the same order."),
             ],
             hidden=[*PROMPT_ACCESS],
             # It takes the whole list at once, in order to rank it as one and to know when an output is empty.
@@ -91,12 +100,12 @@ class DecodeCheck(io.ComfyNode):
     @classmethod
     def execute(cls, **inputs: list[Any]) -> io.NodeOutput:
         rows = [
-            (batch, with_alpha(channels, clear), code, expected_text(item.get("text", ""), code), item["min_score"])
+            (batch, with_alpha(channels, clear), made, item)
             for batch, item in enumerate(list_items(inputs))
-            for channels, clear, code in matched(
+            for channels, clear, made in matched(
                 image=channels_of(item["image"]),
                 transparency=from_mask(item.get("transparency"), "transparency"),
-                code=item.get("code", [None]),
+                code=item["code"].made if "code" in item else [None],
             )
         ]
         wants_overlay = is_used(cls, _OVERLAY_OUTPUT)
@@ -104,12 +113,14 @@ class DecodeCheck(io.ComfyNode):
         if inputs["best_first"][0]:
             checked.sort(key=lambda one: (not one.ok, -one.score))
         report = batch_report("pass", [(one.number, one.ok, one.report) for one in checked])
+        passed = [one for one in checked if one.ok]
         return io.NodeOutput(
-            _output([one for one in checked if one.ok], lambda one: one.pixels),
+            _output(passed, lambda one: one.pixels),
             _output([one for one in checked if not one.ok], lambda one: one.pixels),
             [one.score for one in checked],
             report,
             _output(checked if wants_overlay else [], lambda one: one.overlay),
+            _codes(passed) if "code" in inputs else [ExecutionBlocker(_NO_CODE)],
             ui=status(report),
         )
 
@@ -119,30 +130,28 @@ def _check(
     wants_overlay: bool,
     batch: int,
     picture: Image.Image,
-    code: Code | None,
-    text: str | None,
-    min_score: float,
+    made: Solved | Result | None,
+    item: dict[str, Any],
     progress: Progress,
 ) -> _Checked:
-    pixels = np.asarray(picture)
+    pixels, code, min_score = np.asarray(picture), made.code if made else None, item["min_score"]
+    text = expected_text(item.get("text", ""), code)
     if picture.has_transparency_data:
         report = check(picture, text, progress=progress)
     else:
-        report = examine(pixels, text, code and _on_this_canvas(pixels, code), progress)
+        report = examine(pixels, text, code and placed_on(pixels, code), progress)
     if report.ok and report.score < min_score:
         report = replace(report, ok=False, problem=f"It scans, but min_score is {min_score:g}.")
     diagnosis = report.diagnosis if wants_overlay or not report.ok else None
     overlay, details = (diagnosis.overlay, [diagnosis.summary]) if diagnosis else (pixels, [])
-    return _Checked(number, batch, pixels, overlay, report.ok, report.score, "\n".join([describe(report), *details]))
+    said = "\n".join([describe(report), *details])
+    return _Checked(number, batch, pixels, made, overlay, report.ok, report.score, said)
 
 
-def _on_this_canvas(pixels: Pixels, code: Code) -> Code | None:
-    """The code, scaled to the picture. None if the picture has since been cropped or pasted into another."""
-    with suppress(QrError):
-        canvas, placed = align(pixels, code)
-        if canvas.shape == pixels.shape:
-            return placed
-    return None
+def _codes(checked: list[_Checked]) -> list[Codes | ExecutionBlocker]:
+    """A list output whose items match those of `_output`."""
+    runs = groupby(checked, lambda one: (one.pixels.shape, one.batch))
+    return [Codes([one.made for one in run if one.made]) for _, run in runs] or [ExecutionBlocker(None)]
 
 
 def _output(checked: list[_Checked], picture: Callable[[_Checked], Pixels]) -> list[Any]:

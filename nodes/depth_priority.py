@@ -9,18 +9,10 @@ from comfy_api.latest import io
 from torch import Tensor
 
 from ..qrcore import QrError
-from ..qrcore.stages import (
-    ESTIMATORS,
-    DepthNetwork,
-    Mask,
-    Pixels,
-    Progress,
-    depth_network,
-    estimate_depth,
-    estimate_priority,
-    needs_depth_model,
-    require_depth_model,
-)
+from ..qrcore.picture import Mask, Pixels
+from ..qrcore.progress import Progress
+from ..qrcore.subject.depth import DepthNetwork, depth_network, estimate_depth, require_depth_model
+from ..qrcore.subject.priority import ESTIMATORS, estimate_priority, needs_depth_model
 from .host import host_device, model_folder, with_progress
 from .inputs import CATEGORY, only_for, output
 from .tensors import from_image, from_mask, matched, to_mask

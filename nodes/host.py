@@ -11,7 +11,9 @@ import torch
 from comfy_api.latest import io, ui
 
 from ..qrcore import Code, QrError
-from ..qrcore.stages import Progress, clean_text, is_blank, part, visible
+from ..qrcore.progress import Progress, part
+from ..qrcore.scanner.report.wording import visible
+from ..qrcore.symbol.stream import clean_text, is_blank
 
 _PROGRESS_STEPS = 1000
 

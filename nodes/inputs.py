@@ -11,10 +11,10 @@ from .widgets import widget
 CATEGORY = "QR Atelier"
 
 QrCode = io.Custom("QR_CODE")
-"""Its value is a list with one `Code` for each picture: see codes.py."""
+"""Its value is a `Codes`: see codes.py."""
 
 QrSource = io.Custom("QR_SOURCE")
-"""Its value is a `Source`: see qr_load_picture.py."""
+"""Its value is an `Opened`: see qrcore/stages.py."""
 
 _Input = TypeVar("_Input", bound=io.Input)
 

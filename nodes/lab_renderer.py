@@ -5,13 +5,12 @@ from typing import Any
 from comfy_api.latest import io
 from torch import Tensor
 
-from ..qrcore import Code, Result
 from ..qrcore.options.making import Blend, Look
-from ..qrcore.stages import Candidate, first_that_scans
+from ..qrcore.stages import draw
 from .codes import Codes
 from .host import host_device, status, with_progress
 from .inputs import CATEGORY, QrCode, code_input, only_for, output
-from .tensors import from_image, matched, to_image
+from .tensors import to_image
 from .widgets import from_widgets, widgets
 
 
@@ -33,7 +32,7 @@ class LabRenderer(io.ComfyNode):
                     "stylized",
                     optional=True,
                     tooltip="From QR Style Transfer. It is rendered in place of `image`, except that wu takes only "
-                    "the modules' shapes from one that was made with no style picture.",
+                    "the modules' shapes from it.",
                 ),
                 *widgets(Look, "contrast", "equalise", optional=True),
                 *(only_for("method", ["wu"], field) for field in blend),
@@ -46,35 +45,17 @@ class LabRenderer(io.ComfyNode):
         )
 
     @classmethod
-    def execute(cls, image: Tensor, code: list[Code], stylized: Tensor | None = None, **options: Any) -> io.NodeOutput:
-        look, blend, codes = from_widgets(Look, options), from_widgets(Blend, options), Codes.of(code)
-        if stylized is not None and getattr(stylized, "has_style_picture", False):  # StyleTransferQR sets this.
-            image = stylized
-        rows = matched(
-            image=from_image(image),
-            stylized=[None] if stylized is None else from_image(stylized, "stylized"),
-            code=codes[:1] if codes.is_animation else codes,
-            transparency=codes.originals[:1] if codes.is_animation else codes.originals,
-        )
-        device = host_device()
-        if codes.is_animation:
-            frames = [pixels if styled is None else styled for pixels, styled, _, _ in rows]
-            work = [(Candidate(frames, codes[0], look, device=device), codes.originals[0])]
+    def execute(cls, image: Tensor, code: Codes, stylized: Tensor | None = None, **options: Any) -> io.NodeOutput:
+        look, blend = from_widgets(Look, options), from_widgets(Blend, options)
+        if code.is_animation:
+            batch = [code.on_frames(image if stylized is None else stylized)]
         else:
-            work = [
-                (Candidate([pixels], one, look, styled, blend, device), original)
-                for pixels, styled, one, original in rows
-            ]
-        results = [
-            Result.of(first_that_scans(candidate, step), original) for candidate, original, step in with_progress(work)
-        ]
-        pictures = [
-            frame for result in results for frame in (result.animation.frames if result.animation else [result.pixels])
-        ]
-        shown_by_solver = {note for one in codes for note in one.notes}
+            batch = code.on_pictures(image, stylized)
+        results = [draw(one, look, blend, host_device(), step) for one, step in with_progress(list(zip(batch)))]
+        shown_by_solver = {note for one in code for note in one.notes}
         notes = [note for result in results for note in result.code.notes if note not in shown_by_solver]
         return io.NodeOutput(
-            to_image(pictures),
-            Codes((result.code for result in results), is_animation=codes.is_animation, results=results),
+            to_image([frame for result in results for frame in result.frames]),
+            Codes(results),
             ui=status(*dict.fromkeys(notes)),
         )

@@ -16,8 +16,11 @@ from PIL import Image
 from PIL.ExifTags import Base
 
 from ..qrcore import QrError
+from ..qrcore.export.writing import save_picture
 from ..qrcore.options.making import Colours
-from ..qrcore.stages import Mask, Original, open_original, opened, save_picture
+from ..qrcore.picture import Mask
+from ..qrcore.picture.files import opened
+from ..qrcore.picture.original import Original, open_original
 from .picture_files import example_files, picture_path
 
 PAINTED_NAME = r"(^|/)clipspace-[^/]*$"

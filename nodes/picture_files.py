@@ -4,7 +4,7 @@ from pathlib import Path
 
 import folder_paths
 
-from ..qrcore.stages import READ_SUFFIXES
+from ..qrcore.picture.files import READ_SUFFIXES
 from .host import input_file
 
 _EXAMPLES = Path(__file__).parents[1] / "examples"

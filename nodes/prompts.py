@@ -36,6 +36,7 @@ def prepare_request(schemas: Sequence[io.Schema], request: dict[str, Any]) -> di
     for node_id, node in prompt.items():
         if schema := by_type.get(node.get("class_type")):
             _clear_private_widgets(schema, node["inputs"])
+            _wire_restyled_picture(prompt, node["inputs"])
             optional = [index for index, output in enumerate(schema.outputs) if hasattr(output, "is_on_demand")]
             if optional:
                 node["inputs"][_UNUSED] = " ".join(str(index) for index in optional if [node_id, index] not in links)
@@ -50,6 +51,14 @@ def _clear_private_widgets(schema: io.Schema, inputs: dict[str, Any]) -> None:
             chosen = inputs.get(rule["choice"])
             if not isinstance(chosen, list) and chosen not in rule["values"]:
                 inputs[widget.id] = widget.default
+
+
+def _wire_restyled_picture(prompt: dict[str, Any], inputs: dict[str, Any]) -> None:
+    """A renderer draws on the picture in its new style, even if only QR Style Transfer's first output is wired."""
+    if isinstance(link := inputs.get("stylized"), list):
+        feeder = prompt.get(link[0], {})
+        if feeder.get("class_type") == "StyleTransferQR" and "style" in feeder.get("inputs", {}):
+            inputs["image"] = [link[0], 1]
 
 
 def _own_inputs(node: type[io.ComfyNode]) -> dict[str, Any]:

@@ -8,14 +8,21 @@ from typing import Any
 import numpy as np
 from comfy_api.latest import io
 from comfy_execution.graph_utils import ExecutionBlocker
-from torch import Tensor
+from PIL import Image
 
 from ..qrcore import Code
 from ..qrcore.options.declare import options_of
-from ..qrcore.options.making import MEDIUM, Choices, Colours
+from ..qrcore.options.making import MEDIUM, Choices, Colours, Composition
 from ..qrcore.options.placement import POSTER_SIZE, Placement
 from ..qrcore.options.sources import EXTEND
-from ..qrcore.stages import Mask, Original, bare_symbol, fit, open_original, resize, solve, solve_frames, visible
+from ..qrcore.picture import Mask
+from ..qrcore.picture.animation import Animation
+from ..qrcore.picture.original import Original, open_original
+from ..qrcore.picture.resize import resize
+from ..qrcore.render.bare import bare_symbol
+from ..qrcore.scanner.report.wording import visible
+from ..qrcore.solving.request import Request
+from ..qrcore.stages import Marked, Opened, solve
 from .codes import Codes
 from .host import host_progress, status
 from .inputs import (
@@ -35,6 +42,7 @@ from .tensors import channels_of, from_mask, matched, to_image, with_alpha
 from .widgets import from_widgets, widget, widgets
 
 _SYMBOL_OUTPUT = 2
+_MASKS = ("transparency", "priority", "keep", "subject", "placement_mask")
 _SIZE = replace(options_of(Placement)["size"], default=POSTER_SIZE)
 _PAINT_IS_KEPT = (
     "Load Image's MASK was painted, so it was used as `keep`. To paint on a transparent picture, use QR Load Picture."
@@ -86,6 +94,11 @@ class QartSolver(io.ComfyNode):
                 ),
                 *map(advanced, widgets(Choices, "faces", optional=True)),
                 widget(MEDIUM, optional=True),
+                *widgets(Composition, "compose", optional=True),
+                *map(advanced, widgets(Composition, "subject_size", optional=True)),
+                io.Mask.Input(
+                    "subject", optional=True, tooltip="White on the subject, such as the mask of Remove Background."
+                ),
             ],
             outputs=[
                 output(QrCode, "code", tooltip="For each picture: its symbol, place, colours and robustness."),
@@ -98,58 +111,52 @@ class QartSolver(io.ComfyNode):
         )
 
     @classmethod
-    def execute(
-        cls,
-        image: Tensor,
-        text: str,
-        robustness: float,
-        placement: str,
-        size: float,
-        x: float,
-        y: float,
-        priority: Tensor | None = None,
-        transparency: Tensor | None = None,
-        placement_mask: Tensor | None = None,
-        keep: Tensor | None = None,
-        extend: bool = EXTEND.default,
-        frames: bool = False,
-        medium: str = MEDIUM.default,
-        **options: Any,
-    ) -> io.NodeOutput:
-        choices, colours, notes = from_widgets(Choices, options), from_widgets(Colours, options), []
+    def execute(cls, frames: bool = False, **inputs: Any) -> io.NodeOutput:
+        request, notes = _request(inputs), []
         if _has_painted_transparency(cls):
-            keep, transparency, notes = transparency if keep is None else keep, None, [_PAINT_IS_KEPT]
-        rows = matched(
-            image=channels_of(image),
-            transparency=from_mask(transparency, "transparency"),
-            priority=from_mask(priority, "priority"),
-            keep=from_mask(keep, "keep"),
-            placement_mask=from_mask(placement_mask, "placement_mask"),
-        )
-        channels, transparencies, priorities, keeps, areas = zip(*rows, strict=True)
-        originals = [_on_paper(one, clear, colours) for one, clear in zip(channels, transparencies, strict=True)]
-        if frames and (first := next(filter(None, originals), None)):  # A changing background would flicker.
-            originals = [original and original.on(first.background) for original in originals]
-        pictures = [original.pixels if original else one for original, one in zip(originals, channels, strict=True)]
-        visible_priorities = list(map(_where_opaque, priorities, transparencies))
-        where = Placement() if placement == "cover" else Placement(size, x, y, auto=placement == "auto")
-        settings: dict[str, Any] = {"colours": colours, "extend": extend, "medium": medium}
-        if frames:
-            where, settings["keep"] = replace(where, mask=areas[0]), _union(keeps)
-            shared, cleaned = solve_frames(
-                pictures, text, robustness, _union(visible_priorities), choices, where, **settings
-            )
-            solved = [(shared, fit(frame, shared.frame)) for frame in cleaned]
-        else:
-            places, settings["keeps"] = [replace(where, mask=area) for area in areas], keeps
-            solved = solve(pictures, text, robustness, visible_priorities, choices, places, host_progress(), **settings)
-        codes = Codes((code for code, _ in solved), is_animation=frames, originals=originals)
+            inputs, notes = {"keep": inputs.pop("transparency"), **inputs}, [_PAINT_IS_KEPT]
+        batch = _marked(inputs, request.colours)
+        solved = solve([_as_animation(batch)] if frames else batch, request, host_progress())
+        codes = Codes([one for one in solved for _ in one.pictures])
         return io.NodeOutput(
             codes,
-            to_image([fitted for _, fitted in solved]),
+            to_image([canvas for one in solved for canvas in one.canvases]),
             to_image([bare_symbol(code) for code in codes]) if is_used(cls, _SYMBOL_OUTPUT) else ExecutionBlocker(None),
-            ui=status(*dict.fromkeys(_summary(code, choices) for code in codes), *notes),
+            ui=status(*dict.fromkeys(_summary(code, request.choices) for code in codes), *notes),
         )
+
+
+def _request(inputs: dict[str, Any]) -> Request:
+    plain = {name: inputs[name] for name in ("text", "robustness", "extend", "medium") if name in inputs}
+    groups = {"choices": Choices, "colours": Colours, "composition": Composition}
+    return Request(**plain, **{name: from_widgets(group, inputs) for name, group in groups.items()})
+
+
+def _marked(inputs: dict[str, Any], colours: Colours) -> list[Marked]:
+    """Each picture of the batch, with its masks."""
+    where = Placement(inputs["size"], inputs["x"], inputs["y"], auto=inputs["placement"] == "auto")
+    where = Placement() if inputs["placement"] == "cover" else where
+    masks = {name: from_mask(inputs.get(name), name) for name in _MASKS}
+    return [
+        Marked(
+            Opened(_on_paper(with_alpha(channels, clear), colours)),
+            replace(where, mask=area),
+            _where_opaque(priority, clear),
+            keep,
+            subject,
+        )
+        for channels, clear, priority, keep, subject, area in matched(image=channels_of(inputs["image"]), **masks)
+    ]
+
+
+def _as_animation(batch: Sequence[Marked]) -> Marked:
+    """The batch as the frames of one animation. They share one background, since a changing one would flicker."""
+    originals = [one.opened.original for one in batch]
+    background = next((one.background for one in originals if one.raster.alpha is not None), "white")
+    animation = Animation.untimed([one.on(background).pixels for one in originals])
+    opened = Opened(originals[0], replace(animation, transparent=[one.raster for one in originals]))
+    masks = {name: _union([getattr(one, name) for one in batch]) for name in ("priority", "keep", "subject")}
+    return Marked(opened, batch[0].placement, **masks)
 
 
 def _has_painted_transparency(node: type[io.ComfyNode]) -> bool:
@@ -158,11 +165,10 @@ def _has_painted_transparency(node: type[io.ComfyNode]) -> bool:
     return loader is not None and loader["class_type"] == "LoadImage" and is_painted(loader["inputs"]["image"])
 
 
-def _on_paper(channels: np.ndarray, transparency: Mask | None, colours: Colours) -> Original | None:
-    """A transparent picture on the background that suits the code's colours. None for an opaque picture."""
-    if channels.shape[2] == 3 and (transparency is None or not transparency.any()):
-        return None
-    return open_original(with_alpha(channels, transparency)).on_paper(colours)
+def _on_paper(picture: Image.Image, colours: Colours) -> Original:
+    """A transparent picture gets the code's paper behind it. In any other, the loader has already put white there."""
+    original = open_original(picture)
+    return original.on_paper(colours) if picture.has_transparency_data else original
 
 
 def _where_opaque(priority: Mask | None, transparency: Mask | None) -> Mask | None:

@@ -2,8 +2,8 @@
 
 from comfy_api.latest import io
 
-from ..qrcore import Code
-from ..qrcore.stages import bare_symbol
+from ..qrcore.render.bare import bare_symbol
+from .codes import Codes
 from .inputs import CATEGORY, code_input, output
 from .tensors import to_image
 
@@ -30,5 +30,5 @@ class QrControlImage(io.ComfyNode):
         )
 
     @classmethod
-    def execute(cls, code: list[Code], surround: str) -> io.NodeOutput:
+    def execute(cls, code: Codes, surround: str) -> io.NodeOutput:
         return io.NodeOutput(to_image([bare_symbol(one, _SURROUNDS[surround]) for one in code]))

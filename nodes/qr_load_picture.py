@@ -1,7 +1,6 @@
 """The QrLoadPicture node."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from comfy_api.latest import io
@@ -9,17 +8,11 @@ from PIL import Image
 from torch import Tensor
 
 from ..qrcore import QrError
-from ..qrcore.stages import (
-    READ_SUFFIXES,
-    Animation,
-    Mask,
-    Original,
-    Pixels,
-    Raster,
-    is_animated,
-    open_animation,
-    open_original,
-)
+from ..qrcore.picture import Mask, Pixels
+from ..qrcore.picture.files import READ_SUFFIXES
+from ..qrcore.picture.original import Original
+from ..qrcore.picture.raster import Raster
+from ..qrcore.stages import Opened, open_source
 from .host import status
 from .inputs import CATEGORY, QrSource, output
 from .mask_editor import PAINTED_NAME, is_painted, strokes_on
@@ -27,14 +20,6 @@ from .picture_files import picture_names, picture_path
 from .tensors import blank_mask, to_image, to_mask
 
 _EDITED = "The picture was changed in the mask editor, so the editor's version is used in place of the file."
-
-
-@dataclass(frozen=True, eq=False)
-class Source:
-    """What a file holds beyond its IMAGE: its own colour values, profile and DPI, and an animation's timing."""
-
-    original: Original
-    animation: Animation | None = None
 
 
 class QrLoadPicture(io.ComfyNode):
@@ -81,24 +66,21 @@ class QrLoadPicture(io.ComfyNode):
 
     @classmethod
     def execute(cls, image: str, original: str = "") -> io.NodeOutput:
-        chosen = open_original(picture_path(image))
+        chosen = open_source(picture_path(image))
         if not is_painted(image):
             return _outputs(chosen, None)
-        painted = np.asarray(chosen.raster.in_srgb().image().convert("RGBA"))
+        painted = np.asarray(chosen.original.raster.in_srgb().image().convert("RGBA"))
         if original and picture_path(original).is_file():
-            picked = open_original(picture_path(original))
-            if (strokes := strokes_on(picked, painted)) is not None:
+            picked = open_source(picture_path(original))
+            if (strokes := strokes_on(picked.original, painted)) is not None:
                 return _outputs(picked, strokes)
-        edited = open_original(Image.fromarray(painted[..., :3]))
+        edited = open_source(Image.fromarray(painted[..., :3]))
         return _outputs(edited, 1 - painted[..., 3] / np.float32(255), [_EDITED] if original else [])
 
 
-def _outputs(original: Original, strokes: Mask | None, notes: Sequence[str] = ()) -> io.NodeOutput:
-    rasters, source = [original.raster], Source(original)
-    if original.path and is_animated(original.path):
-        animation, first = open_animation(original.path)
-        rasters, source = list(animation.transparent or map(Raster, animation.frames)), Source(first, animation)
-    pictures, transparencies = zip(*map(_split, rasters), strict=True)
+def _outputs(source: Opened, strokes: Mask | None, notes: Sequence[str] = ()) -> io.NodeOutput:
+    original = source.original
+    pictures, transparencies = zip(*map(_split, source.rasters), strict=True)
     return io.NodeOutput(
         to_image(pictures),
         _mask_output(transparencies, original),

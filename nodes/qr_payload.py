@@ -3,7 +3,7 @@
 from comfy_api.latest import io
 
 from ..qrcore import payload
-from ..qrcore.stages import FIELDS, SECURITIES
+from ..qrcore.payloads import FIELDS, SECURITIES
 from .host import status
 from .inputs import CATEGORY, only_for, output, private
 

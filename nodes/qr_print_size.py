@@ -4,7 +4,8 @@ from comfy_api.latest import io
 from PIL import Image
 from torch import Tensor
 
-from ..qrcore.stages import advice_at, measure, print_lengths, save_picture
+from ..qrcore.export.printing import advice_at, measure, print_lengths
+from ..qrcore.export.writing import save_picture
 from .host import batch_report, output_file, status, with_progress
 from .inputs import CATEGORY, output, prefix_input
 from .tensors import from_image, matched

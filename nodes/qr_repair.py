@@ -13,7 +13,10 @@ from ..qrcore import Code, Result, before_and_after, repair
 from ..qrcore.options.declare import options_of
 from ..qrcore.options.making import Colours, Look
 from ..qrcore.options.sources import EXTEND
-from ..qrcore.stages import Mask, Progress, open_picture, quantise, visible
+from ..qrcore.picture import Mask
+from ..qrcore.picture.files import open_picture, quantise
+from ..qrcore.progress import Progress
+from ..qrcore.scanner.report.wording import visible
 from .codes import Codes
 from .host import each_picture, expected_text, host_device, status
 from .inputs import (
@@ -100,7 +103,7 @@ class QrRepair(io.ComfyNode):
         compared = paired if is_used(cls, _COMPARISON_OUTPUT) else []
         return io.NodeOutput(
             [to_image([result.pixels for result in batch]) for batch in batches],
-            [Codes((result.code for result in batch), results=batch) for batch in batches],
+            [Codes(batch) for batch in batches],
             to_image_list([np.asarray(before_and_after(picture, result)) for picture, result in compared if result]),
             to_image_list([open_picture(picture) for picture, result in paired if not result]),
             ui=status(report),

@@ -1,24 +1,22 @@
 """The QrSave node."""
 
-import hashlib
 import json
-from collections import deque
-from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 from comfy.cli_args import args
 from comfy_api.latest import io, ui
 
-from ..qrcore import Code, QrError, Result
+from ..qrcore import QrError, Result
+from ..qrcore.export.pdf_set import write_pdf_set
 from ..qrcore.options.export import Caption
-from ..qrcore.stages import Animation, Pixels, Progress, align, verdict, within, write_pdf_set
+from ..qrcore.picture import Pixels
+from ..qrcore.picture.resize import within
+from ..qrcore.progress import Progress
+from ..qrcore.stages import Opened, Solved, finished
 from .codes import Codes
 from .host import each_picture, input_file, output_file, status
 from .inputs import CATEGORY, QrSource, advanced, code_input, only_for, prefix_input
-from .qr_load_picture import Source
 from .tensors import from_image, list_items, to_image
 from .widgets import from_widgets, widgets
 
@@ -72,19 +70,20 @@ class QrSave(io.ComfyNode):
         )
 
     @classmethod
-    def execute(cls, code: list[list[Code]], **inputs: list[Any]) -> io.NodeOutput:
-        wired, previews, pages = [Codes.of(one) for one in code], [], []
+    def execute(cls, code: list[Codes], **inputs: list[Any]) -> io.NodeOutput:
+        made, previews, pages = [one for codes in code for one in codes.made], [], []
         files: list[ui.SavedResult] = []
-        rows = [
+        pictures = [
             (frames, item)
             for item in list_items(inputs)
-            for frames in _split(from_image(item["image"]), wired[0].is_animation)
+            for frames in _split(from_image(item["image"]), code[0].is_animation)
         ]
-        drawn = {_digest(_frames_of(result)): result for codes in wired for result in codes.results}
-        candidates = deque(one for codes in wired for one in codes)
+        rows = [(*row, made[index:] + made[:index]) for index, row in enumerate(pictures)]  # Its own code comes first.
 
-        def save(frames: list[Pixels], item: dict[str, Any], progress: Progress) -> tuple[Result, str]:
-            result, source, notes = drawn.get(_digest(frames)) or _as_pixels(frames, candidates), item.get("source"), []
+        def save(
+            frames: list[Pixels], item: dict[str, Any], codes: list[Solved | Result], progress: Progress
+        ) -> tuple[Result, str]:
+            result, source, notes = _finished(frames, codes), item.get("source"), []
             if source and source.original.pixels.shape[1::-1] != result.code.frame.source:
                 source, notes = None, ["`source` was not used, because the picture was resized after it was loaded."]
             result = _with_source(result, source, item["fps"]).with_caption(_caption(item))
@@ -114,35 +113,14 @@ def _split(pictures: list[Pixels], is_animation: bool) -> list[list[Pixels]]:
     return [pictures] if is_animation else [[pixels] for pixels in pictures]
 
 
-def _frames_of(result: Result) -> Sequence[Pixels]:
-    return result.animation.frames if result.animation else [result.pixels]
+def _finished(frames: list[Pixels], made: list[Solved | Result]) -> Result:
+    try:
+        return finished(frames, made)
+    except QrError as refusal:
+        raise QrError(f"{refusal} It was not saved. Send it through QR Repair, and wire that node's code.") from None
 
 
-def _digest(frames: Sequence[Pixels]) -> tuple[bytes, ...]:
-    """It tells whether frames are still the ones that a renderer drew, so that its outlines still apply."""
-    return tuple(hashlib.sha256(np.ascontiguousarray(frame).data).digest() for frame in frames)
-
-
-def _as_pixels(frames: list[Pixels], candidates: deque[Code]) -> Result:
-    """Frames without outlines, as the first candidate that they scan as. The next search goes on from that one."""
-    problem = "Its size does not match, so it may have been cropped."
-    for _ in range(len(candidates)):
-        code = candidates[0]
-        candidates.rotate(-1)
-        with suppress(QrError):
-            canvas, placed = align(frames[0], code)
-            if canvas.shape == frames[0].shape:
-                if (found := verdict(frames[0], replace(placed, robustness=0))).ok:
-                    animation = Animation(frames, [0] * len(frames)) if len(frames) > 1 else None
-                    return Result(frames[0], placed, animation=animation)
-                problem = found.reason
-    raise QrError(
-        f"The picture does not scan as the wired `code`, so it was not saved. {problem} "
-        "Send it through QR Repair, and wire that node's image and code."
-    )
-
-
-def _with_source(result: Result, source: Source | None, fps: float) -> Result:
+def _with_source(result: Result, source: Opened | None, fps: float) -> Result:
     """The result with the source file's properties. An animation gets the source's timing, or else `fps`."""
     animation = result.animation
     if animation and source and source.animation and len(source.animation.frames) == len(animation.frames):

@@ -6,10 +6,10 @@ import comfy.model_management
 from comfy_api.latest import io
 from torch import Tensor
 
-from ..qrcore import Code
 from ..qrcore.options.declare import options_of
 from ..qrcore.options.style import Styling, Weights
-from ..qrcore.stages import stylize
+from ..qrcore.stages import restyle
+from .codes import Codes
 from .host import host_device, model_folder, with_progress
 from .inputs import CATEGORY, advanced, code_input, output
 from .tensors import from_image, matched, to_image
@@ -52,7 +52,13 @@ class StyleTransferQR(io.ComfyNode):
                 ),
             ],
             outputs=[
-                output(io.Image, "stylized", tooltip="It may not scan yet. Wire it to QR Lab Renderer's `stylized`.")
+                output(io.Image, "stylized", tooltip="It may not scan yet. Wire it to QR Lab Renderer's `stylized`."),
+                output(
+                    io.Image,
+                    "image",
+                    tooltip="For QR Lab Renderer's `image`: the picture in its new style, or as it was if there is "
+                    "no `style`.",
+                ),
             ],
         )
 
@@ -60,7 +66,7 @@ class StyleTransferQR(io.ComfyNode):
     def execute(
         cls,
         image: Tensor,
-        code: list[Code],
+        code: Codes,
         style: Tensor | None = None,
         steps: int = Styling.steps,
         size: int = Styling.size,
@@ -70,18 +76,11 @@ class StyleTransferQR(io.ComfyNode):
         vgg: str = "",
     ) -> io.NodeOutput:
         styling = Styling(steps, size, Weights(content_weight, style_weight, accuracy_weight), model_folder(vgg))
-        rows = matched(
-            image=from_image(image), code=code, style=[None] if style is None else from_image(style, "style")
-        )
+        rows = matched(image=code.on_pictures(image), style=[None] if style is None else from_image(style, "style"))
         comfy.model_management.free_memory(_BYTES_PER_PIXEL * size**2, host_device())
         try:
-            styled = [
-                stylize(pixels, one, example, styling, host_device(), step)
-                for pixels, one, example, step in with_progress(rows)
-            ]
+            styled = [restyle(one, example, styling, host_device(), step) for one, example, step in with_progress(rows)]
         finally:
             comfy.model_management.soft_empty_cache()
-        stylized = to_image(styled)
-        # With this flag, QR Lab Renderer shows the new style whichever method it is set to.
-        stylized.has_style_picture = style is not None  # type: ignore[attr-defined]
-        return io.NodeOutput(stylized)
+        stylized = [one.stylized for one in styled if one.stylized is not None]
+        return io.NodeOutput(to_image(stylized), to_image([one.pictures[0] for one in styled]))

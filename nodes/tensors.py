@@ -1,7 +1,7 @@
 """Conversions between the host's IMAGE and MASK tensors and qrcore's arrays, and the pairing of batches."""
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Collection, Iterator, Sequence
+from itertools import cycle, groupby, islice
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,9 @@ from PIL import Image
 from torch import Tensor
 
 from ..qrcore import QrError
-from ..qrcore.stages import Mask, Pixels, open_picture, quantise, require_mask_fits, require_size, resize
+from ..qrcore.picture import Mask, Pixels
+from ..qrcore.picture.files import open_picture, quantise, require_mask_fits, require_size
+from ..qrcore.picture.resize import resize
 
 MOST_PICTURES = 1000
 
@@ -80,7 +82,7 @@ def blank_mask() -> Tensor:
     return torch.zeros(1, *_BLANK_MASK_SHAPE)
 
 
-def matched(**batches: Sequence[Any]) -> list[tuple[Any, ...]]:
+def matched(**batches: Collection[Any]) -> list[tuple[Any, ...]]:
     """One row for each picture, from batches that are named after the node's inputs.
 
     A batch of one serves every row. Each mask is checked against its row's `image`.
@@ -92,7 +94,8 @@ def matched(**batches: Sequence[Any]) -> list[tuple[Any, ...]]:
                 f"`{longest}` is a batch of {count} and `{name}` a batch of {len(batch)}. "
                 "Give one for each picture, or one for all."
             )
-    rows = [{name: batch[index % len(batch)] for name, batch in batches.items()} for index in range(count)]
+    columns = [islice(cycle(batch), count) for batch in batches.values()]
+    rows = [dict(zip(batches, row, strict=True)) for row in zip(*columns, strict=True)]
     for row in rows:
         for name, value in row.items():
             if isinstance(value, np.ndarray) and value.ndim == 2 and "image" in row:

@@ -8,6 +8,7 @@ from comfy_api.latest import io
 from ..qrcore.options.declare import Option, options_of
 
 _AUTO = "auto"
+_LONGEST_MENU = 40  # A longer range of numbers is typed, not picked.
 # Saved workflows hold the label, so an entry here must never change.
 _LABELS = {"digits": "digits (changes the text)"}
 
@@ -15,7 +16,7 @@ _Group = TypeVar("_Group")
 
 
 def widget(option: Option, *, optional: bool = False) -> io.Input:
-    """The widget for one option. An option that defaults to None shows "auto", or an empty text field."""
+    """The widget for one option. An option that defaults to None shows "auto", 0 or an empty text field."""
     common = {"id": option.name, "tooltip": option.help, "optional": optional}
     if isinstance(option.default, bool):
         return io.Boolean.Input(**common, default=option.default)
@@ -24,8 +25,11 @@ def widget(option: Option, *, optional: bool = False) -> io.Input:
     if option.limits is None:
         return io.String.Input(**common, default=option.default or "")
     low, high = option.limits
-    kind = io.Int if isinstance(low, int) and isinstance(high, int) else io.Float
-    return kind.Input(**common, default=option.default, min=low, max=high, step=option.step)
+    numeric = {**common, "default": option.default, "min": low, "max": high, "step": option.step}
+    if option.default is None:
+        numeric |= {"default": 0, "min": 0, "tooltip": f"{option.help} 0 is auto."}
+    # Unless it is told not to, the editor changes a widget named `seed` after every run.
+    return io.Int.Input(**numeric, control_after_generate=False) if option.is_whole else io.Float.Input(**numeric)
 
 
 def widgets(group: type, *names: str, optional: bool = False) -> list[io.Input]:
@@ -44,7 +48,9 @@ def from_widgets(group: type[_Group], values: Mapping[str, Any]) -> _Group:
 def _value(option: Option, shown: Any) -> Any:
     if entries := _menu(option):
         return entries.get(shown, shown)
-    return (shown.strip() or None) if option.default is None else shown
+    if option.default is None:
+        return (shown.strip() if isinstance(shown, str) else shown) or None
+    return shown
 
 
 def _menu(option: Option) -> dict[str, Any]:
@@ -52,7 +58,7 @@ def _menu(option: Option) -> dict[str, Any]:
     if isinstance(option.default, bool):
         return {}
     values = list(option.choices or ())
-    if option.default is None and option.limits is not None:
+    if option.default is None and option.is_whole and option.limits and option.limits[1] <= _LONGEST_MENU:
         values = list(range(int(option.limits[0]), int(option.limits[1]) + 1))
     if option.default is None and values:
         values.insert(0, None)

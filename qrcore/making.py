@@ -3,26 +3,21 @@
 import os
 from dataclasses import replace
 
-from .export.caption import BAND, caption_band, caption_outlines
-from .loop import first_that_scans
+from .export.caption import BAND, caption_outlines
 from .options.export import Caption
 from .options.making import MEDIUM, ROBUSTNESS, Choices, Colours, Composition, Look
 from .options.placement import Placement
 from .options.sources import EXTEND
 from .options.style import Styling
-from .picture.animation import open_animation
-from .picture.files import MOST_PIXELS, PictureSource, is_animated, open_mask, open_picture
-from .picture.original import open_original
+from .picture.files import PictureSource, open_mask, open_picture
 from .picture.placement import placement_or_usual
 from .progress import Progress, part, silent
 from .render.animation import require_animatable
-from .render.candidate import Candidate
 from .render.methods import METHODS
 from .result import Result
-from .solving import Request, Source, solve_sources
+from .solving import Request
+from .stages import Marked, draw, open_source, restyle, solve
 from .subject.priority import estimate_priority
-
-_NOT_EXTENDED = f"The picture was not extended, because it would have passed {MOST_PIXELS // 10**6} megapixels."
 
 
 def make(
@@ -73,18 +68,13 @@ def make(
         Caption(caption, font),
     )
     choices = Choices(version, level, mask, rotation, METHODS[method].target, free_space, faces)
-    EXTEND.check(extend)
-    MEDIUM.check(medium)
     request = Request(text, robustness, choices, colours, extend, medium, Composition(compose, subject_size))
-    has_caption = bool(caption_outlines(label))
-    where = replace(placement_or_usual(placement), room_below=BAND * has_caption)
+    where = replace(placement_or_usual(placement), room_below=BAND * bool(caption_outlines(label)))
 
-    if is_animated(picture):
+    opened = open_source(picture, colours)
+    if opened.animation:
         require_animatable(look, has_style=style is not None)
-        animation, original = open_animation(picture, colours)
-    else:
-        animation, original = None, open_original(picture).on_paper(colours)
-    pixels = original.pixels
+    pixels = opened.original.pixels
     style_pixels = None if style is None else open_picture(style)
     painted = None if priority is None else open_mask(priority, pixels, "The priority mask")
     kept = None if keep is None else open_mask(keep, pixels, "The keep mask")
@@ -93,23 +83,13 @@ def make(
     protect = estimate_priority(
         pixels, estimator, mask=outline if painted is None else painted, depth_model=depth_model
     )
-    source = Source(animation.frames if animation else [pixels], protect, kept, outline, where)
-    [(code, pictures)] = solve_sources([source], request)
-    if code.frame.size[0] * max(code.frame.size[1], caption_band(code)[3] * has_caption) > MOST_PIXELS:
-        del pictures
-        [(code, pictures)] = solve_sources([source], replace(request, extend=(extend := False)))
-        code = replace(code, notes=(*code.notes, _NOT_EXTENDED))
+
+    [solved] = solve([Marked(opened, where, protect, kept, outline)], request)
     is_styled = METHODS[method].styled or style is not None
     after_solving, after_style = (0.03, 0.9) if is_styled else (0.2, 0.2)  # shares of the time
     progress(after_solving)
-    stylized = None
     if is_styled:
-        from .render.wu.style import stylize
-
-        stylized = stylize(
-            pictures[0], code, style_pixels, Styling(vgg=vgg), progress=part(progress, after_solving, after_style)
-        )
-        pictures = pictures if style is None else [stylized]
-    rendering = first_that_scans(Candidate(pictures, code, look, stylized), part(progress, after_style, 1))
+        solved = restyle(solved, style_pixels, Styling(vgg=vgg), progress=part(progress, after_solving, after_style))
     inputs = (picture, priority, keep, subject, style, font, where.mask)
-    return Result.of(rendering, original, animation, inputs).with_caption(label, extend)
+    result = draw(solved, look, progress=part(progress, after_style, 1), inputs=inputs)
+    return result.with_caption(label, solved.may_extend)

@@ -1,7 +1,7 @@
 """The result of `make`, `repair` and `dream`."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +16,7 @@ from .export.printing import Length
 from .export.saving import Destination, Saved, save
 from .loop import first_accepted, verified
 from .options.export import Caption, Prepress
+from .picture import Pixels
 from .picture.animation import Animation
 from .picture.original import Original
 from .progress import Progress, silent
@@ -45,7 +46,7 @@ class Result(Artwork):
         """The result of a rendering. `save` keeps the `original`'s properties, and replaces no file among `inputs`."""
         notes = (*(original.notes if original else ()), *rendering.code.notes, *rendering.notes)
         frames, files = rendering.frames, (Path(one) for one in inputs if isinstance(one, str | os.PathLike))
-        animation = replace(timing or Animation(frames, [0] * len(frames)), frames=frames) if frames else None
+        animation = replace(timing or Animation.untimed(frames), frames=frames) if frames else None
         return cls(
             rendering.pixels,
             rendering.code,
@@ -61,6 +62,11 @@ class Result(Artwork):
     def image(self) -> Image.Image:
         """The picture with its quiet zone, in opaque 8-bit sRGB. Use `save` to keep the source's own properties."""
         return Image.fromarray(self.pixels)
+
+    @property
+    def frames(self) -> Sequence[Pixels]:
+        """The frames of an animation, or else the one picture."""
+        return self.animation.frames if self.animation else [self.pixels]
 
     @property
     def box(self) -> Box:

@@ -1,88 +1,163 @@
-"""The stages of the pipeline, for a host that runs them one at a time, as the ComfyUI nodes do.
+"""The stages of making a code: open, solve, restyle and draw. `make` runs them in a row, and the nodes one each."""
 
-The nodes import only this module, `qrcore` itself, `qrcore.options` and `qrcore.diffusion`.
-"""
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
-from .export.pdf_set import write_pdf_set
-from .export.printing import advice_at, measure, print_lengths
-from .export.writing import save_picture
+import numpy as np
+import torch
+
+from .errors import QrError
+from .export.caption import caption_band
 from .loop import first_that_scans
-from .payloads import FIELDS, SECURITIES
+from .options.making import DEFAULT_BLEND, DEFAULT_COLOURS, Blend, Colours, Look
+from .options.placement import Placement
+from .options.style import Styling
 from .picture import Mask, Pixels
 from .picture.animation import Animation, open_animation
 from .picture.canvas import align, fit
-from .picture.files import (
-    READ_SUFFIXES,
-    is_animated,
-    open_picture,
-    opened,
-    quantise,
-    require_mask_fits,
-    require_size,
-)
+from .picture.files import MOST_PIXELS, PictureSource, is_animated
 from .picture.original import Original, open_original
-from .picture.raster import Raster
-from .picture.resize import resize, within
-from .progress import Progress, part
-from .render.bare import bare_symbol
+from .picture.raster import Raster, eight_bit
+from .progress import Progress, silent
 from .render.candidate import Candidate
-from .render.wu.style import stylize
+from .result import Result
 from .scanner.decode.verdict import verdict
-from .scanner.report.report import examine
-from .scanner.report.wording import describe, visible
-from .solving import Request, Source, solve, solve_frames, solve_sources
-from .subject.depth import DepthNetwork, depth_network, estimate_depth, require_depth_model
-from .subject.priority import ESTIMATORS, estimate_priority, needs_depth_model
-from .symbol.stream import clean_text, is_blank
+from .solving import Request, Source, solve_sources
+from .symbol.code import Code
 
-__all__ = [
-    "ESTIMATORS",
-    "FIELDS",
-    "READ_SUFFIXES",
-    "SECURITIES",
-    "Animation",
-    "Candidate",
-    "DepthNetwork",
-    "Mask",
-    "Original",
-    "Pixels",
-    "Progress",
-    "Raster",
-    "Request",
-    "Source",
-    "advice_at",
-    "align",
-    "bare_symbol",
-    "clean_text",
-    "depth_network",
-    "describe",
-    "estimate_depth",
-    "estimate_priority",
-    "examine",
-    "first_that_scans",
-    "fit",
-    "is_animated",
-    "is_blank",
-    "measure",
-    "needs_depth_model",
-    "open_animation",
-    "open_original",
-    "open_picture",
-    "opened",
-    "part",
-    "print_lengths",
-    "quantise",
-    "require_depth_model",
-    "require_mask_fits",
-    "require_size",
-    "resize",
-    "save_picture",
-    "solve",
-    "solve_frames",
-    "solve_sources",
-    "stylize",
-    "verdict",
-    "visible",
-    "within",
-    "write_pdf_set",
-]
+_NOT_EXTENDED = f"The picture was not extended, because it would have passed {MOST_PIXELS // 10**6} megapixels."
+
+
+@dataclass(frozen=True, eq=False)
+class Opened:
+    """A picture or an animation, with all that its file held."""
+
+    original: Original  # of an animation, the first frame
+    animation: Animation | None = None
+
+    @property
+    def frames(self) -> Sequence[Pixels]:
+        return self.animation.frames if self.animation else [self.original.pixels]
+
+    @property
+    def rasters(self) -> Sequence[Raster]:
+        """Each frame, with its transparency."""
+        if self.animation is None:
+            return [self.original.raster]
+        return self.animation.transparent or [Raster(frame) for frame in self.animation.frames]
+
+
+@dataclass(frozen=True, eq=False)
+class Marked:
+    """A picture, with what the user has marked on it. A mask may have any size."""
+
+    opened: Opened
+    placement: Placement
+    priority: Mask | None = None
+    keep: Mask | None = None
+    subject: Mask | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Solved:
+    """A code, and the picture to draw it on."""
+
+    pictures: Sequence[Pixels]  # one picture on the code's canvas, or an animation's frames
+    code: Code
+    original: Original | None = None
+    animation: Animation | None = None  # as it was opened, for its timing
+    stylized: Pixels | None = None  # the canvas after style transfer
+    may_extend: bool = True
+
+    @property
+    def canvases(self) -> Sequence[Pixels]:
+        """Each picture on the code's canvas. An animation is solved without these, to save memory."""
+        return [fit(frame, self.code.frame) for frame in self.pictures] if len(self.pictures) > 1 else self.pictures
+
+
+def open_source(picture: PictureSource, colours: Colours = DEFAULT_COLOURS) -> Opened:
+    """The picture or animation, with the code's paper behind its transparency."""
+    if not is_animated(picture):
+        return Opened(open_original(picture).on_paper(colours))
+    animation, first = open_animation(picture, colours)
+    return Opened(first, animation)
+
+
+def solve(batch: Sequence[Marked], request: Request, progress: Progress = silent) -> list[Solved]:
+    """A code for each picture of a batch, on canvases of one size."""
+    found = solve_sources([_source(one) for one in batch], request, progress)
+    if request.extend and _is_too_large(found[0][0], batch[0].placement):
+        del found
+        smaller = solve(batch, replace(request, extend=False))
+        return [replace(one, code=replace(one.code, notes=(*one.code.notes, _NOT_EXTENDED))) for one in smaller]
+    return [
+        Solved(pictures, code, one.opened.original, one.opened.animation, may_extend=request.extend)
+        for one, (code, pictures) in zip(batch, found, strict=True)
+    ]
+
+
+def restyle(
+    solved: Solved,
+    style: Pixels | None,
+    styling: Styling,
+    device: torch.device | None = None,
+    progress: Progress = silent,
+) -> Solved:
+    """After style transfer. With a `style` picture, that replaces the picture. Without, only the symbol is styled."""
+    from .render.wu.style import stylize
+
+    stylized = stylize(solved.pictures[0], solved.code, style, styling, device, progress)
+    return replace(solved, pictures=solved.pictures if style is None else [stylized], stylized=stylized)
+
+
+def draw(
+    solved: Solved,
+    look: Look,
+    blend: Blend = DEFAULT_BLEND,
+    device: torch.device | None = None,
+    progress: Progress = silent,
+    inputs: Iterable[object] = (),
+) -> Result:
+    """The first drawing that real decoders read. Saving it will replace no file among `inputs`."""
+    first = Candidate(solved.pictures, solved.code, look, solved.stylized, blend, device)
+    return Result.of(first_that_scans(first, progress), solved.original, solved.animation, inputs)
+
+
+def placed_on(pixels: Pixels, code: Code) -> Code | None:
+    """The code, scaled to a finished picture. None if the picture has since been cropped or pasted into another."""
+    with suppress(QrError):
+        canvas, placed = align(pixels, code)
+        if canvas.shape == pixels.shape:
+            return placed
+    return None
+
+
+def finished(frames: Sequence[Pixels], made: Sequence[Solved | Result]) -> Result:
+    """The result for a picture, or an animation's frames, that other tools have handled since it was `made`.
+
+    If it is still as one of them was drawn, that keeps its outlines. Otherwise it must scan as one of their codes.
+    """
+    for one in made:
+        if isinstance(one, Result) and _are_equal(one.frames, frames):
+            return one
+    problem = "Its size does not match, so it may have been cropped."
+    for code in filter(None, (placed_on(frames[0], one.code) for one in made)):
+        if (found := verdict(frames[0], replace(code, robustness=0))).ok:
+            return Result(frames[0], code, animation=Animation.untimed(frames) if len(frames) > 1 else None)
+        problem = found.reason
+    raise QrError(f"The picture does not scan as its code. {problem}")
+
+
+def _source(marked: Marked) -> Source:
+    alphas = [None if raster.alpha is None else eight_bit(raster.alpha) for raster in marked.opened.rasters]
+    return Source(marked.opened.frames, marked.priority, marked.keep, marked.subject, marked.placement, alphas)
+
+
+def _are_equal(these: Sequence[Pixels], those: Sequence[Pixels]) -> bool:
+    return len(these) == len(those) and all(map(np.array_equal, these, those))
+
+
+def _is_too_large(code: Code, placement: Placement) -> bool:
+    width, height = code.frame.size
+    return width * max(height, caption_band(code)[3] if placement.room_below else 0) > MOST_PIXELS

@@ -31,6 +31,10 @@ class Animation:
         if len(self.frames) != len(self.durations) or len({frame.shape for frame in self.frames}) != 1:
             raise QrError("An animation needs frames of one size, and a duration for each frame.")
 
+    @classmethod
+    def untimed(cls, frames: Sequence[Pixels]) -> "Animation":
+        return cls(frames, [0] * len(frames))
+
 
 def require_frames(count: int, width: int, height: int) -> None:
     if count > MOST_FRAMES or count * width * height > MOST_FRAME_PIXELS:

@@ -16,6 +16,7 @@ from ..options.making import (
     Composition,
 )
 from ..options.placement import Placement
+from ..options.sources import EXTEND
 from ..picture import Mask, Pixels
 from ..picture.palette import named_colours
 from ..symbol.stream import clean_text
@@ -36,6 +37,8 @@ class Request:
     composition: Composition = DEFAULT_COMPOSITION
 
     def __post_init__(self) -> None:
+        EXTEND.check(self.extend)
+        MEDIUM.check(self.medium)
         require_solvable(self.text, self.robustness, self.choices, self.colours)
         object.__setattr__(self, "text", clean_text(self.text))
 

@@ -11,7 +11,10 @@ from .client import Client, Run
 from .server import REPO
 
 WORKFLOWS = REPO / "workflows"
-RELEASED_WORKFLOWS = Path(__file__).with_name("workflows_0_1_0")  # Frozen copies, which must never be edited.
+# By release: frozen copies of its templates, which must never be edited.
+RELEASED = {
+    folder.name.removeprefix("workflows_"): folder for folder in sorted(Path(__file__).parent.glob("workflows_*"))
+}
 
 
 def workflow_names(folder: Path = WORKFLOWS) -> list[str]:

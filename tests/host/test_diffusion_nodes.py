@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from itertools import product
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from huggingface_hub import hf_hub_download
 from tiny_depth import write_depth_model
 
 from .client import HostError, Interrupted
-from .graphs import RELEASED_WORKFLOWS, WORKFLOWS, api_graph, ids_of, workflow_names
+from .graphs import RELEASED, WORKFLOWS, api_graph, ids_of, savers_of, workflow_names
 from .host_scripts import run_with_host
 from .samples import URL, photo, texts
 
@@ -37,7 +38,7 @@ def on_tiny_models(name, side, estimator, folder=WORKFLOWS):
 
 
 def saved_texts(comfy, workflow, run):
-    return [texts(picture) for picture in comfy.pictures(run, *ids_of(workflow, "SaveImage"))]
+    return [texts(picture) for picture in comfy.pictures(run, *savers_of(workflow))]
 
 
 def ran(workflow, run):
@@ -89,7 +90,7 @@ def test_prompt_to_qr_runs_and_reruns_only_what_a_change_touches(comfy):
 
 @pytest.mark.parametrize(
     ("name", "folder"),
-    [("controlnet_qr", WORKFLOWS), ("controlnet_qr", RELEASED_WORKFLOWS), ("prompt_to_qr", RELEASED_WORKFLOWS)],
+    [("controlnet_qr", WORKFLOWS), *product(["controlnet_qr", "prompt_to_qr"], RELEASED.values())],
 )
 def test_a_two_pass_workflow_runs_with_depth(comfy, name, folder):
     workflow = on_tiny_models(name, 256, "depth", folder)
@@ -98,14 +99,15 @@ def test_a_two_pass_workflow_runs_with_depth(comfy, name, folder):
 
 
 @pytest.mark.parametrize("name", ["one_pass", "one_pass_sdxl", "one_pass_flux2"])
-def test_a_one_pass_template_saves_a_code_of_the_latents_size(comfy, name):
+@pytest.mark.parametrize("folder", [WORKFLOWS, RELEASED["0_2_0"]], ids=["current", "0_2_0"])
+def test_a_one_pass_template_saves_a_code_of_the_latents_size(comfy, folder, name):
     # Flux 2's latent has a cell for each 16 pixels, and the tiny flow model's VAE decodes a cell to 8.
-    workflow = on_tiny_models(name, 512 if "flux2" in name else 256, "saliency")
+    workflow = on_tiny_models(name, 512 if "flux2" in name else 256, "saliency", folder)
     for loader in ids_of(workflow, "CLIPLoader"):  # The tiny flow model reads the tiny checkpoint's text encoder.
         workflow[loader] = {"class_type": "CheckpointLoaderSimple", "inputs": {"ckpt_name": TINY}}
         workflow[ids_of(workflow, "CLIPTextEncode")[0]]["inputs"]["clip"] = [loader, 1]
     workflow[ids_of(workflow, "QrScanGuidance")[0]]["inputs"]["text"] = URL
-    [saved] = comfy.pictures(comfy.run(workflow), *ids_of(workflow, "SaveImage"))
+    [saved] = comfy.pictures(comfy.run(workflow), *savers_of(workflow))
     assert (texts(saved), saved.size) == ([URL], (256, 256))
 
 

@@ -121,6 +121,15 @@ def test_a_set_is_one_pdf_without_the_picture_that_does_not_scan(graph):
     assert "2 of 3 saved. Failed: picture 2." in graph.status(node).splitlines()[0]
 
 
+def test_a_check_passes_on_the_codes_of_the_pictures_that_pass(graph):
+    repair = graph.add("QrRepair", image=graph.batch(*(plain_code(text) for text in ("one", "two", "three"))))
+    image = graph.batch(plain_code("one"), photo(), plain_code("three"))
+    check = graph.add("DecodeCheck", image=image, code=repair[1])
+    node = graph.add("QrSave", image=check[0], code=check[5])
+    graph.run()
+    assert [texts(Image.open(file)) for file in graph.files(node)] == [["one"], ["three"]]
+
+
 def test_an_animation_keeps_its_timing_and_does_not_flicker(graph, tmp_path):
     frames = [photo(size=(320, 320)) for _ in range(3)]
     for index, frame in enumerate(frames):

@@ -51,13 +51,12 @@ def test_the_oldest_supported_host_accepts_every_schema(tmp_path):
     run_with_host("oldest_host", tmp_path)
 
 
-def test_the_nodes_import_only_the_public_layer_of_qrcore():
+def test_the_nodes_solve_draw_and_judge_only_through_the_stages():
     imported = {
         statement.module
         for path in (REPO / "nodes").glob("*.py")
         for statement in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
         if isinstance(statement, ast.ImportFrom) and statement.level > 1
     }
-    assert {
-        name for name in imported if not re.fullmatch(r"qrcore(\.stages|\.diffusion|\.options\.\w+)?", name)
-    } == set()
+    pipeline = r"qrcore\.(solving(?!\.request)|loop|render(?!\.bare)|scanner(?!\.report))"
+    assert "qrcore.stages" in imported and {name for name in imported if re.match(pipeline, name)} == set()

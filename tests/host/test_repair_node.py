@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from .client import HostError
-from .graphs import RELEASED_WORKFLOWS, WORKFLOWS, api_graph, ids_of
+from .graphs import RELEASED, WORKFLOWS, api_graph, ids_of
 from .samples import URL, photo, plain_code, texts
 from .server import REPO
 
 
-@pytest.mark.parametrize("folder", [WORKFLOWS, RELEASED_WORKFLOWS], ids=["current", "0.1.0"])
+@pytest.mark.parametrize("folder", [WORKFLOWS, *RELEASED.values()], ids=["current", *RELEASED])
 def test_the_workflow_recovers_and_repairs_the_example(comfy, folder):
     prompt = api_graph("repair", folder)
     [repair], [save] = (ids_of(prompt, kind) for kind in ("QrRepair", "SaveImage"))

@@ -1,4 +1,4 @@
-"""The templates of this release and of 0.1.0, through the host's queue and in its editor."""
+"""The templates of this release and of earlier ones, through the host's queue and in its editor."""
 
 import re
 import subprocess
@@ -7,11 +7,13 @@ import sys
 import pytest
 from PIL import Image, ImageSequence
 
-from .graphs import RELEASED_WORKFLOWS, WORKFLOWS, api_graph, editor_graph, ids_of, savers_of, workflow_names
+from .graphs import RELEASED, WORKFLOWS, api_graph, editor_graph, ids_of, savers_of, workflow_names
 from .samples import texts
 from .server import REPO, serve
 
 TYPED = "https://example.com/{a|b} // Coração\n  /* a second line */"
+RELEASED_TEMPLATES = [(release, name) for release, folder in RELEASED.items() for name in workflow_names(folder)]
+FROM_A_PICTURE = ["picture_to_qr", "poster", "logo", "animation"]
 LEAST_SCALE = 0.6  # The editor draws no text below 0.57.
 
 
@@ -25,15 +27,15 @@ def run_as_shipped(client, name, folder=WORKFLOWS):
     return run
 
 
-@pytest.mark.parametrize("name", ["picture_to_qr", "poster", "logo", "animation"])
+@pytest.mark.parametrize("name", FROM_A_PICTURE)
 def test_a_template_saves_a_picture_that_reads_as_its_text(comfy, name):
     run_as_shipped(comfy, name)
 
 
-@pytest.mark.parametrize("name", ["picture_to_qr", "poster", "style_transfer"])
-def test_a_template_of_0_1_0_still_runs(comfy, name):
-    """The others run in test_repair_node.py and test_diffusion_nodes.py."""
-    run_as_shipped(comfy, name, RELEASED_WORKFLOWS)
+@pytest.mark.parametrize(("release", "name"), [one for one in RELEASED_TEMPLATES if one[1] in FROM_A_PICTURE])
+def test_a_released_template_still_runs(comfy, release, name):
+    """The others run in the tests of the repair, style and diffusion nodes."""
+    run_as_shipped(comfy, name, RELEASED[release])
 
 
 def test_the_picture_workflow_runs_without_zbar_or_a_network(tmp_path_factory, tmp_path, monkeypatch):
@@ -70,19 +72,21 @@ def test_a_template_opens_whole_and_readable_on_a_laptop(editor, name):
     assert editor.page.evaluate("app.canvas.ds.scale") >= LEAST_SCALE
 
 
-@pytest.mark.parametrize("name", workflow_names(RELEASED_WORKFLOWS))
-def test_a_template_of_0_1_0_opens_whole(editor, name):
-    editor.load(editor_graph(name, RELEASED_WORKFLOWS))
-    opened, released = editor.api_form(), api_graph(name, RELEASED_WORKFLOWS)
+@pytest.mark.parametrize(("release", "name"), RELEASED_TEMPLATES)
+def test_a_released_template_opens_whole(editor, release, name):
+    editor.load(editor_graph(name, RELEASED[release]))
+    opened, released = editor.api_form(), api_graph(name, RELEASED[release])
     assert opened.keys() == released.keys()
     for node_id, node in released.items():
         assert opened[node_id]["class_type"] == node["class_type"]
         assert node["inputs"].items() <= opened[node_id]["inputs"].items()
 
 
-def test_a_workflow_of_0_1_0_runs_from_the_editor(editor, comfy):
-    editor.load(editor_graph("picture_to_qr", RELEASED_WORKFLOWS))
+@pytest.mark.parametrize("release", RELEASED)
+def test_a_released_workflow_runs_from_the_editor_and_its_seed_stays_fixed(editor, comfy, release):
+    editor.load(editor_graph("picture_to_qr", RELEASED[release]))
     assert [texts(picture) for picture in comfy.pictures(editor.run(), "6")] == [["https://example.com"]]
+    assert editor.api_form()["4"]["inputs"]["seed"] == 0
 
 
 def test_a_new_user_opens_the_template_types_a_text_and_runs_it(editor, comfy):

@@ -6,7 +6,7 @@ import pytest
 from qrcore.render.wu.vgg import weights_path
 
 from .client import HostError, Interrupted
-from .graphs import api_graph, ids_of
+from .graphs import RELEASED, WORKFLOWS, api_graph, ids_of, savers_of
 from .samples import URL, photo, texts
 
 QUICK = {"steps": 2, "size": 96}
@@ -17,10 +17,10 @@ def styled(graph, image, **inputs):
     return solver, graph.add("StyleTransferQR", image=solver[1], code=solver[0], **(QUICK | inputs))
 
 
-@pytest.mark.parametrize("method", ["scanner", "wu"])
-def test_the_template_shows_its_style_picture_by_either_method(comfy, method):
-    prompt = api_graph("style_transfer")
-    [style], [renderer], [save] = (ids_of(prompt, kind) for kind in ("StyleTransferQR", "LabRenderer", "SaveImage"))
+@pytest.mark.parametrize(("folder", "method"), [(WORKFLOWS, "scanner"), (WORKFLOWS, "wu"), (RELEASED["0_2_0"], "wu")])
+def test_the_template_shows_its_style_picture_by_either_method(comfy, folder, method):
+    prompt = api_graph("style_transfer", folder)
+    [style], [renderer], [save] = ids_of(prompt, "StyleTransferQR"), ids_of(prompt, "LabRenderer"), savers_of(prompt)
     prompt[style]["inputs"] |= QUICK
     prompt[ids_of(prompt, "QrLoadPicture")[0]]["inputs"]["image"] = "examples/cat.jpg"
     prompt[renderer]["inputs"]["method"] = method
@@ -28,6 +28,14 @@ def test_the_template_shows_its_style_picture_by_either_method(comfy, method):
     red, _, blue = np.mean(saved, axis=(0, 1))
     assert texts(saved) == ["https://example.com"]
     assert blue > red, "the ginger cat must take on the blue of the painting"
+
+
+def test_the_template_of_0_1_0_still_runs(comfy):
+    prompt = api_graph("style_transfer", RELEASED["0_1_0"])
+    prompt[ids_of(prompt, "StyleTransferQR")[0]]["inputs"] |= QUICK
+    assert [texts(picture) for picture in comfy.pictures(comfy.run(prompt), *savers_of(prompt))] == [
+        ["https://example.com"]
+    ]
 
 
 def test_a_batch_scans_by_either_wiring(graph):
