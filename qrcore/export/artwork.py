@@ -15,13 +15,10 @@ from ..render.outlines import Contour, Shape
 from ..symbol.code import Code
 from ..symbol.frame import Box
 from .flat import flat_areas
+from .shapes import CaptionShape
 
 if TYPE_CHECKING:
     from ..render.drawing import Rendering
-
-
-class CaptionShape(Shape):
-    """A caption's band or its letters. It is filled by the nonzero rule, because the outlines of letters overlap."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,8 +15,8 @@ from ..render.outlines import Contour, rectangle
 from ..scanner.decode.camera import to_grey
 from ..symbol.code import Code
 from ..symbol.frame import Box, Colour, region
-from .artwork import CaptionShape
 from .formats.svg import painted
+from .shapes import CaptionShape
 
 if TYPE_CHECKING:
     from ..render.drawing import Rendering

@@ -57,7 +57,7 @@ def _continued(shape: Shape, document: Document, margin: int) -> Shape:
     reaches = {False: (points < 1).any((0, 1)), True: (points + 1 > document.size).any((0, 1))}
     sides = ((axis, is_far) for axis in (0, 1) for is_far in (False, True) if reaches[is_far][axis])
     contours = chain.from_iterable(_beside_edge(shape, document, margin, *side) for side in sides)
-    return Shape(tuple((one - document.origin) / document.pitch for one in contours), shape.colour, shape.opacity)
+    return replace(shape, contours=tuple((one - document.origin) / document.pitch for one in contours))
 
 
 def _beside_edge(shape: Shape, document: Document, margin: int, axis: int, is_far: bool) -> list[Contour]:
@@ -73,4 +73,4 @@ def _beside_edge(shape: Shape, document: Document, margin: int, axis: int, is_fa
     ends = np.select([ends == 0, ends == length], [-past, length + past], ends)
     low, high = (edge - inside, edge + margin) if is_far else (-margin, inside)
     boxes = (rectangle(low, start, high, stop) for start, stop in ends.reshape(-1, 2))
-    return [box[..., ::-1] if axis else box for box in boxes]
+    return [box[::-1, ::-1, ::-1] if axis else box for box in boxes]  # With x and y swapped, it still runs clockwise.

@@ -4,31 +4,28 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..picture.palette import as_colour
 from ..picture.raster import Raster, strips
-from ..render.outlines import Shape
 from .document import Document
 from .formats.svg import painted
 from .inks import ink_values
 from .paths import without_seams
+from .shapes import colours_of, recoloured
 
 
 def filled(document: Document) -> Raster:
     """A copy of the document's picture with its shapes over it."""
     picture, shapes = document.picture, without_seams(document.shapes)
     values, (width, height) = picture.values.copy(), document.size
-    inks = {one: ink_values(one, picture.space, document.palette) for one in {shape.colour for shape in shapes}}
+    inks = {one: ink_values(one, picture.space, document.palette) for one in colours_of(*shapes)}
     for first in range(0, values.shape[2], 3):  # The rasteriser knows only RGB, so it draws three channels at a time.
         channels = values[..., first : first + 3]
-        recoloured = [_in_channels(shape, inks[shape.colour][first : first + 3]) for shape in shapes]
-        layer = painted(recoloured, document.size, document.origin, document.pitch)
+        in_channels = {one: as_colour(np.resize(255 * shares[first : first + 3], 3)) for one, shares in inks.items()}
+        layer = [recoloured(shape, in_channels.__getitem__) for shape in shapes]
+        image = painted(layer, document.size, document.origin, document.pitch)
         for rows in strips(height, width):
-            _blend(channels[rows], np.asarray(layer.crop((0, rows.start, width, rows.stop))))
+            _blend(channels[rows], np.asarray(image.crop((0, rows.start, width, rows.stop))))
     return replace(picture, values=values)
-
-
-def _in_channels(shape: Shape, shares: np.ndarray) -> Shape:
-    red, green, blue = np.resize(255 * shares, 3).round().astype(int).tolist()
-    return replace(shape, colour=(red, green, blue))
 
 
 def _blend(values: np.ndarray, layer: np.ndarray) -> None:

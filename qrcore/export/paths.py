@@ -8,7 +8,7 @@ import numpy as np
 
 from ..render.outlines import Shape
 from ..symbol.frame import Colour
-from .artwork import CaptionShape
+from .shapes import NonzeroShape
 
 _TOUCHING = 1e-4  # modules
 _STEPS = 100  # Coordinates are rounded to this many steps in a pixel.
@@ -53,7 +53,7 @@ def without_seams(shapes: Sequence[Shape]) -> list[Shape]:
     """
     alike: dict[Colour, list[int]] = defaultdict(list)
     for index, shape in enumerate(shapes):
-        if shape.opacity == 1 and shape.contours and not isinstance(shape, CaptionShape):
+        if shape.opacity == 1 and shape.contours and not isinstance(shape, NonzeroShape):
             alike[shape.colour].append(index)
     joined = list(shapes)
     for indices in (indices for indices in alike.values() if len(indices) > 1):

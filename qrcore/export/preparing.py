@@ -23,9 +23,11 @@ from .filling import filled
 from .flat import flat_areas
 from .formats import Format
 from .inks import BLACK, WHITE, ink_values, open_press
+from .logo import with_vector_logo
 from .losses import losses
 from .printing import MM_PER_INCH, bleed_width
 from .restoring import restore, separated, storable
+from .shapes import colours_of
 
 _PRINT_DPI, _ONE_BIT_DPI = 300, 600  # Shapes are drawn for print with at least this. One bit has no anti-aliasing.
 
@@ -41,8 +43,9 @@ def prepare(artwork: Artwork, target: Format, width: float | None, prepress: Pre
     outer = artwork.size[0] + 2 * added, artwork.size[1] + 2 * added
     require_size(*outer, "The result")
 
+    artwork, notes = with_vector_logo(artwork) if target.vector or prepress.bits == 1 else (artwork, [])
     two_colours = _two_colours(artwork) if prepress.bits == 1 else None
-    source, shown, notes = _source(artwork, target, prepress)
+    source, shown, lost = _source(artwork, target, prepress)
     document = Document(
         (source,),
         dpi,
@@ -68,7 +71,7 @@ def prepare(artwork: Artwork, target: Format, width: float | None, prepress: Pre
         document = within_own_bleed(document, artwork, scale * bleed)
     elif bleed:
         document = with_bleed(document, scale * bleed)
-    return document, notes + losses(artwork, source, document, target, width, prepress)
+    return document, notes + lost + losses(artwork, source, document, target, width, prepress)
 
 
 def _narrowed(target: Format, artwork: Artwork, prepress: Prepress) -> Format:
@@ -141,8 +144,8 @@ def _with_shapes(document: Document, artwork: Artwork, underlay: Raster) -> Docu
     if len(flat_areas(underlay) or ()) != 1:
         return document
     paper = as_colour(artwork.underlay[0, 0])
-    shapes = tuple(dropwhile(lambda shape: shape.colour == paper, artwork.shapes))
-    if paper == WHITE and len({shape.colour for shape in shapes}) == 1:
+    shapes = tuple(dropwhile(lambda shape: colours_of(shape) == {paper}, artwork.shapes))
+    if paper == WHITE and len(colours_of(*shapes)) == 1:
         return replace(document, shapes=shapes, background=WHITE, is_ink_alone=True)
     return replace(document, shapes=shapes)
 
@@ -176,7 +179,7 @@ def _as_raster(document: Document, artwork: Artwork, shown: Pixels, scale: int, 
 def _two_colours(artwork: Artwork) -> tuple[Colour, Colour]:
     """The darker and the lighter colour of a drawing that has only two."""
     found = Image.fromarray(artwork.underlay).getcolors(2) or ()
-    colours = {as_colour(np.array(colour)) for _, colour in found} | {shape.colour for shape in artwork.shapes}
+    colours = {as_colour(np.array(colour)) for _, colour in found} | colours_of(*artwork.shapes)
     if not found or len(colours) != 2 or any(shape.opacity < 1 for shape in artwork.shapes):
         raise QrError(
             "This code has more than two colours, so it cannot be saved with 1 bit a pixel. "

@@ -1,7 +1,6 @@
 """Setting one line of text as outlines: ordered by Unicode's bidirectional algorithm, and shaped by HarfBuzz."""
 
 import unicodedata
-from dataclasses import dataclass, field
 from itertools import groupby
 
 import numpy as np
@@ -11,8 +10,7 @@ from bidi import algorithm as bidi
 from ..errors import QrError
 from ..render.outlines import Contour
 from .fonts import family_of, fonts_covering
-
-Point = tuple[float, float]
+from .pen import Pen
 
 _DIRECTION_CONTROLS = ("LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI")
 _MOST_NAMED = 5  # missing characters that a refusal lists
@@ -20,7 +18,7 @@ _MOST_NAMED = 5  # missing characters that a refusal lists
 
 def typeset(text: str, face: hb.Face) -> list[Contour]:
     """The text's outlines in ems, with the baseline at y = 0 and y running down."""
-    font, pen, missing = hb.Font(face), _Pen(), ""
+    font, pen, missing = hb.Font(face), Pen(), ""
     for run, is_right_to_left in _runs(text):
         buffer = hb.Buffer()
         buffer.add_codepoints([ord(character) for character in run])
@@ -88,31 +86,3 @@ def _script(character: str) -> str | None:
     buffer.add_codepoints([ord(character)])
     buffer.guess_segment_properties()
     return buffer.script
-
-
-@dataclass
-class _Pen:
-    """Collects glyph outlines as cubic contours. The methods' names are those of fontTools' pen protocol."""
-
-    origin: np.ndarray = field(default_factory=lambda: np.zeros(2))
-    contours: list[Contour] = field(default_factory=list)
-    segments: list[list[np.ndarray]] = field(default_factory=list)
-    at: np.ndarray = field(default_factory=lambda: np.zeros(2))
-
-    def moveTo(self, point: Point) -> None:
-        self.segments, self.at = [], np.array(point)
-
-    def lineTo(self, end: Point) -> None:
-        self.curveTo(tuple(self.at), end, end)
-
-    def qCurveTo(self, control: Point, end: Point) -> None:
-        pull = 2 * np.array(control)
-        self.curveTo(tuple((self.at + pull) / 3), tuple((end + pull) / 3), end)
-
-    def curveTo(self, first: Point, second: Point, end: Point) -> None:
-        self.segments.append([self.at, *map(np.array, (first, second, end))])
-        self.at = np.array(end)
-
-    def closePath(self) -> None:
-        if self.segments:
-            self.contours.append(np.array(self.segments) + self.origin)

@@ -29,6 +29,7 @@ class Original:
     background: Background = "white"
     path: Path | None = None
     notes: tuple[str, ...] = ()  # what could not be read as it was
+    svg: str | None = None  # the markup that the pixels were drawn from, if the picture is an SVG
 
     @property
     def alpha(self) -> np.ndarray | None:
@@ -61,7 +62,8 @@ class Original:
 def open_original(source: PictureSource, background: Background = "white") -> Original:
     with opened(source) as (image, name):
         notes, raster = _notes(image), decode(image, name)
-    return Original(raster.shown(background), raster, background, path_of(source), notes)
+        svg = image.info["markup"] if image.format == "SVG" else None
+    return Original(raster.shown(background), raster, background, path_of(source), notes, svg)
 
 
 def _notes(image: Image.Image) -> tuple[str, ...]:

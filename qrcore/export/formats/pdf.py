@@ -13,11 +13,11 @@ from PIL import ImageColor
 
 from ...picture import Pixels
 from ...picture.raster import ColourSpace
-from ..artwork import CaptionShape
 from ..document import Document
 from ..filling import filled
 from ..flat import flat_areas
 from ..paths import PathSyntax, path_data, without_seams
+from ..shapes import GradientShape, NonzeroShape
 from .pdf_colours import DEVICE_SPACES, PageColours, add_output_intent, add_stream
 from .pdf_marks import MM, crop_marks
 from .png import UP_FILTER, deflated_rows
@@ -29,6 +29,7 @@ _LONGEST_PAGE = 14_400  # units. A longer page needs a unit larger than the poin
 _MARK_GAP, _MARK_LENGTH = 3 * MM, 5 * MM  # from the trim to a crop mark, unless the bleed is wider, and its length
 _PAST_MARKS = 2 * MM  # from a crop mark to the edge of the page
 _SYNTAX = PathSyntax("{} m\n", "{} l\n", "{} c\n", "h\n")
+_KINDS_OF_RESOURCE = ("XObject", "ExtGState", "Shading")
 _INSET = 0.01  # pixels. PDFium resamples an image that a rounding error makes overhang the pixel grid.
 
 
@@ -41,7 +42,7 @@ def write(document: Document, file: BinaryIO) -> None:
     border = gap + _MARK_LENGTH + _PAST_MARKS if cut.crop_marks else bleed
     unit = math.ceil((max(width, height) + 2 * border) / _LONGEST_PAGE)
     colours = PageColours(pdf, document)
-    resources = {"ColorSpace": colours.spaces, "XObject": pydyf.Dictionary(), "ExtGState": pydyf.Dictionary()}
+    resources = {"ColorSpace": colours.spaces} | {kind: pydyf.Dictionary() for kind in _KINDS_OF_RESOURCE}
 
     content = [f"{1 / unit:.8f} 0 0 {1 / unit:.8f} {border / unit:f} {border / unit:f} cm"]
     if cut.crop_marks:
@@ -50,7 +51,7 @@ def write(document: Document, file: BinaryIO) -> None:
     # From here on, the unit is the pixel and y runs down.
     content.append(f"{scale:.8f} 0 0 {-scale:.8f} {-scale * cut.margin:f} {height + scale * cut.margin:f} cm")
     content += _ground(pdf, document, colours, resources["XObject"])
-    content += _shapes(document, colours, resources["ExtGState"])
+    content += _shapes(document, colours, resources)
 
     def box(inset: float) -> pydyf.Array:
         far = 2 * border - inset
@@ -112,14 +113,19 @@ def _ground(pdf: pydyf.PDF, document: Document, colours: PageColours, images: py
     return [f"q {width} 0 0 -{height} 0 {height} cm {drawn} Q"]
 
 
-def _shapes(document: Document, colours: PageColours, opacities: pydyf.Dictionary) -> Iterator[str]:
+def _shapes(document: Document, colours: PageColours, resources: dict[str, pydyf.Dictionary]) -> Iterator[str]:
     for index, shape in enumerate(without_seams(document.shapes)):
-        yield f"q {colours.fill(shape.colour)}"
+        yield "q"
         if shape.opacity < 1:
-            opacities[f"Opacity{index}"] = pydyf.Dictionary({"ca": float(shape.opacity)})
+            resources["ExtGState"][f"Opacity{index}"] = pydyf.Dictionary({"ca": float(shape.opacity)})
             yield f"/Opacity{index} gs"
-        operator = "f" if isinstance(shape, CaptionShape) else "f*"
-        yield f"{path_data(shape, document.origin, document.pitch, _SYNTAX)}{operator} Q"
+        path = path_data(shape, document.origin, document.pitch, _SYNTAX)
+        if isinstance(shape, GradientShape):
+            resources["Shading"][f"Gradient{index}"] = colours.shading(shape)
+            matrix = " ".join(f"{value:.8f}" for value in shape.matrix_to_pixels(document.origin, document.pitch))
+            yield f"{path}W n {matrix} cm /Gradient{index} sh Q"
+        else:
+            yield f"{colours.fill(shape.colour)}\n{path}{'f' if isinstance(shape, NonzeroShape) else 'f*'} Q"
 
 
 def _image(pdf: pydyf.PDF, values: np.ndarray, space: Any, alpha: np.ndarray | None = None) -> bytes:

@@ -3,6 +3,7 @@
 import io
 import zlib
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from ...picture.raster import ColourSpace, eight_bit
 from ...symbol.frame import Colour
 from ..document import Document
 from ..inks import BLACK, WHITE, ink_values
+from ..shapes import GradientShape
 
 DEVICE_SPACES = {"L": "/DeviceGray", "RGB": "/DeviceRGB", "CMYK": "/DeviceCMYK"}
 
@@ -47,18 +49,37 @@ class PageColours:
                 return operator
         return f"/Own cs {_numbers(shares)} sc"
 
+    def shading(self, shape: GradientShape) -> pydyf.Dictionary:
+        stops = [(round(offset, 6), ink_values(colour, self._space, self._palette)) for offset, colour in shape.stops]
+        steps = [(start, first, last) for (start, first), (end, last) in pairwise(stops) if end > start]
+        blend = {
+            "FunctionType": 3,
+            "Domain": "[0 1]",
+            "Functions": pydyf.Array(_ramp(first, last) for _, first, last in steps),
+            "Bounds": f"[{_numbers(start for start, _, _ in steps[1:])}]",
+            "Encode": f"[{'0 1 ' * len(steps)}]",
+        }
+        return pydyf.Dictionary(
+            {
+                "ShadingType": 3 if shape.is_radial else 2,
+                "ColorSpace": self.spaces["Own"],
+                "Coords": f"[{_numbers(shape.ends)}]",
+                "Function": pydyf.Dictionary(blend),
+                "Extend": "[true true]",
+            }
+        )
+
 
 def separation(name: str, stand_in: str, no_ink: Iterable[float], full_ink: Iterable[float]) -> pydyf.Array:
     """The colour space of one plate. A device that lacks its ink shows it in the colour space `stand_in`."""
     escaped = "".join(chr(byte) if bytes([byte]).isalnum() else f"#{byte:02X}" for byte in name.encode())
-    tint = {
-        "FunctionType": 2,
-        "Domain": "[0 1]",
-        "C0": f"[{_numbers(no_ink)}]",
-        "C1": f"[{_numbers(full_ink)}]",
-        "N": 1,
-    }
-    return pydyf.Array(["/Separation", f"/{escaped}", stand_in, pydyf.Dictionary(tint)])
+    return pydyf.Array(["/Separation", f"/{escaped}", stand_in, _ramp(no_ink, full_ink)])
+
+
+def _ramp(first: Iterable[float], last: Iterable[float]) -> pydyf.Dictionary:
+    """A PDF function that goes evenly from one colour to another."""
+    ends = {"C0": f"[{_numbers(first)}]", "C1": f"[{_numbers(last)}]"}
+    return pydyf.Dictionary({"FunctionType": 2, "Domain": "[0 1]", "N": 1, **ends})
 
 
 def add_output_intent(pdf: pydyf.PDF, space: ColourSpace) -> None:

@@ -13,11 +13,11 @@ from ...picture.files import open_picture
 from ...picture.raster import ColourSpace, Raster
 from ...picture.svg import rasterise
 from ...render.outlines import Shape
-from ..artwork import CaptionShape
 from ..document import Document
 from ..flat import flat_areas
 from ..paths import PathSyntax, path_data, without_seams
 from ..printing import MM_PER_INCH
+from ..shapes import GradientShape, NonzeroShape
 from . import PNG
 
 _SYNTAX = PathSyntax("M{}", "l{}", "c{}", "z", is_relative=True)
@@ -38,7 +38,7 @@ def write(document: Document, file: BinaryIO) -> None:
         root, ground = f'{root} style="background-color:#fff"', []
     else:
         ground = _ground(document.picture)
-    paths = (_path(shape, document.origin, document.pitch) for shape in without_seams(document.shapes))
+    paths = _paths(without_seams(document.shapes), document.origin, document.pitch)
     file.write(_markup(root, [*ground, *paths]).encode())
 
 
@@ -52,7 +52,7 @@ def read(data: bytes, document: Document) -> Iterator[Pixels]:
 
 def painted(shapes: Iterable[Shape], size: tuple[int, int], origin: tuple[float, float], pitch: float) -> Image.Image:
     """The shapes on a clear ground, as an RGBA image in which the symbol's top left corner is at `origin`."""
-    return rasterise(_markup(_pixel_size(size), [_path(shape, origin, pitch) for shape in shapes]))
+    return rasterise(_markup(_pixel_size(size), [*_paths(shapes, origin, pitch)]))
 
 
 def _ground(picture: Raster) -> list[str]:
@@ -81,11 +81,23 @@ def _image(picture: Raster, x: int, y: int) -> str:
     return f'<image {place} xlink:href="{link}"/>{_PAUSE}'
 
 
-def _path(shape: Shape, origin: tuple[float, float], pitch: float) -> str:
-    rule = "nonzero" if isinstance(shape, CaptionShape) else "evenodd"
-    opacity = f' fill-opacity="{shape.opacity:.4f}"' if shape.opacity < 1 else ""
-    data = path_data(shape, origin, pitch, _SYNTAX).replace(" 0.", " .").replace("-0.", "-.").replace(" -", "-")
-    return f'<path fill="{_hex(shape.colour)}" fill-rule="{rule}"{opacity} d="{data}"/>'
+def _paths(shapes: Iterable[Shape], origin: tuple[float, float], pitch: float) -> Iterator[str]:
+    for index, shape in enumerate(shapes):
+        fill, rule = _hex(shape.colour), "nonzero" if isinstance(shape, NonzeroShape) else "evenodd"
+        if isinstance(shape, GradientShape):
+            fill = f"url(#gradient{index})"
+            yield _gradient(shape, f"gradient{index}", shape.matrix_to_pixels(origin, pitch))
+        opacity = f' fill-opacity="{shape.opacity:.4f}"' if shape.opacity < 1 else ""
+        data = path_data(shape, origin, pitch, _SYNTAX).replace(" 0.", " .").replace("-0.", "-.").replace(" -", "-")
+        yield f'<path fill="{fill}" fill-rule="{rule}"{opacity} d="{data}"/>'
+
+
+def _gradient(shape: GradientShape, name: str, matrix: np.ndarray) -> str:
+    tag, names = ("radialGradient", "fx fy fr cx cy r") if shape.is_radial else ("linearGradient", "x1 y1 x2 y2")
+    ends = " ".join(f'{key}="{value:.7g}"' for key, value in zip(names.split(), shape.ends, strict=True))
+    transform = f'gradientTransform="matrix({" ".join(f"{value:.7g}" for value in matrix)})"'
+    stops = "".join(f'<stop offset="{offset:.5f}" stop-color="{_hex(colour)}"/>' for offset, colour in shape.stops)
+    return f'<{tag} id="{name}" gradientUnits="userSpaceOnUse" {ends} {transform}>{stops}</{tag}>'
 
 
 def _markup(root: str, elements: list[str]) -> str:

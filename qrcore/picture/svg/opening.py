@@ -50,7 +50,7 @@ def _drawn(data: bytes, open_embedded: Callable[[bytes], Image.Image]) -> tuple[
         info["dpi"] = (side / inches, side / inches)
     markup, fonts = ElementTree.tostring(root, encoding="unicode"), FONT_OPTIONS if preparation.texts else {}
     with tempfile.TemporaryDirectory() as empty:  # resvg takes an unknown "#name" for a file in this folder.
-        return png_of(markup, width=side, height=side, resources_dir=empty, **fonts), info
+        return png_of(markup, width=side, height=side, resources_dir=empty, **fonts), info | {"markup": markup}
 
 
 def _longer_side(root: ElementTree.Element) -> tuple[float, bool]:

@@ -1,0 +1,76 @@
+"""Keeping a vector logo as vectors: its own shapes take the place of its pixels, if they look the same."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from ..picture import Pixels
+from ..picture.original import Original
+from ..picture.palette import as_colour
+from ..picture.raster import Raster, largest_difference
+from ..render.outlines import Shape
+from ..symbol.frame import region
+from .artwork import Artwork
+from .document import Document
+from .filling import filled
+from .flat import flat_areas
+from .formats.svg import painted
+
+_MOST_CHARACTERS = 2_000_000  # A longer SVG is no logo, and would take minutes to convert.
+_FRINGE = np.ones((7, 7), np.uint8)  # Resampling has spread the logo's pixels this far past its outline.
+_BLUR = (7, 7)  # pixels. Two rasterisers differ at the edges of shapes, so pictures are compared through this blur.
+_MOST_DIFFERENCE, _MOST_ON_AVERAGE = 40, 4  # levels
+
+_AS_PIXELS = (
+    "The SVG's picture was embedded as pixels, because the code shades it, or because it has a filter, a mask, a "
+    "translucent gradient, a picture or text. Text that is converted to outlines stays vector."
+)
+
+
+def with_vector_logo(artwork: Artwork) -> tuple[Artwork, list[str]]:
+    """The artwork with its source's own shapes under the code's, if it shows an SVG. A note says if it cannot."""
+    original, rendering = artwork.original, artwork.rendering
+    if not (original and original.svg and rendering) or artwork.is_all_shapes:
+        return artwork, []
+    logo = _shapes(original.svg, artwork)
+    for has_ground in (False, True)[: len(logo)]:  # The code may have given the logo's own ground another colour.
+        shapes = tuple(logo[has_ground:])
+        if (underlay := _under(shapes, artwork)) is not None:
+            drawn = replace(rendering, underlay=underlay, shapes=(*shapes, *rendering.shapes))
+            return replace(artwork, rendering=drawn, original=_emptied(original, has_ground)), []
+    return artwork, [_AS_PIXELS]
+
+
+def _shapes(markup: str, artwork: Artwork) -> list[Shape]:
+    from .logo_outlines import svg_shapes
+
+    frame = artwork.code.frame
+    box = np.subtract(frame.picture, frame.box[:2] * 2) / artwork.code.pitch
+    try:
+        return svg_shapes(markup, box) if len(markup) <= _MOST_CHARACTERS else []
+    except Exception:  # Whatever the converter cannot read is embedded as pixels, and the note says so.
+        return []
+
+
+def _under(logo: tuple[Shape, ...], artwork: Artwork) -> Pixels | None:
+    """The underlay with the logo taken out, or None if these shapes over that would not look like the underlay."""
+    code, underlay = artwork.code, artwork.underlay.copy()
+    origin = code.frame.box[:2]
+    covers = cv2.dilate(np.asarray(painted(logo, artwork.size, origin, code.pitch))[..., 3], _FRINGE) > 0
+    box = region(code.frame.box)
+    around = underlay[box][~covers[box]]
+    underlay[covers] = as_colour(np.median(around, axis=0)) if len(around) else code.frame.fill
+    redrawn = filled(Document((Raster(underlay),), shapes=logo, origin=origin, pitch=code.pitch)).values
+    difference = largest_difference(cv2.blur(redrawn, _BLUR), cv2.blur(artwork.underlay, _BLUR))
+    is_same = difference.max() <= _MOST_DIFFERENCE and difference[covers].mean() <= _MOST_ON_AVERAGE
+    # What these shapes do not account for, such as text, would stay as pixels without a word.
+    return underlay if is_same and flat_areas(Raster(underlay)) else None
+
+
+def _emptied(original: Original, has_ground: bool) -> Original:
+    """The source as it is without its shapes: one pixel, which is clear if the source has any transparency."""
+    is_clear = not has_ground and original.alpha is not None and original.alpha.min() < 128
+    pixel = np.full((1, 1, 3), 255, np.uint8)
+    raster = Raster(pixel, alpha=np.zeros((1, 1), np.uint8) if is_clear else None, dpi=original.raster.dpi)
+    return replace(original, pixels=raster.shown(original.background), raster=raster)

@@ -1,0 +1,83 @@
+"""An SVG logo stays vector in SVG and PDF."""
+
+import io
+import subprocess
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PIL import Image
+from press import plates, poppler
+
+import qrcore
+from qrcore.picture.canvas import fit
+from qrcore.render.drawing import Rendering
+from qrcore.render.raster import fill
+
+LINK = "https://example.com"
+STOPS = '<stop offset="20%" stop-color="#c00"/><stop offset="1" stop-color="#204"/>'
+LOGOS = {
+    "shapes": '<defs><rect id="bar" width="22" height="5" rx="2"/></defs><g transform="rotate(20 50 50)" fill="navy">'
+    '<use href="#bar" x="39" y="42"/><use href="#bar" x="39" y="53" fill="darkorange"/></g>',
+    "stroke": "<style>circle{fill:none;stroke:rgb(0 90 60);stroke-width:5}</style><circle cx='50' cy='50' r='10'/>",
+    "ground": '<rect width="100" height="100" fill="#ffe9a0"/><circle cx="50" cy="50" r="12" fill="navy"/>',
+    "linear": f'<linearGradient id="g">{STOPS}</linearGradient><circle cx="50" cy="50" r="12" fill="url(#g)"/>',
+    "radial": f'<radialGradient id="g">{STOPS}</radialGradient><circle cx="50" cy="50" r="12" fill="url(#g)"/>',
+}
+
+
+def made(tmp_path, body, **options):
+    (tmp_path / "in.svg").write_text(f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 100 100">{body}</svg>')
+    return qrcore.make(tmp_path / "in.svg", LINK, **options)
+
+
+def with_gradient(tmp_path, body):
+    """The code of a plain disc around this one, so that the test does not depend on what is taken for a logo."""
+    original, plain = made(tmp_path, body).original, made(tmp_path, body.replace("url(#g)", "#b00"))
+    underlay = fit(original.pixels, plain.code.frame)
+    drawn = Rendering(fill(plain.shapes, underlay, plain.code), plain.code, underlay, plain.shapes)
+    return qrcore.Result.of(drawn, original)
+
+
+@pytest.mark.parametrize("kind", LOGOS)
+def test_a_logo_has_no_pixels_and_looks_the_same_in_other_renderers(tmp_path, kind):
+    result = with_gradient(tmp_path, LOGOS[kind]) if "Gradient" in LOGOS[kind] else made(tmp_path, LOGOS[kind])
+    svg, pdf = (result.save(tmp_path / name, f"{result.size[0] / 10}mm") for name in ("a.svg", "a.pdf"))
+    assert svg.notes == pdf.notes == ()
+    assert b"<image" not in svg.path.read_bytes()
+    assert b"/Image" not in pdf.path.read_bytes()
+    command = ["rsvg-convert", "--background-color=white", f"--width={result.size[0]}", svg.path]
+    by_rsvg = Image.open(io.BytesIO(subprocess.run(command, check=True, capture_output=True).stdout)).convert("RGB")
+    middle = (slice(round(0.4 * result.size[0]), round(0.6 * result.size[0])),) * 2
+    for shown in (np.array(by_rsvg), poppler(pdf.path)):
+        assert np.abs(shown[middle].astype(int) - result.pixels[middle]).mean() < 3
+
+
+def test_a_black_logo_is_one_plate_and_can_be_saved_with_one_bit(tmp_path):
+    result = made(tmp_path, '<circle cx="50" cy="50" r="12"/>', ink="black", paper="white")
+    found = plates(result.save(tmp_path / "a.pdf", "50mm").path)
+    assert [name for name, plate in found.items() if plate.any()] == ["Black"]
+    assert Image.open(result.save(tmp_path / "a.png", "50mm", bits=1).path).mode == "1"
+
+
+def test_nothing_of_a_logo_becomes_a_script_or_a_link(tmp_path):
+    body = '<script>marker()</script><a href="marker.html"><circle cx="50" cy="50" r="12" onclick="marker()"/></a>'
+    result = made(tmp_path, body)
+    markup = result.save(tmp_path / "a.svg").path.read_text()
+    assert {element.tag.rpartition("}")[2] for element in ElementTree.fromstring(markup).iter()} == {"svg", "path"}
+    assert "marker" not in markup
+    assert b"/Annots" not in result.save(tmp_path / "a.pdf").path.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        '<filter id="f"><feGaussianBlur stdDeviation="1"/></filter><circle cx="50" cy="50" r="9" filter="url(#f)"/>',
+        '<text x="42" y="62" font-size="7">Hello</text>',
+    ],
+)
+def test_what_paths_cannot_show_is_embedded_and_says_so(tmp_path, part):
+    result = made(tmp_path, f'<rect x="40" y="40" width="20" height="12" fill="navy"/>{part}')
+    saved = result.save(tmp_path / "a.svg")
+    assert "embedded as pixels" in saved.notes[0]
+    assert np.abs(saved.pixels.astype(int) - result.pixels).mean() < 2
