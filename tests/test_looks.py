@@ -130,3 +130,10 @@ def test_merged_outlines_cover_exactly_their_modules(seed):
     modules = np.random.default_rng(seed).random((15, 15)) < 0.55
     covered = coverage([Shape(tuple(merged(modules, 0.5, 0.3)), (0, 0, 0))], View((135, 135), (0, 0), 9))
     assert np.array_equal(covered[4::9, 4::9], 255 * modules)
+
+
+def test_woven_finders_on_dark_artwork_stand_free_at_a_threshold_of_mid_grey():
+    """BoofCV finds a finder by its outline, so the outer ring must touch nothing else that is dark."""
+    result = qrcore.make(Image.fromarray(photo("starry-night.jpg")), URL, finders="woven", extend=False)
+    boxes = cv2.connectedComponentsWithStats(np.uint8(to_grey(result.pixels) < 128))[2]
+    assert (np.abs(boxes[:, 2:4] / result.code.pitch - 7) < 0.5).all(1).sum() == 3

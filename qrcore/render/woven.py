@@ -4,6 +4,9 @@ Detectors need little of a finder. zxing-cpp wants its rings closed, with no spe
 and a thin light rim around them. ZBar wants no stray edge along a cross through its centre. Both want the rings' edges
 in the right place, but neither needs much contrast, or square corners. So each pixel keeps its hue, its tone moves only
 where it falls short, and texture is limited, most of all along that cross.
+
+BoofCV traces a finder's outline, at a threshold that a white page around the picture raises. So the rim must be
+unbroken and lighter than mid-grey, even on dark artwork.
 """
 
 from typing import NamedTuple
@@ -22,8 +25,8 @@ from .repaint import Painter
 from .weaver import enlarging, working_grid
 
 # The cross is the two lines that detectors scan through a finder's centre.
-_CONTRAST, _CONTRAST_PER_EFFORT, _MOST_CONTRAST = 0.17, 0.24, 0.8  # The least luma between a pattern's dark and light.
-_MIDDLE_RANGE = 0.25, 0.75  # The luma midway between the two is kept within this range.
+_CONTRAST, _CONTRAST_PER_EFFORT, _MOST_CONTRAST = 0.24, 0.24, 0.8  # The least luma between a pattern's dark and light.
+_MIDDLE_RANGE = 0.5, 0.7  # The luma midway between the two is kept within this range.
 _SHORTFALL_KEPT = 0.08  # A tone that falls short keeps this share of its shortfall, so that the artwork shows through.
 _VARIATION_ON_CROSS = 0.3  # Along the cross, a tone keeps this share of its difference from its ring's mean.
 _TEXTURE, _TEXTURE_ON_CROSS = 0.08, 0.003  # The largest amplitude, in luma, that texture keeps.
@@ -34,7 +37,7 @@ _IN_QUIET_ZONE = 0.25  # The share of the Weaver's change that is made in the qu
 # In modules.
 _NEAR = 2  # The Weaver works at full strength within this distance of a finder.
 _CROSS_WIDTH = 0.75  # The cross reaches this far to each side of a finder's centre.
-_RIM = 0.75  # A pattern reaches this far past its outermost edge.
+_RIM = 0.7, 1.0  # A pattern fades out between these distances past its outermost edge.
 _EDGE = 0.1  # The width of a ring's edge.
 _GRAIN, _RING_WINDOW, _SURROUNDINGS = 0.17, 1.5, 2.5  # The blurs that give the local tone, a ring's, and the threshold.
 
@@ -122,7 +125,7 @@ def _geometry(symbol: Symbol, free: np.ndarray) -> _Geometry:
         down, across = np.abs(at[rows, None] - row - 0.5), np.abs(at[columns] - column - 0.5)
         square, rounded = np.maximum(down, across), (down**power + across**power) ** (1 / power)
         whole.square[area], whole.rounded[area] = _depth(square, edges), _depth(rounded, edges)
-        share = np.interp(rounded, (edges[-1] + _RIM / 2, edges[-1] + _RIM), (1, 0))
+        share = np.interp(rounded, edges[-1] + _RIM, (1, 0))
         whole.share[area] = share * (1 if is_finder else free[area])
         cross = np.exp(-((np.minimum(down, across) / _CROSS_WIDTH) ** 4))
         whole.cross[area] = is_finder * np.maximum(cross, _CORE_CALMING * (square < edges[0]))
