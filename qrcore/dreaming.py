@@ -18,7 +18,7 @@ from .picture.placement import placement_or_usual
 from .progress import Progress, part, silent
 from .result import Result
 from .solving import protect, solve
-from .subject.depth import depth_network
+from .subject.depth import DEPTH
 from .subject.priority import ESTIMATORS, estimate_priority, needs_depth_model
 
 _REFERENCE_DONE, _SAMPLING_DONE = 0.4, 0.95  # Shares of the progress bar.
@@ -78,7 +78,7 @@ def dream(
     if one_pass and mode == "paper":
         raise QrError("Paper mode needs a reference picture, so it cannot run in one pass. Use the fast mode.")
     if needs_depth_model(estimator, None, painted):
-        depth_network(depth_model, progress)
+        DEPTH.load(depth_model, progress)
 
     loaded = load_model(model, model_config)
     if one_pass:
@@ -89,7 +89,14 @@ def dream(
         loaded.require_safe(reference)
         priorities = [estimate_priority(reference, estimator, mask=painted, depth_model=depth_model)]
         [(code, canvas)] = solve(
-            [reference], text, robustness, priorities, choices, [request.placement], colours=request.colours
+            [reference],
+            text,
+            robustness,
+            priorities,
+            choices,
+            [request.placement],
+            colours=request.colours,
+            logos=False,
         )
         sampler = loaded.sampler(prompt, sampling, part(progress, _REFERENCE_DONE, _SAMPLING_DONE))
         painting = paint(canvas, code, loaded.codec, sampler, guidance)

@@ -53,14 +53,14 @@ def test_the_priority_is_what_transformers_own_preprocessing_gives(saved):
 
 
 def test_a_panorama_keeps_its_shape_at_the_same_cost(saved):
-    near = depth.estimate_depth(photo(size=(2000, 100)), depth.depth_network(saved[0]))
+    near = depth.estimate_depth(photo(size=(2000, 100)), depth.DEPTH.load(saved[0]))
     assert near.shape[1] / near.shape[0] == pytest.approx(20, rel=0.1)
     assert near.size == pytest.approx(518**2, rel=0.1)
 
 
 def test_the_hubs_copy_is_used_from_its_cache_and_loaded_once(saved, no_hub, monkeypatch):
     monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda _, name: str(saved[0] / name))
-    assert depth.depth_network() is depth.depth_network(saved[0])
+    assert depth.DEPTH.load() is depth.DEPTH.load(saved[0])
 
 
 def test_a_missing_model_is_named_with_its_remedy(no_hub, tmp_path):
@@ -71,10 +71,10 @@ def test_a_missing_model_is_named_with_its_remedy(no_hub, tmp_path):
 
 
 def test_a_missing_model_is_found_out_without_a_download(saved, no_hub, tmp_path):
-    depth.require_depth_model(saved[0])
+    depth.DEPTH.require(saved[0])
     for folder, message in ((None, "could not be downloaded"), (tmp_path, "no depth model in")):
         with pytest.raises(QrError, match=message):
-            depth.require_depth_model(folder)
+            depth.DEPTH.require(folder)
 
 
 def test_cancel_stops_a_stalled_download(no_hub, monkeypatch):
@@ -84,7 +84,7 @@ def test_cancel_stops_a_stalled_download(no_hub, monkeypatch):
     released = threading.Event()
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda *_: released.wait(60))
     with pytest.raises(InterruptedError):
-        depth.depth_network(progress=cancel)
+        depth.DEPTH.load(progress=cancel)
     released.set()
 
 
@@ -108,7 +108,7 @@ def test_a_wrong_model_is_refused(saved, tmp_path, fault):
     else:
         write_depth_model(folder, depth_estimation_type="metric")
     with pytest.raises(QrError, match="does not hold"):
-        depth.depth_network(folder)
+        depth.DEPTH.load(folder)
 
 
 def test_near_modules_follow_the_picture():

@@ -82,14 +82,14 @@ def use_stand_in_depth_model(folder, monkeypatch):
     """Put a tiny model where the product looks for the hub's."""
     import huggingface_hub
 
-    from qrcore.subject.depth import REPOSITORY
+    from qrcore.subject.depth import DEPTH
 
     write_depth_model(folder)
     in_cache = huggingface_hub.try_to_load_from_cache
     monkeypatch.setattr(
         huggingface_hub,
         "try_to_load_from_cache",
-        lambda repository, name: str(folder / name) if repository == REPOSITORY else in_cache(repository, name),
+        lambda repository, name: str(folder / name) if repository == DEPTH.repository else in_cache(repository, name),
     )
 
 

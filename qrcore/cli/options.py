@@ -10,7 +10,7 @@ from ..errors import QrError
 from ..options.declare import Option, options_of
 from ..options.making import MEDIUM, ROBUSTNESS, Choices, Colours, Composition, Look
 from ..options.placement import POSTER_SIZE, Placement
-from ..options.sources import DEPTH_MODEL, ESTIMATOR, EXTEND, KEEP, PRIORITY, STYLE, SUBJECT, VGG
+from ..options.sources import DEPTH_MODEL, ESTIMATOR, EXTEND, KEEP, PRIORITY, SAM_MODEL, STYLE, SUBJECT, VGG
 from .flags import add_flag
 
 # A flag stored under this prefix is a keyword of the command's call. `keywords` passes on every such flag, so there
@@ -57,7 +57,7 @@ def add_look(parser: ArgumentParser, *, without: str = "") -> None:
     """Every option of `qrcore.make` except the robustness, and except the one named by `without`."""
     look = (MEDIUM, *options_of(Look).values(), *options_of(Colours).values(), EXTEND, STYLE, VGG)
     add_placement(parser)
-    add_keywords(parser, "composition", (*options_of(Composition).values(), SUBJECT))
+    add_keywords(parser, "composition", (*options_of(Composition).values(), SUBJECT, SAM_MODEL))
     add_priority(parser, None, KEEP)
     add_keywords(parser, "look", (option for option in look if option.name != without))
     add_solver(parser)

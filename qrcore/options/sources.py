@@ -10,11 +10,14 @@ PRIORITY = Option(
 ESTIMATOR = Option(
     "estimator",
     None,
-    "How the subject is found when no priority is given. depth needs a model.",
-    choices=("saliency", "centre", "depth"),
+    "How the subject is found when no priority is given. depth and sam need a model.",
+    choices=("saliency", "centre", "depth", "sam"),
 )
 DEPTH_MODEL = Option(
     "depth_model", None, "The depth estimator's model. It is downloaded if this is not given.", metavar="FOLDER"
+)
+SAM_MODEL = Option(
+    "sam_model", None, "SAM 2.1, which finds a subject. It is downloaded if this is not given.", metavar="FOLDER"
 )
 STYLE = Option("style", None, "A picture whose colours and strokes the result takes on.", metavar="FILE")
 VGG = Option(

@@ -54,7 +54,9 @@ def open_animation(source: PictureSource, colours: Colours = DEFAULT_COLOURS) ->
             is_opaque = raster.alpha is None or raster.alpha.min() == np.iinfo(raster.alpha.dtype).max
             rasters.append(replace(raster, alpha=None) if is_opaque else raster)
             durations.append(duration)
-    first = Original(rasters[0].shown(), rasters[0], path=path).on_paper(colours)
+    fullest = max(rasters, key=lambda raster: np.inf if raster.alpha is None else raster.alpha.mean())
+    background = Original(fullest.shown(), fullest).on_paper(colours).background
+    first = Original(rasters[0].shown(background), rasters[0], background, path)
     transparent = rasters if any(raster.alpha is not None for raster in rasters) else ()
     return Animation([raster.shown(first.background) for raster in rasters], durations, plays, transparent), first
 

@@ -17,6 +17,7 @@ from .resize import resize
 GOOD_PITCH = 5  # A picture that leaves a module fewer pixels than this is enlarged.
 _ENLARGED_PITCH, _SMALL = 10, 1200  # It is enlarged to this pitch, if its side then stays within this many pixels.
 _EXTENSION_STEP = 4  # Borders are multiples of this, so equal ones keep the sides multiples of 8, as a VAE needs.
+_MOST_CUT_OFF = 4  # A picture this many times its canvas in area is enlarged only where it shows, to save memory.
 _LATENT_CELL = 8  # A diffusion sampler may have trimmed up to this many pixels off a side.
 
 
@@ -60,12 +61,28 @@ def frames(
 
 def fit(pixels: Pixels, frame: Frame) -> Pixels:
     """The picture on its canvas."""
-    return _extended(resize(pixels, _picture_size(frame)), frame, frame.fill)
+    return on_canvas(pixels, frame, frame.fill)
 
 
 def fit_mask(mask: np.ndarray, frame: Frame) -> np.ndarray:
     """A bool mask of the picture, at any size, on the canvas."""
-    return _extended(resized_mask(mask, _picture_size(frame)).view(np.uint8), frame, (0,)).view(bool)
+    return on_canvas(resized_mask(mask, _picture_size(frame)).view(np.uint8), frame, (0,)).view(bool)
+
+
+def on_canvas(array: np.ndarray, frame: Frame, fill: tuple[int, ...]) -> np.ndarray:
+    """An array over the picture, at any size, where the picture lies on the canvas. What lies past that is cut off."""
+    left, top, right, bottom = np.clip(frame.picture, 0, frame.size * 2).tolist()
+    size, offset = _picture_size(frame), np.subtract(frame.picture[:2], (left, top))
+    if size[0] * size[1] > _MOST_CUT_OFF * (right - left) * (bottom - top) and size[0] > array.shape[1]:
+        scale = np.divide(size, array.shape[1::-1])
+        matrix = np.c_[np.diag(scale), offset + (scale - 1) / 2]
+        array = cv2.warpAffine(array, matrix, (right - left, bottom - top), None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE)
+    else:
+        array = resize(array, size)[-offset[1] :, -offset[0] :][: bottom - top, : right - left]
+    if (right - left, bottom - top) == frame.size:
+        return array
+    borders = top, frame.size[1] - bottom, left, frame.size[0] - right
+    return cv2.copyMakeBorder(array, *borders, cv2.BORDER_CONSTANT, value=fill)
 
 
 def align(pixels: Pixels, code: Code) -> tuple[Pixels, Code]:
@@ -97,10 +114,3 @@ def rescaled(code: Code, scale: float, size: tuple[int, int], origin: tuple[int,
 def _picture_size(frame: Frame) -> tuple[int, int]:
     left, top, right, bottom = frame.picture
     return right - left, bottom - top
-
-
-def _extended(array: np.ndarray, frame: Frame, fill: tuple[int, ...]) -> np.ndarray:
-    (left, top, right, bottom), (width, height) = frame.picture, frame.size
-    if frame.picture == (0, 0, width, height):
-        return array
-    return cv2.copyMakeBorder(array, top, height - bottom, left, width - right, cv2.BORDER_CONSTANT, value=fill)

@@ -32,3 +32,17 @@ def with_kept(changed: np.ndarray, original: np.ndarray, keep: np.ndarray | None
         return changed
     size = (changed.shape[1], changed.shape[0])
     return np.where(resized_mask(keep, size)[..., None], resize(original, size), changed)
+
+
+def filled(mask: np.ndarray, gap: float) -> np.ndarray:
+    """A bool mask with its holes filled, and with every gap narrower than `gap` pixels closed."""
+    radius = round(gap / 2)
+    wide = grown(np.pad(mask, radius + 1), radius).view(np.uint8)
+    outside = cv2.floodFill(wide, np.zeros(np.add(wide.shape, 2), np.uint8), (0, 0), (2,))[1] == 2
+    return ~grown(outside, radius)[radius + 1 : -radius - 1, radius + 1 : -radius - 1] | mask
+
+
+def over(pixels: np.ndarray, ground: np.ndarray | tuple[int, int, int], alpha: np.ndarray) -> np.ndarray:
+    """`pixels` over a colour or a picture, with the opacity `alpha` in uint8."""
+    share, behind = alpha / np.float32(255), np.full_like(pixels, ground)
+    return cv2.blendLinear(pixels, behind, share, 1 - share)

@@ -10,16 +10,13 @@ from PIL.ExifTags import Base
 from ..options.making import Colours
 from . import Pixels
 from .files import PictureSource, decode, opened
+from .grounds import DARK, WHITE, best_ground, outline_colours
 from .palette import luma_of, named_colours
 from .raster import Background, Raster, eight_bit
 from .sixteen_bit import PREMULTIPLIED
 from .sources import path_of
 
-_WHITE_ARTWORK = 225  # Artwork on a transparent ground with a mean level above this would vanish on white.
-_MOST_DRAWN = 0.9  # A picture with more than this share opaque is not artwork on a transparent ground.
 _LIGHT_INK = 0.65  # An ink with more luma than this has too little contrast with white.
-_DARK_GROUND = (20, 20, 20)
-_SAMPLE_SIDE = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,16 +33,6 @@ class Original:
         """uint8 [height, width], or None if the file has no transparency."""
         return None if self.raster.alpha is None else eight_bit(self.raster.alpha)
 
-    @property
-    def is_white_artwork(self) -> bool:
-        """Whether the picture is nearly white on a transparent ground, so that it shows only on a dark one."""
-        step = max(max(self.pixels.shape) // _SAMPLE_SIDE, 1)
-        if self.raster.alpha is None:
-            return False
-        is_drawn = eight_bit(self.raster.alpha[::step, ::step]) > 127
-        colours = self.raster.space.to_srgb(eight_bit(self.raster.values[::step, ::step]))
-        return bool(0 < is_drawn.mean() < _MOST_DRAWN and colours[is_drawn].mean() > _WHITE_ARTWORK)
-
     def on(self, background: Background) -> "Original":
         """The same picture with another colour behind its transparency."""
         is_same = self.raster.alpha is None or background == self.background
@@ -54,9 +41,11 @@ class Original:
     def on_paper(self, colours: Colours) -> "Original":
         """With the code's paper behind its transparency. If none is named, that is white unless white would hide it."""
         ink, paper = named_colours(colours)
-        needs_dark = self.is_white_artwork if ink is None else luma_of(ink) > _LIGHT_INK
-        background: Background = paper or (_DARK_GROUND if needs_dark else "white")
-        return self.on(background)
+        if paper or self.alpha is None:
+            return self.on(paper or "white")
+        if ink:
+            return self.on(DARK if luma_of(ink) > _LIGHT_INK else WHITE)
+        return self.on(best_ground(outline_colours(self.on("white").pixels, self.alpha, WHITE)))
 
 
 def open_original(source: PictureSource, background: Background = "white") -> Original:

@@ -50,9 +50,8 @@ class Ground:
     def off_subject(self) -> np.ndarray:
         return self.priority < _NEAR_SUBJECT[1]
 
-    def is_bare(self, area: np.ndarray) -> bool:
-        """Whether nearly every module of `area` has one and the same colour."""
+    def bare_colour(self, area: np.ndarray) -> np.ndarray | None:
+        """The colour that nearly every module of `area` has, if there is one."""
         colours = self.colours[area].astype(int)
-        return not len(colours) or bool(
-            np.mean(np.abs(colours - np.median(colours, 0)).max(1) < _SAME_COLOUR) > _BARE_SHARE
-        )
+        usual = np.median(colours, 0)
+        return usual if np.mean(np.abs(colours - usual).max(1) < _SAME_COLOUR) > _BARE_SHARE else None

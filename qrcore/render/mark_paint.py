@@ -48,11 +48,9 @@ def tone_on_tone(
     return shapes
 
 
-def exact(
-    style: str, chosen: np.ndarray, tones: np.ndarray, moves: np.ndarray, colour: Colour, full_size: bool
-) -> list[Shape]:
-    """Opaque marks in one colour. Unless they are joined or `full_size`, they are no larger than they must be."""
-    if full_size or style in JOINED:
+def exact(style: str, chosen: np.ndarray, tones: np.ndarray, moves: np.ndarray, colour: Colour) -> list[Shape]:
+    """Opaque marks in one colour. Unless they are joined, they are no larger than they must be."""
+    if style in JOINED:
         return mark_shapes(style, chosen[_SYMBOL], colour, 1)
     # A lens mixes light, which is about the square of luma.
     needed = np.abs((tones + _evened(moves, chosen)) ** 2 - tones**2) / (np.abs(luma_of(colour) ** 2 - tones**2) + 1e-3)

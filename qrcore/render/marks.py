@@ -51,7 +51,7 @@ _DEPTH_RATE, _TONE_RATE = 0.14, 0.04  # The luma by which the first step may mov
 class Marks:
     shapes: tuple[Shape, ...]
     modules: np.ndarray  # [m, m] bool: the modules that have a mark
-    tone: Tensor  # the broad shift of tone, as a gain and an offset on the working grid
+    tone: Tensor | None = None  # the broad shift of tone, as a gain and an offset on the working grid
 
 
 def plan_marks(
@@ -63,17 +63,15 @@ def plan_marks(
     free: Tensor,
     area: np.ndarray,
     hidden: np.ndarray,
-    full_size: bool,
 ) -> Marks:
     """The fewest and faintest marks that bring down the scanner loss of `grid`, the picture's working grid.
 
     `area` is [m, m] bool: the modules that may have a mark. `hidden` is [m, m]: the depth that the Weaver can hide in
     each, below which no mark is drawn. `free` is on the working grid, and is 1 where the tone may shift.
-    Marks in exact colours are no larger than they must be, unless `full_size`.
     """
     calm = area & (hidden < _DEEPEST)
     if not calm.any():
-        return Marks((), calm, grid.new_zeros(2, *grid.shape))
+        return Marks((), calm)
     sign, tones, palette = loss.sign.cpu().numpy(), luma_of(ground.colours), code.palette
     dark, light = (palette.paper, palette.ink) if code.inverted else (palette.ink, palette.paper)
     paints = np.where(sign < 0, *PAINT_RANGE)
@@ -94,7 +92,7 @@ def plan_marks(
         if not (chosen := drawn & (sign == side)).any():
             continue
         if palette.exact:
-            shapes += exact(style, chosen, tones, side * depths, colour, full_size)
+            shapes += exact(style, chosen, tones, side * depths, colour)
         else:
             shapes += tone_on_tone(style, chosen, tones, side * depths, ground.colours)
     return Marks(tuple(shapes), drawn, tone)

@@ -47,20 +47,21 @@ class Patterned:
         cells = centres(code.symbol.size, CELLS, device)
         self._free = self._rgb.new_tensor(self.protection.free * per_cell(~patterns.covered)) * fade(code, cells, cells)
 
-    def marks(self, style: str, hidden: np.ndarray, may_tone: np.ndarray, full_size: bool = False) -> Marks:
+    def marks(self, style: str, hidden: np.ndarray, may_tone: np.ndarray) -> Marks:
         """`plan_marks`, in `style` unless the user chose another."""
         code, chosen, free = self.task.code, self.task.look.dots, self._free * self._rgb.new_tensor(may_tone)
         style, grid = style if chosen == "auto" else chosen, working_grid(self._rgb)
-        return plan_marks(code, style, self.ground, grid, self._loss, free, self.markable, hidden, full_size)
+        return plan_marks(code, style, self.ground, grid, self._loss, free, self.markable, hidden)
 
     def weaving(self, marks: Marks, hidden: np.ndarray) -> tuple[Painter]:
         """The marks' shift of tone, and then the Weaver's change, which is as strong as `hidden` allows."""
-        rgb = _painted(self._rgb, [_field_painter(marks.tone)], marks.shapes, self.task.code)
+        tone = self._free.new_zeros(2, *self._free.shape) if marks.tone is None else marks.tone
+        rgb = _painted(self._rgb, [_field_painter(tone)], marks.shapes, self.task.code)
         share = np.where(self.patterns.taken, 1, (hidden / _FULL_DEPTH * ~marks.modules).clip(_ON_CALM, 1))
         share *= self.patterns.weaving
         free = self._free * rgb.new_tensor(cv2.GaussianBlur(per_cell(share), (0, 0), _FEATHER * CELLS))
         fields = _weaver_fields(rgb, free, rgb.new_tensor(self.protection.priority), self._loss)
-        return (_field_painter(fields + marks.tone * (1 + fields[0])),)
+        return (_field_painter(fields + tone * (1 + fields[0])),)
 
     def drawing(self, marks: Marks, weaving: Sequence[Painter]) -> Drawing:
         retouches = (*self.patterns.under, *weaving, *self.patterns.over)

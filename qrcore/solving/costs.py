@@ -6,6 +6,7 @@ from torch import Tensor
 
 from ..picture import Mask, Pixels
 from ..picture.colour import own_torch_modes
+from ..picture.masks import grown
 from ..picture.resize import resize, within
 from ..scanner.decode.camera import to_grey
 from ..scanner.model.grid import CELLS, centres, gaussian_rows, without_quiet_zone
@@ -22,6 +23,7 @@ _PRIORITY, _PRIORITY_POWER = 2.0, 3.0  # A cost is multiplied by (1 + _PRIORITY 
 _MASKING = 30.0  # Texture hides a change, so a cost is divided by (1 + _MASKING x the texture's amplitude in luma).
 _GRAIN = 0.2  # Detail finer than this many modules is texture.
 _MASKING_REACH = 2.0  # Texture hides a change within about this many modules.
+_LINING_COST = 4.0  # A module beside a cut-out matters this many times more than another.
 
 _WINDOW = 2.0  # In modules: a Gaussian as wide as ZBar's narrowest window.
 _LEAST_CONTRAST = 0.05  # A module within this much luma of that window's mean has no contrast of its own.
@@ -54,6 +56,16 @@ def module_costs(grid: Tensor, priority: Mask) -> np.ndarray:
     protected = torch.from_numpy(np.pad(resize(priority, (n, n)), QUIET_ZONE, "edge"))
     costs *= ~_released(seen.far, lead < 0, protected) * (1 + _PRIORITY * protected) ** _PRIORITY_POWER
     return without_quiet_zone(costs).numpy()
+
+
+def framing_costs(locked: np.ndarray, dark: np.ndarray) -> np.ndarray:
+    """As `module_costs`, for a plain code of even density whose marks line the `locked` modules.
+
+    `dark` is [views, n, n]: the chance that each locked module reads as a dark one.
+    """
+    rim, lining = locked & grown(~locked, 1), grown(locked, 1) & ~locked
+    wants_dark = np.where(lining, dark[:, rim].mean() < 0.5, np.random.default_rng(0).random(locked.shape) < 0.5)
+    return np.stack([wants_dark, ~wants_dark]) * np.where(lining, _LINING_COST, 1.0)
 
 
 def _texture(grid: Tensor, modules: int) -> Tensor:

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..options.making import Colours
 from ..picture import Mask, Pixels
+from ..picture.canvas import fit_mask
 from ..picture.masks import painted, resized_mask
-from ..picture.palette import artwork_palette, is_inverted
-from ..picture.resize import within
+from ..picture.palette import is_inverted
 from ..render.media import MEDIA
 from ..render.media.medium import Motif
-from ..subject.artwork import flat_artwork
 from ..subject.faces import Face
-from ..symbol.code import Palette, Problem
-from ..symbol.frame import Box, region
+from ..symbol.code import Code, Palette, Problem
+from ..symbol.frame import Box, Frame, region
+from .fallbacks import with_plan
+from .search import Plan
 
 SIDE = 256
 """The side of the masks that cover a symbol's square."""
@@ -26,46 +26,73 @@ _FACE_SURROUND = 0.025  # Priority falls off around a face over this share of th
 # eyes and the mouth, and only the eyes, the nose and the mouth themselves.
 _PARTS = ("head", "middle", "features", "landmarks")
 _MIDDLE, _LANDMARK = 0.82, 0.17  # The sizes of the middle and of one landmark, as shares of the head's.
-_LOGO_SIDE = 768  # A logo's outline is found on a copy of at most this size.
 
 _FACE_TOO_LARGE = (
     "A face is too large to leave wholly untouched. Crop less tightly, or make the code smaller than the picture."
 )
 _LOGO_TOO_LARGE = (
     "The artwork is too large to leave untouched, so marks were drawn on it. "
-    "To keep a logo exact, add margin until it covers about an eighth of the square."
+    "To keep it exact, give it more margin or a smaller subject_size."
 )
 
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """What lies under a symbol."""
+    """What lies under a symbol. Its masks cover the symbol's square, and the bool ones are `SIDE` wide."""
 
     palette: Palette
-    priority: Mask
-    areas: tuple[np.ndarray, ...]  # bool masks to try locking, from the largest to the smallest
-    faces: np.ndarray | None
-    too_large_note: str  # what the user is told if the largest area cannot be locked
-    kept: np.ndarray | None  # the user's own mask, which every area includes
     medium: str
+    priority: Mask
     outline: Mask | None = None  # the subject, if it was given or cut out
+    faces: Sequence[np.ndarray] = ()  # from `face_areas`
+    logo: np.ndarray | None = None  # the area of a cut-out
+    kept: np.ndarray | None = None  # what must be locked, whatever else is
+
+    @property
+    def heads(self) -> np.ndarray | None:
+        return self.faces[0] if self.faces else None
 
     def problem(self, squares: Sequence[Pixels], text: str, robustness: float) -> Problem:
         """The problem of a code over `squares`, before any choice of symbol."""
-        motif = Motif(self.palette, self.priority, self.faces, self.outline, self.kept)
+        priority = self.priority
+        if self.heads is not None:
+            surround = cv2.GaussianBlur(self.heads.astype(np.float32), (0, 0), _FACE_SURROUND * SIDE)
+            priority = np.maximum(priority, (2 * surround).clip(max=1))
+        areas = [*([] if self.logo is None else [self.logo]), *self.faces]
+        if self.kept is not None:
+            areas = [*(self.kept | area for area in areas), self.kept]
+        motif = Motif(self.palette, priority, self.heads, self.outline, self.kept)
         return Problem(
             tuple(MEDIA[self.medium].shown(square, motif) for square in squares),
-            self.priority,
+            priority,
             text,
             robustness,
             self.palette,
             is_inverted(self.palette),
             self.medium,
-            self.areas,
-            has_logo=self.medium == "flat",
+            tuple({area.tobytes(): area for area in areas if area.any()}.values()),
+            has_logo=self.logo is not None,
             must_lock=self.kept is not None,
-            too_large_note=self.too_large_note,
+            too_large_note=_FACE_TOO_LARGE if self.logo is None else _LOGO_TOO_LARGE,
         )
+
+    def code(self, problem: Problem, plan: Plan, frame: Frame, keep: np.ndarray | None, notes: Sequence[str]) -> Code:
+        """The code of a plan for `problem`. `keep` covers the picture."""
+        code = Code(
+            plan.symbol,
+            frame,
+            problem.priority,
+            float(problem.robustness),
+            notes=tuple(notes),
+            keep=None if keep is None else fit_mask(keep, frame),
+            inverted=problem.inverted,
+            palette=self.palette,
+            faces=self.heads,
+            subject=self.outline,
+            medium=self.medium,
+            problem=problem,
+        )
+        return with_plan(code, problem, plan)
 
 
 def kept_area(keep: Mask | None) -> np.ndarray | None:
@@ -73,36 +100,16 @@ def kept_area(keep: Mask | None) -> np.ndarray | None:
     return None if keep is None or not (area := painted(keep)).any() else area
 
 
-def subject_under(
-    square: Pixels,
-    box: Box,
-    size: tuple[int, int],
-    priority: Mask,
-    faces: Sequence[Face],
-    keep: np.ndarray | None,
-    colours: Colours,
-    recognise_artwork: bool = True,
-    medium: str = "photo",
-) -> Subject:
-    """`square` lies at `box` in a picture of `size`. `faces` and `keep` cover the picture, `priority` the square."""
-    heads, *smaller = (_filled([one for face in faces for one in _outlines(face, part)], box, size) for part in _PARTS)
-    wanted, too_large = [heads, *smaller], _FACE_TOO_LARGE
-    if recognise_artwork and (artwork := flat_artwork(square)):
-        palette = artwork_palette(artwork.palette, artwork.ground, colours)
-        too_large, medium = _LOGO_TOO_LARGE, "flat"
-        wanted.insert(0, heads | resized_mask(artwork.mark(within(square, _LOGO_SIDE)), (SIDE, SIDE)))
-    else:
-        palette = MEDIA[medium].palette(square, colours)
+def kept_under(keep: np.ndarray | None, box: Box, size: tuple[int, int]) -> np.ndarray | None:
+    """The part of a bool mask of a picture of `size` that lies under the symbol at `box`, if any does."""
     kept = None if keep is None else resized_mask(resized_mask(keep, size)[region(box)], (SIDE, SIDE))
-    if kept is not None and kept.any():
-        wanted = [*(kept | area for area in wanted), kept]
-    else:
-        kept = None
-    distinct = {area.tobytes(): area for area in wanted if area.any()}
-    if heads.any():
-        surround = cv2.GaussianBlur(heads.astype(np.float32), (0, 0), _FACE_SURROUND * SIDE)
-        priority = np.maximum(priority, (2 * surround).clip(max=1))
-    return Subject(palette, priority, tuple(distinct.values()), heads if heads.any() else None, too_large, kept, medium)
+    return kept if kept is not None and kept.any() else None
+
+
+def face_areas(faces: Sequence[Face], box: Box, size: tuple[int, int]) -> list[np.ndarray]:
+    """The parts of the faces under `box` that may be locked, from the largest. It is empty if no face lies there."""
+    areas = [_filled([one for face in faces for one in _outlines(face, part)], box, size) for part in _PARTS]
+    return areas if areas[0].any() else []
 
 
 def _outlines(face: Face, part: str) -> list[np.ndarray]:

@@ -1,45 +1,49 @@
 """Solving pictures: each gets a `Code` of the text, and a canvas for it to sit on."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..errors import QrError
 from ..options.making import DEFAULT_CHOICES, DEFAULT_COLOURS, MEDIUM, ROBUSTNESS, Choices, Colours, Composition
 from ..options.placement import Placement
 from ..picture import Mask, Pixels
-from ..picture.canvas import GOOD_PITCH, fit, fit_mask, frames
-from ..picture.palette import as_colour, is_inverted
+from ..picture.canvas import GOOD_PITCH, fit, frames
+from ..picture.masks import painted, resized_mask, with_kept
 from ..picture.placement import crowding_notes, place
-from ..picture.resize import resize
+from ..picture.resize import resize, within
 from ..progress import Progress, silent
 from ..render.media import MEDIA
 from ..scanner.decode.decoders import Read
 from ..scanner.decode.reading import codes_in
+from ..subject.cutout import on_plain_ground
 from ..subject.faces import find_faces
 from ..subject.obstacles import find_obstacles
 from ..subject.priority import estimate_priority
 from ..symbol.code import Code, Problem
-from ..symbol.frame import Box, Colour, Frame, region
+from ..symbol.frame import Box, Frame, region
 from ..symbol.layout import modules_across
-from .fallbacks import with_plan
+from .cutouts import Composed, compose, find_cutout
 from .fixed import LEAST_AUTO_VERSION, PRINT_ROBUSTNESS, versions_of
-from .locks import SIDE, Subject, kept_area, subject_under
-from .logos import MARGIN_NOTE, margin_for, on_named_ground
+from .locks import SIDE, Subject, face_areas, kept_area, kept_under
 from .other_codes import without_codes_under
 from .plans import plans_of
 from .refusal import cannot_keep
-from .request import Request, Source
+from .request import Request, Source, sampled
 from .search import Plan
+from .setting import Setting
 
 _USUAL_VERSION = 4  # In a lower version, the finders cover more of the picture.
 _PRINT_VERSION = 3  # Its larger modules survive a small or blurred photograph.
-_SAMPLED_FRAMES = 8  # An animation's symbol is solved for this many of its frames, evenly spaced.
+_MOST_ARTWORK = 0.25  # A plain ground under the symbol gets a plain code if artwork covers at most this share of it.
+
+_NOT_CUT_OUT = "subject_size was not used, because the picture was not taken for a cut-out. Set compose to cutout."
 
 
 @dataclass(frozen=True, eq=False)
-class _Solved:
-    """One solved picture. It has no canvas yet, because a batch shares one."""
+class _Placed:
+    """A symbol on a picture that keeps its layout. It has no canvas yet, because a batch shares one."""
 
     frames: Sequence[Pixels]  # the picture, or all the frames of an animation
     box: Box
@@ -48,7 +52,6 @@ class _Solved:
     plan: Plan
     problem: Problem
     notes: tuple[str, ...]
-    fill: Colour  # the colour of any canvas that is added
 
 
 def solve(
@@ -114,46 +117,43 @@ def solve_sources(
     for source in sources:
         solved.append(_solve(source, request))
         progress(len(solved) / len(sources))
-    codes = _on_canvases(solved, request.robustness, request.extend)
-    return [
-        (code, one.frames if len(one.frames) > 1 else [fit(one.frames[0], code.frame)])
-        for one, code in zip(solved, codes, strict=True)
-    ]
+    placed = [one for one in solved if isinstance(one, _Placed)]
+    on_canvases = dict(zip(placed, _on_canvases(placed, request), strict=True)) if placed else {}
+    sides = [(one.wanted_side,) * 2 for one in solved if isinstance(one, Composed)]
+    canvas = on_canvases[placed[0]][0].frame.size if placed else max(sides)
+    return [one.on(canvas) if isinstance(one, Composed) else on_canvases[one] for one in solved]
 
 
-def _solve(source: Source, request: Request) -> _Solved:
-    """Solve a picture, or the frames of an animation. A tightly cropped logo is first given a margin."""
-    frames, priority, keep = source.frames, source.priority, source.keep
-    others = [codes_in(frame) for frame in frames]
-    may_grow = _finds_logos(request) and request.extend and source.placement.covers and not any(others)
-    if not (may_grow and (margin := margin_for(frames[0]))):
-        return _solve_as_given(source, request, others)
-    (height, width), (x, y, _, _) = frames[0].shape[:2], margin.sides
-    wider = [margin.around(frame, margin.ground) for frame in _sampled(frames)]
-    wider_priority, wider_keep = (margin.around_mask(mask, (width, height)) for mask in (priority, keep))
-    solved = _solve_as_given(Source(wider, wider_priority, wider_keep), request, [[]] * len(wider))
-    left, top, right, bottom = solved.box
-    return replace(
-        solved,
-        frames=[solved.frames[0][region((x, y, x + width, y + height))].copy(), *frames[1:]],
-        box=(left - x, top - y, right - x, bottom - y),  # It reaches past the picture, so the canvas is extended to it.
-        keep=kept_area(keep),
-        notes=(*solved.notes, MARGIN_NOTE),
-        fill=as_colour(solved.frames[0][0, 0]),
-    )
+def _solve(source: Source, request: Request) -> Composed | _Placed:
+    """A cut-out is composed. Any other picture keeps its layout, and the code is placed on it."""
+    others, asked = [codes_in(frame) for frame in source.frames], request.composition
+    may_move = request.extend and source.placement.covers
+    if asked.subject_size and not may_move:
+        raise QrError("With a placement, or with extend off, a picture keeps its layout. Set subject_size to auto.")
+    is_asked = asked.compose == "cutout"
+    if (is_asked or (request.finds_cutouts and may_move and not any(others))) and (
+        cutout := find_cutout(source, request)
+    ):
+        if not may_move:  # The subject stays exact where it is.
+            kept = (
+                cutout.mask
+                if source.keep is None
+                else cutout.mask | resized_mask(painted(source.keep), cutout.mask.shape[::-1])
+            )
+            source = replace(source, keep=kept.astype(np.float32), subject=cutout.fullest[1] / np.float32(255))
+        elif composed := compose(cutout, kept_area(source.keep), request):
+            return composed
+    placed = _place(source, request, others)
+    return replace(placed, notes=(*placed.notes, _NOT_CUT_OUT)) if asked.subject_size else placed
 
 
-def _finds_logos(request: Request) -> bool:
-    return request.finds_cutouts and not MEDIA[request.medium].redraws
-
-
-def _solve_as_given(source: Source, request: Request, others: list[list[Read]]) -> _Solved:
+def _place(source: Source, request: Request, others: list[list[Read]]) -> _Placed:
     """Place the symbol, find what to protect under it, and search. `others` are the codes already in each frame."""
     frames, kept, placement = source.frames, kept_area(source.keep), source.placement
-    pixels, outline = frames[0], source.subject if source.subject is not None and source.subject.any() else None
+    pixels, medium = frames[0], request.medium
     size = (pixels.shape[1], pixels.shape[0])
-    faces = [face for frame in _sampled(frames) for face in find_faces(frame)] if request.finds_faces else []
-    priority = estimate_priority(pixels, mask=outline if source.priority is None else source.priority)
+    faces = [face for frame in sampled(frames) for face in find_faces(frame)] if request.finds_faces else []
+    priority = estimate_priority(pixels, mask=source.subject if source.priority is None else source.priority)
     obstacles = find_obstacles(pixels, placement, faces, [read.corners for read in others[0]], kept)
     box, versions = _box_and_versions(
         lambda version: place(pixels, priority, placement, modules_across(version), obstacles, extend=request.extend),
@@ -163,58 +163,59 @@ def _solve_as_given(source: Source, request: Request, others: list[list[Read]]) 
     )
     frames, notes = without_codes_under(frames, others, box, modules_across(versions[0]), request.text, kept)
     notes += tuple(crowding_notes(size, box, placement, obstacles))
-    if _finds_logos(request) and len(frames) == 1:
-        frames = [on_named_ground(frames[0], box, request.colours, kept)]
-    squares = [frame[region(box)] for frame in _sampled(frames)]
-    subject = subject_under(
-        squares[0],
-        box,
-        size,
+    outline = source.subject
+    if outline is None and source.alphas and (alpha := source.alphas[0]) is not None and not alpha.all():
+        outline = within(alpha, 4 * SIDE) / np.float32(255)
+    subject = Subject(
+        MEDIA[medium].palette(frames[0][region(box)], request.colours),
+        medium,
         _within_box(priority, box, size),
-        faces,
-        kept,
-        request.colours,
-        _finds_logos(request),
-        request.medium,
+        None if outline is None else _within_box(outline, box, size),
+        face_areas(faces, box, size),
+        kept=kept_under(kept, box, size),
     )
-    subject = replace(
-        subject, outline=None if outline is None else resize(resize(outline, size)[region(box)], (SIDE, SIDE))
-    )
-    problem = subject.problem(squares, request.text, request.robustness)
+    if request.finds_cutouts and not MEDIA[medium].redraws:
+        frames, subject, more = _as_artwork(frames, box, modules_across(versions[0]), subject, kept, request.colours)
+        notes += more
+    problem = subject.problem([frame[region(box)] for frame in sampled(frames)], request.text, request.robustness)
     problem = replace(problem, choices=request.choices, versions=versions)
     if (plan := next(plans_of(problem), None)) is None:
         raise cannot_keep(problem)
-    return _Solved(frames, box, subject, kept, plan, problem, notes, subject.palette.paper)
+    return _Placed(frames, box, subject, kept, plan, problem, notes)
 
 
-def _sampled(frames: Sequence[Pixels]) -> list[Pixels]:
-    return [frames[index] for index in np.unique(np.linspace(0, len(frames) - 1, _SAMPLED_FRAMES).round().astype(int))]
-
-
-def _on_canvases(solved: Sequence[_Solved], robustness: float, extend: bool) -> list[Code]:
-    size = (solved[0].frames[0].shape[1], solved[0].frames[0].shape[0])
-    is_poster = any(one.box[2] - one.box[0] < min(size) for one in solved)  # A poster keeps its size if it can.
-    least_pitch = GOOD_PITCH if is_poster else MEDIA[solved[0].subject.medium].least_pitch
-    placed = frames(size, [one.box for one in solved], [one.plan.symbol.size for one in solved], extend, least_pitch)
-    codes = []
-    for one, frame in zip(solved, placed, strict=True):
-        palette = one.subject.palette
-        code = Code(
-            one.plan.symbol,
-            replace(frame, fill=one.fill),
-            one.subject.priority,
-            float(robustness),
-            notes=(*one.notes, *_enlargement_notes(frame)),
-            keep=None if one.keep is None else fit_mask(one.keep, frame),
-            inverted=is_inverted(palette),
-            palette=palette,
-            faces=one.subject.faces,
-            subject=one.subject.outline,
-            medium=one.subject.medium,
-            problem=one.problem,
+def _as_artwork(
+    frames: Sequence[Pixels], box: Box, modules: int, subject: Subject, keep: np.ndarray | None, colours: Colours
+) -> tuple[Sequence[Pixels], Subject, tuple[str, ...]]:
+    """If a plain ground lies under the symbol, whatever stands on it is set like a cut-out, without being moved."""
+    cutout = on_plain_ground([frame[region(box)] for frame in frames])
+    if cutout is None or cutout.mask.mean() > _MOST_ARTWORK:
+        return frames, subject, ()
+    setting, mask, pitch = Setting.of(cutout, colours), resized_mask(cutout.mask, (SIDE, SIDE)), SIDE / modules
+    if setting.ground != cutout.ground:
+        squares = setting.behind(
+            zip(cutout.frames, cutout.alphas, strict=True), cutout.ground, mask, pitch, cutout.mask.shape
         )
-        codes.append(with_plan(code, one.problem, one.plan))
-    return codes
+        changed = [frame.copy() for frame in frames]
+        for frame, square in zip(changed, squares, strict=True):
+            frame[region(box)] = square
+        frames = [with_kept(new, old, keep) for new, old in zip(changed, frames, strict=True)]
+    subject = replace(subject, palette=setting.palette, medium=setting.medium)
+    if mask.any():
+        outline = resize(cutout.fullest[1], (SIDE, SIDE)) / np.float32(255)
+        subject = replace(subject, logo=setting.area(mask, pitch), outline=outline)
+    return frames, subject, setting.notes
+
+
+def _on_canvases(placed: Sequence[_Placed], request: Request) -> Iterator[tuple[Code, Sequence[Pixels]]]:
+    size = (placed[0].frames[0].shape[1], placed[0].frames[0].shape[0])
+    is_poster = any(one.box[2] - one.box[0] < min(size) for one in placed)  # A poster keeps its size if it can.
+    least_pitch = GOOD_PITCH if is_poster else MEDIA[request.medium].least_pitch
+    boxes, modules = [one.box for one in placed], [one.plan.symbol.size for one in placed]
+    for one, frame in zip(placed, frames(size, boxes, modules, request.extend, least_pitch), strict=True):
+        frame = replace(frame, fill=one.subject.palette.paper)
+        code = one.subject.code(one.problem, one.plan, frame, one.keep, (*one.notes, *_enlargement_notes(frame)))
+        yield code, one.frames if len(one.frames) > 1 else [fit(one.frames[0], frame)]
 
 
 def _box_and_versions(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import numpy as np
 
@@ -19,9 +20,14 @@ from ..options.placement import Placement
 from ..options.sources import EXTEND
 from ..picture import Mask, Pixels
 from ..picture.palette import named_colours
+from ..subject.models import Folder
 from ..symbol.stream import clean_text
 from .fixed import versions_of
 from .targets import TARGETS
+
+_SAMPLED_FRAMES = 8  # An animation's symbol is solved for this many of its frames, evenly spaced.
+
+_Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +41,7 @@ class Request:
     extend: bool = True
     medium: str = MEDIUM.default
     composition: Composition = DEFAULT_COMPOSITION
+    sam_model: Folder | None = None
 
     def __post_init__(self) -> None:
         EXTEND.check(self.extend)
@@ -62,6 +69,15 @@ class Source:
     subject: Mask | None = None
     placement: Placement = field(default_factory=Placement)
     alphas: Sequence[np.ndarray | None] = ()  # each frame's opacity in uint8, if it was shown on a background
+
+    def __post_init__(self) -> None:
+        if self.subject is not None and not self.subject.any():
+            object.__setattr__(self, "subject", None)
+
+
+def sampled(frames: Sequence[_Item]) -> list[_Item]:
+    """The frames that a symbol is solved for."""
+    return [frames[index] for index in np.unique(np.linspace(0, len(frames) - 1, _SAMPLED_FRAMES).round().astype(int))]
 
 
 def require_solvable(text: str, robustness: float, choices: Choices, colours: Colours = DEFAULT_COLOURS) -> str:

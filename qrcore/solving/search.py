@@ -7,11 +7,12 @@ from functools import cache
 import numpy as np
 
 from ..picture.canvas import GOOD_PITCH
+from ..render.media import MEDIA
 from ..symbol import qart
 from ..symbol.code import Lock, Problem, Symbol
 from ..symbol.layout import Layout, Role, capacity, modules_across, pattern_centres, version_across
 from .budget import LockedReading, correction_used
-from .costs import module_costs, square_grid
+from .costs import framing_costs, module_costs, square_grid
 from .fixed import fixed_modules, layouts_of, masks_of, turns_of
 from .targets import TARGETS
 
@@ -77,7 +78,12 @@ class Search:
         best = None
         for version in self._fitting(versions):
             reading = self._reading(area, version)
-            plan = _first(self._locked_at(layout, area, reading, budget) for layout in self._layouts(version))
+            plans = (self._locked_at(layout, area, reading, budget) for layout in self._layouts(version))
+            if self._is_logo(area):  # No picture is left to follow, so the safest level in the lowest version is best.
+                if best := min(filter(None, plans), key=lambda plan: plan.correction_used, default=None):
+                    break
+                continue
+            plan = _first(plans)
             if best and not (plan and plan.cost < best.cost):
                 break
             best = plan
@@ -157,7 +163,10 @@ class Search:
         """As `locked`, for one version and level."""
         if not (turns := self._turns_in_budget(layout, reading, budget)):
             return None
-        costs = self._costs(layout.size) * ~reading.modules
+        is_plain = self._is_logo(area) and not MEDIA[self._problem.medium].redraws
+        costs = (
+            framing_costs(reading.modules, reading.dark) if is_plain else self._costs(layout.size)
+        ) * ~reading.modules
         followed = _LOCKED_COST * costs.mean() * (2 * reading.dark.mean(0) - 1) * reading.modules
         wanted = np.stack([(costs[0] - costs[1] + followed) * ~given_up for given_up in turns.values()])
         symbol = self._solve(layout, wanted, list(turns))

@@ -1,16 +1,18 @@
 """The priority map: a mask of the picture that is white where a change would matter most."""
 
-import os
-
 import cv2
 import numpy as np
 
 from ..errors import require_choice
 from ..options.sources import ESTIMATOR
 from ..picture import Mask, Pixels
+from ..picture.colour import default_device
 from ..picture.placement import search_size
 from ..picture.resize import resize
+from .depth import DEPTH, estimate_depth
+from .models import Folder
 from .saliency import centre_weight, saliency
+from .sam import SAM, find_subject
 
 ESTIMATORS = tuple(ESTIMATOR.choices or ())
 
@@ -27,7 +29,7 @@ def estimate_priority(
     estimator: str = "saliency",
     depth: Mask | None = None,
     mask: Mask | None = None,
-    depth_model: str | os.PathLike[str] | None = None,
+    depth_model: Folder | None = None,
 ) -> Mask:
     """Return the priority from `depth` (near is white) and a painted `mask`, or from `estimator` if there is neither.
 
@@ -36,10 +38,9 @@ def estimate_priority(
     """
     require_choice("estimator", estimator, ESTIMATORS)
     if needs_depth_model(estimator, depth, mask):
-        from ..picture.colour import default_device
-        from .depth import depth_network, estimate_depth
-
-        depth = estimate_depth(pixels, depth_network(depth_model).to(default_device()))
+        depth = estimate_depth(pixels, DEPTH.load(depth_model).to(default_device()))
+    elif estimator == "sam" and depth is None and (mask is None or not mask.any()):
+        mask = estimate_subject(pixels)
     size = search_size((pixels.shape[1], pixels.shape[0]), _SIDE)
     given = [] if depth is None else [_normalised(resize(depth, size))]
     if mask is not None and mask.any():
@@ -47,6 +48,11 @@ def estimate_priority(
     if given:
         return np.max(given, axis=0)
     return centre_weight(size, _CENTRE_SIGMA) if estimator == "centre" else resize(saliency(pixels), size)
+
+
+def estimate_subject(pixels: Pixels, sam_model: Folder | None = None) -> Mask:
+    """Return a mask of the subject, by the `sam` estimator."""
+    return find_subject(pixels, SAM.load(sam_model).to(default_device()))
 
 
 def needs_depth_model(estimator: str, depth: Mask | None, mask: Mask | None) -> bool:

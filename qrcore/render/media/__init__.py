@@ -5,5 +5,7 @@ from .medium import Medium
 
 MEDIA: dict[str, Medium] = {
     "photo": photo.MEDIUM,
-    "flat": flat.MEDIUM,  # The solver chooses this in place of photo for a logo.
+    # For a cut-out, the solver chooses one of these in place of photo.
+    "flat": flat.SOLID,
+    "line": flat.DOTTED,
 }

@@ -1,20 +1,39 @@
-"""The flat medium, for logos and line art: marks in exact colours, and no other change."""
+"""The flat media, for cut-outs: a plain code in exact colours around the subject, and no other change."""
+
+from functools import partial
 
 import numpy as np
 
+from ...scanner.model.grid import with_quiet_zone, without_quiet_zone
 from ...scanner.model.loss import Strength
 from ..drawing import Drawing, Task
+from ..mark_styles import mark_shapes
+from ..marks import Marks
 from ..weaving import Patterned
 from .medium import Medium
 
+_DOTS_GROW_FROM = 0.5  # Above this strength, small dots grow towards their full size.
 
-def draw(task: Task, strength: Strength, previous: Drawing | None = None) -> Drawing:
-    """Marks are joined on a bare ground, and are dots anywhere else."""
-    picture = Patterned(task, strength, previous)
-    hidden, is_bare = np.zeros_like(picture.ground.texture), picture.ground.is_bare(picture.markable)
-    marks = previous.marks if previous else None
-    marks = marks or picture.marks("liquid" if is_bare else "round", hidden, np.zeros(1), full_size=is_bare)
+
+def draw(style: str, scale: float, task: Task, strength: Strength, previous: Drawing | None = None) -> Drawing:
+    """Every module that differs from a bare ground gets a mark of `style`. On any other ground, dots are fitted."""
+    picture, code = Patterned(task, strength, previous), task.code
+    hidden, bare = np.zeros_like(picture.ground.texture), picture.ground.bare_colour(picture.markable)
+    if previous and previous.marks:
+        marks = previous.marks
+    elif bare is None or (code.subject is not None and code.lock is None):
+        marks = picture.marks("round", hidden, np.zeros(1))
+    else:
+        palette = picture.task.code.palette
+        on_paper = np.abs(bare - palette.paper).sum() < np.abs(bare - palette.ink).sum()
+        modules = picture.markable & with_quiet_zone(code.symbol.modules == on_paper, False)
+        if task.look.dots != "auto":
+            style, scale = task.look.dots, 1
+        scale = min(scale + max(strength.data - _DOTS_GROW_FROM, 0), 1)
+        shapes = mark_shapes(style, without_quiet_zone(modules), palette.ink if on_paper else palette.paper, 1, scale)
+        marks = Marks(tuple(shapes), modules)
     return picture.drawing(marks, picture.weaving(marks, hidden) if picture.patterns.in_artwork else ())
 
 
-MEDIUM = Medium(draw)
+SOLID = Medium(partial(draw, "liquid", 1))
+DOTTED = Medium(partial(draw, "round", 0.85))

@@ -1,5 +1,7 @@
 """The working grid: the symbol and its quiet zone at a fixed number of cells per module, whatever the canvas."""
 
+from typing import TypeVar
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -8,6 +10,8 @@ from ...symbol.code import Code
 from ...symbol.frame import QUIET_ZONE, Box, region
 
 CELLS = 5  # Cells per module. Fewer is faster, and more sees finer texture.
+
+Values = TypeVar("Values", Tensor, np.ndarray)
 
 
 def centres(modules: int, per_module: int, device: torch.device | str = "cpu") -> Tensor:
@@ -56,7 +60,7 @@ def with_quiet_zone(modules: np.ndarray, value: float | bool) -> np.ndarray:
     return np.pad(modules, QUIET_ZONE, constant_values=value)
 
 
-def without_quiet_zone(modules: Tensor) -> Tensor:
+def without_quiet_zone(modules: Values) -> Values:
     return modules[..., QUIET_ZONE:-QUIET_ZONE, QUIET_ZONE:-QUIET_ZONE]
 
 

@@ -1,0 +1,191 @@
+"""Composing a cut-out: the subject in the middle of the symbol, at the largest size at which it stays exact."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..errors import QrError
+from ..options.making import DEFAULT_COMPOSITION
+from ..picture import Pixels
+from ..picture.canvas import on_canvas
+from ..picture.masks import resized_mask
+from ..picture.placement import search_size
+from ..render.media import MEDIA
+from ..render.scene import locked_modules
+from ..subject.cutout import Cutout, on_plain_ground, on_transparency, stands_alone, under_masks
+from ..subject.faces import find_faces
+from ..subject.priority import estimate_priority, estimate_subject
+from ..symbol.code import Code, Problem
+from ..symbol.frame import QUIET_ZONE, Frame
+from ..symbol.layout import Role, layout, modules_across
+from .fixed import PRINT_ROBUSTNESS, versions_of
+from .locks import SIDE, Subject, face_areas
+from .plans import plans_of
+from .request import Request, Source, sampled
+from .search import Search
+from .setting import Setting
+
+_VERSION, _PRINT_VERSION = 5, 4  # A short text gets this version, whose spare bits pay for the subject.
+_SPARE_VERSIONS = 2  # A longer text gets this many versions above the lowest that holds it.
+_DENSER_VERSIONS = 3  # A size that the user gives may take this many more.
+_BUDGET = 1.0  # The share of the error correction that the subject may use.
+_SIZES = [percent / 100 for percent in range(10, 81)]  # The sizes that are searched.
+_LEAST_PITCH, _USUAL_MOST_SIDE = 10, 2048  # A subject is scaled only to keep its canvas within these.
+_SIDE_STEP = 8  # A canvas's side is a multiple of this, as a VAE needs.
+
+
+def find_cutout(source: Source, request: Request) -> Cutout | None:
+    """The source's subject, if it is to be cut out."""
+    frames, is_asked = source.frames, request.composition.compose == "cutout"
+    if is_asked and source.subject is not None:
+        return under_masks(frames, [source.subject] * len(frames))
+    found = on_transparency(frames, source.alphas) or on_plain_ground(frames)
+    if found and found.mask.any() and ((is_asked and not found.has_own_ground) or stands_alone(found)):
+        return found
+    if not is_asked:
+        return None
+    found = under_masks(frames, [estimate_subject(frame, request.sam_model) for frame in frames])
+    if not found.mask.any():
+        raise QrError("No subject was found to cut out. Give a subject mask, or set compose to fill.")
+    return found
+
+
+@dataclass(frozen=True, eq=False)
+class Composed:
+    """A cut-out in the middle of a symbol. It has no canvas yet, because a batch shares one."""
+
+    cutout: Cutout
+    keep: np.ndarray | None  # the user's own mask, of the picture's size
+    request: Request
+    setting: Setting
+    version: int
+    size: float  # the subject's longer side, as a share of the symbol's
+
+    @property
+    def modules(self) -> int:
+        return modules_across(self.version)
+
+    @property
+    def is_exact(self) -> bool:
+        """A medium that redraws a picture redraws a cut-out too, unless the user asked for one."""
+        return self.request.composition.compose == "cutout" or not MEDIA[self.request.medium].redraws
+
+    @property
+    def wanted_side(self) -> int:
+        """The side of a canvas on which the subject keeps its own pixels, within limits."""
+        across, source = self.modules + 2 * QUIET_ZONE, self.cutout.mask.shape
+        own = self.cutout.longer_side / self.size * across / self.modules
+        most = max(*source, _USUAL_MOST_SIDE / len(self.cutout.frames) ** 0.5)
+        least = max(_LEAST_PITCH, MEDIA[self.request.medium].least_pitch) * across
+        side = int(np.ceil(max(min(own, most), least) / _SIDE_STEP)) * _SIDE_STEP
+        return side + _SIDE_STEP * (source == (side, side))  # `align` tells a canvas from its source by size.
+
+    def scans(self) -> bool:
+        """Whether the subject is clear of the corners, and leaves enough of the code."""
+        in_corners = np.isin(layout(self.version, "L").roles, (Role.FINDER, Role.FORMAT))
+        locked = locked_modules(self._area, self.modules)
+        if any(locked[np.rot90(in_corners, turn)].any() for turn in range(4)):
+            return False
+        if not self.is_exact and self.keep is None:
+            return True
+        problem = self._problem
+        return Search(problem).locked(problem.areas[-1], problem.versions[:1], _BUDGET) is not None
+
+    def on(self, canvas: tuple[int, int]) -> tuple[Code, Sequence[Pixels]]:
+        """The code on a canvas of this width and height, and each frame there."""
+        frame = self._frame(canvas, int(min(canvas) * self.modules / (self.modules + 2 * QUIET_ZONE)))
+        keep = self.cutout.mask if self.is_exact and MEDIA[self.request.medium].redraws else self.keep
+        chosen = f"The subject was cut out, with a subject_size of {self.size:g}. Set compose to fill to cover it."
+        notes = (*[chosen] * self.is_exact, *self.setting.notes)
+        code = self._subject.code(self._problem, next(plans_of(self._problem)), frame, keep, notes)
+        return code, self._shown(range(len(self.cutout.frames)), frame)
+
+    @cached_property
+    def _setting(self) -> Setting:
+        return self.setting.for_lines(self.cutout.line_width * self.size * self.modules)
+
+    @cached_property
+    def _area(self) -> np.ndarray:
+        return self.setting.area(self._over_square(self.cutout.small_mask) > 0, SIDE / self.modules)
+
+    @cached_property
+    def _squares(self) -> list[Pixels]:
+        side = _LEAST_PITCH * self.modules
+        return self._shown(sampled(range(len(self.cutout.frames))), self._frame((side, side), side))
+
+    @cached_property
+    def _subject(self) -> Subject:
+        request, square = self.request, self._squares[0]
+        outline = self._over_square(self.cutout.fullest[1]) / np.float32(255)
+        priority = estimate_priority(square, mask=outline)
+        is_required = self.keep is not None or request.composition != DEFAULT_COMPOSITION
+        if not MEDIA[request.medium].redraws:
+            kept = self._area if is_required else None
+            return Subject(self._setting.palette, self._setting.medium, priority, outline, logo=self._area, kept=kept)
+        palette = MEDIA[request.medium].palette(square, request.colours)
+        if self.is_exact:
+            return Subject(palette, request.medium, priority, outline, logo=self._area, kept=self._area)
+        faces = face_areas(find_faces(square) if request.finds_faces else [], (0, 0, SIDE, SIDE), (SIDE, SIDE))
+        kept = None if self.keep is None else self._over_square(self.keep.view(np.uint8) * np.uint8(255)) > 0
+        return Subject(palette, request.medium, priority, outline, faces, kept=kept)
+
+    @cached_property
+    def _problem(self) -> Problem:
+        request = self.request
+        problem = self._subject.problem(self._squares, request.text, request.robustness)
+        versions = range(self.version, versions_of(request.text, request.choices).stop)
+        return replace(problem, choices=request.choices, versions=versions)
+
+    def _frame(self, canvas: tuple[int, int], side: int) -> Frame:
+        (height, width), middle = self.cutout.mask.shape, np.reshape(self.cutout.box, (2, 2)).mean(0)
+        scale = self.size * side / self.cutout.longer_side
+        if 0 < (scale - 1) * side < 2 * _SIDE_STEP:  # It is only the rounding of the canvas that would scale it.
+            scale = 1
+        corner = (np.array(canvas) - side) // 2
+        origin = np.round(corner + side / 2 - scale * middle)
+        picture = np.r_[origin, origin + np.round(scale * np.array([width, height])).clip(1)].astype(int)
+        box = np.r_[corner, corner + side]
+        return Frame(canvas, tuple(box.tolist()), tuple(picture.tolist()), (width, height), self.setting.ground)
+
+    def _over_square(self, levels: np.ndarray) -> np.ndarray:
+        return on_canvas(levels, self._frame((SIDE, SIDE), SIDE), (0,))
+
+    def _shown(self, indices: Sequence[int], frame: Frame) -> list[Pixels]:
+        cutout, small = self.cutout, search_size(frame.size, 2 * SIDE)
+        frames = (
+            (on_canvas(cutout.frames[at], frame, cutout.ground), on_canvas(cutout.alphas[at], frame, (0,)))
+            for at in indices
+        )
+        mask = resized_mask(on_canvas(cutout.small_mask, frame, (0,)) > 0, small)
+        pitch = frame.side / self.modules * small[0] / frame.size[0]
+        return list(self.setting.behind(frames, cutout.ground, mask, pitch, frame.size))
+
+
+def compose(cutout: Cutout, keep: np.ndarray | None, request: Request) -> Composed | None:
+    """The cut-out at the size that the user gave, or else the largest. None if the code has no room for it."""
+    if keep is not None:
+        keep = resized_mask(keep, cutout.mask.shape[::-1])
+        cutout = cutout.with_kept(keep)
+    allowed, size = versions_of(request.text, request.choices), request.composition.subject_size
+    usual = max(_PRINT_VERSION if request.robustness >= PRINT_ROBUSTNESS else _VERSION, allowed[0] + _SPARE_VERSIONS)
+    versions = [min(usual + more, allowed[-1]) for more in range(1 + _DENSER_VERSIONS * bool(size))]
+    setting = Setting.of(cutout, request.colours)
+
+    def at(size: float) -> Composed | None:
+        candidates = (Composed(cutout, keep, request, setting, version, size) for version in versions)
+        return next((one for one in candidates if one.scans()), None)
+
+    if size and (composed := at(size)):
+        return composed
+    sizes = [one for one in _SIZES if not size or one < size]
+    fitting = bisect_left(sizes, True, key=lambda one: at(one) is None)
+    if size and fitting:
+        raise QrError(
+            f"The code cannot scan with a subject_size of {size:g}. The largest that can is {sizes[fitting - 1]:g}."
+        )
+    if not fitting and request.composition != DEFAULT_COMPOSITION:
+        raise QrError("The code has no room for a cut-out. Shorten the text, or set the version and the level to auto.")
+    return at(sizes[fitting - 1]) if fitting else None

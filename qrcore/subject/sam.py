@@ -1,0 +1,68 @@
+"""The outline of a photograph's subject, by SAM 2.1. Saliency and faces say where to look."""
+
+import cv2
+import numpy as np
+import torch
+
+from ..picture import Mask, Pixels
+from ..picture.colour import to_tensor
+from ..picture.resize import resize, within
+from .faces import face_mask, find_faces
+from .models import HubModel, Network
+from .saliency import saliency
+
+SAM = HubModel("sam", "SAM 2.1 Tiny", "facebook/sam2.1-hiera-tiny", "Sam2Model", {"model_type": ("sam2", "sam2_video")})
+
+_SIDE, _MASK_SIDE = 1024, 256  # The network takes and gives squares of these sizes.
+_POINTS = 8  # This many points of the salient area are each tried as a prompt.
+_SALIENT = 0.6  # An area is salient from this share of the highest saliency.
+_EDGE_COST = 1.0  # A mask loses this much of its score for running along the picture's whole top and sides.
+_LEAST_PART = 0.05  # A part or a hole smaller than this share of the largest part is a speck.
+_SMOOTHING, _SOFTNESS = 2.0, 1.2  # The outline is smoothed over, and fades over, this many pixels at `_SIDE`.
+
+
+@torch.no_grad()
+def find_subject(pixels: Pixels, network: Network) -> Mask:
+    """A mask of the subject with a clean, soft edge, at a bounded size. It runs on the network's device."""
+    size = (_MASK_SIDE, _MASK_SIDE)
+    interest, faces = resize(saliency(pixels), size), find_faces(pixels)
+    heads = face_mask(faces, size) > 0
+    salient = (interest >= _SALIENT * interest.max()) | heads
+    found = network(to_tensor(resize(pixels, (_SIDE, _SIDE))), **_prompts(salient))
+    logits = found.pred_masks.flatten(0, 2).cpu().numpy()
+    masks, confidence = logits > 0, found.iou_scores.flatten().cpu().numpy()
+    overlap = (masks & salient).sum((1, 2)) / (masks | salient).sum((1, 2))
+    on_edge = np.concatenate([masks[:, 0], masks[:, :, 0], masks[:, :, -1]], 1).mean(1)
+    scores = overlap + confidence - _EDGE_COST * on_edge
+    # Everyone in a group belongs to the subject, so each face brings the best mask that holds it.
+    holds = [masks[:, face.mask(size, "features") > 0].mean(1) > 0.5 for face in faces]
+    chosen = [int((scores + holding).argmax()) for holding in holds] or [int(scores.argmax())]
+    return _cleaned(resize(logits[chosen].max(0), within(pixels, _SIDE).shape[1::-1]))
+
+
+def _prompts(salient: np.ndarray) -> dict[str, torch.Tensor]:
+    """Points well inside the salient area, alone and all together, and the area's box."""
+    room, points = cv2.distanceTransform(np.pad(salient, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1], []
+    rows, columns = np.indices(room.shape)
+    for _ in range(_POINTS):
+        y, x = np.unravel_index(room.argmax(), room.shape)
+        points.append((x, y))
+        room = np.minimum(room, np.hypot(columns - x, rows - y) / 2)
+    left, top, width, height = cv2.boundingRect(salient.view(np.uint8))
+    at = torch.tensor([*points, (left, top), (left + width, top + height)]) * (_SIDE / _MASK_SIDE)
+    # A label of 1 is a point on the subject, 2 and 3 are a box's corners, and -10 is a point that is left out.
+    labels = torch.full((_POINTS + 3, len(at)), -10)
+    labels[range(_POINTS), range(_POINTS)] = 1
+    labels[-3, :3] = labels[-2, :_POINTS] = 1
+    labels[-1, -2:] = torch.tensor([2, 3])
+    return {"input_points": at.expand(1, len(labels), -1, -1), "input_labels": labels[None]}
+
+
+def _cleaned(logits: np.ndarray) -> Mask:
+    """The mask without specks or pinholes, and drawn in a little so that no fringe of the background stays."""
+    mask = cv2.GaussianBlur(logits, (0, 0), _SMOOTHING) > 0
+    for _ in ("parts", "holes"):
+        _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+        areas = stats[:, cv2.CC_STAT_AREA] * (np.arange(len(stats)) > 0)
+        mask = ~(mask & (areas >= _LEAST_PART * min(areas.max(), np.count_nonzero(logits > 0)))[labels])
+    return (2 * cv2.GaussianBlur(mask.astype(np.float32), (0, 0), 2 * _SOFTNESS) - 1).clip(0, 0.9) / np.float32(0.9)
