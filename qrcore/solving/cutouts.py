@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -21,17 +21,17 @@ from ..subject.priority import estimate_priority, estimate_subject
 from ..symbol.code import Code, Problem
 from ..symbol.frame import QUIET_ZONE, Frame
 from ..symbol.layout import Role, layout, modules_across
-from .fixed import PRINT_ROBUSTNESS, versions_of
+from .fixed import versions_of
 from .locks import SIDE, Subject, face_areas
 from .plans import plans_of
 from .request import Request, Source, sampled
 from .search import Search
 from .setting import Setting
 
-_VERSION, _PRINT_VERSION = 5, 4  # A short text gets this version, whose spare bits pay for the subject.
-_SPARE_VERSIONS = 2  # A longer text gets this many versions above the lowest that holds it.
-_DENSER_VERSIONS = 3  # A size that the user gives may take this many more.
-_BUDGET = 1.0  # The share of the error correction that the subject may use.
+_LEAST_VERSION = 4  # A lower version has no room for a subject between its finders.
+# The next version is not tried if the subject's box covers this share of the symbol, or spans this share of its side.
+_ENOUGH_AREA, _ENOUGH_SIZE = 0.16, 0.62
+_VERSIONS, _VERSIONS_FOR_GIVEN_SIZE = 2, 5  # This many versions are tried.
 _SIZES = [percent / 100 for percent in range(10, 81)]  # The sizes that are searched.
 _LEAST_PITCH, _USUAL_MOST_SIDE = 10, 2048  # A subject is scaled only to keep its canvas within these.
 _SIDE_STEP = 8  # A canvas's side is a multiple of this, as a VAE needs.
@@ -74,6 +74,11 @@ class Composed:
         return self.request.composition.compose == "cutout" or not MEDIA[self.request.medium].redraws
 
     @property
+    def is_prominent(self) -> bool:
+        left, top, right, bottom = np.multiply(self.cutout.box, self.size / self.cutout.longer_side)
+        return bool(self.size >= _ENOUGH_SIZE or (right - left) * (bottom - top) >= _ENOUGH_AREA)
+
+    @property
     def wanted_side(self) -> int:
         """The side of a canvas on which the subject keeps its own pixels, within limits."""
         across, source = self.modules + 2 * QUIET_ZONE, self.cutout.mask.shape
@@ -91,8 +96,8 @@ class Composed:
             return False
         if not self.is_exact and self.keep is None:
             return True
-        problem = self._problem
-        return Search(problem).locked(problem.areas[-1], problem.versions[:1], _BUDGET) is not None
+        problem, search = self._problem, Search(self._problem)
+        return search.locked(problem.areas[-1], problem.versions[:1], search.logo_budget) is not None
 
     def on(self, canvas: tuple[int, int]) -> tuple[Code, Sequence[Pixels]]:
         """The code on a canvas of this width and height, and each frame there."""
@@ -170,22 +175,20 @@ def compose(cutout: Cutout, keep: np.ndarray | None, request: Request) -> Compos
         keep = resized_mask(keep, cutout.mask.shape[::-1])
         cutout = cutout.with_kept(keep)
     allowed, size = versions_of(request.text, request.choices), request.composition.subject_size
-    usual = max(_PRINT_VERSION if request.robustness >= PRINT_ROBUSTNESS else _VERSION, allowed[0] + _SPARE_VERSIONS)
-    versions = [min(usual + more, allowed[-1]) for more in range(1 + _DENSER_VERSIONS * bool(size))]
-    setting = Setting.of(cutout, request.colours)
-
-    def at(size: float) -> Composed | None:
-        candidates = (Composed(cutout, keep, request, setting, version, size) for version in versions)
-        return next((one for one in candidates if one.scans()), None)
-
-    if size and (composed := at(size)):
+    first = min(max(_LEAST_VERSION, allowed[0] + 1), allowed[-1])  # The lowest version has no bits to spare.
+    versions = range(first, allowed.stop)[: _VERSIONS_FOR_GIVEN_SIZE if size else _VERSIONS]
+    at = partial(Composed, cutout, keep, request, Setting.of(cutout, request.colours))
+    if size and (composed := next(filter(Composed.scans, (at(version, size) for version in versions)), None)):
         return composed
-    sizes = [one for one in _SIZES if not size or one < size]
-    fitting = bisect_left(sizes, True, key=lambda one: at(one) is None)
-    if size and fitting:
-        raise QrError(
-            f"The code cannot scan with a subject_size of {size:g}. The largest that can is {sizes[fitting - 1]:g}."
-        )
-    if not fitting and request.composition != DEFAULT_COMPOSITION:
+    best = None
+    for version in versions:
+        if best and best.is_prominent and not size:
+            break
+        sizes = [one for one in _SIZES if (best.size if best else 0) < one < (size or 1)]
+        if fitting := bisect_left(sizes, True, key=lambda one: not at(version, one).scans()):
+            best = at(version, sizes[fitting - 1])
+    if best is None and request.composition != DEFAULT_COMPOSITION:
         raise QrError("The code has no room for a cut-out. Shorten the text, or set the version and the level to auto.")
-    return at(sizes[fitting - 1]) if fitting else None
+    if best and size:
+        raise QrError(f"The code cannot scan with a subject_size of {size:g}. The largest that can is {best.size:g}.")
+    return best

@@ -31,6 +31,8 @@ _MOST_LOCKED = 0.45  # No level can correct a lock that covers more than this sh
 # A budget is the share of the error correction that a lock may use, by our estimate. These are tried in order. The
 # estimate includes a reserve and errs on the safe side, so a share over 1 can still scan.
 _BUDGETS = (1.0, 1.13, 1.27)
+# The budget of a logo, for each robustness. The code around it has full contrast, and so needs less of that reserve.
+_LOGO_BUDGET = (0.2, 0.5, 0.9), (1.18, 1.13, 0.95)
 _ALIGNMENT_WEIGHT = 1.5  # Against a finder's. Decoders read a tilted code badly without that alignment pattern.
 _SAFER = 0.85  # A fallback with the same lock uses at most this share of the error correction that the first used.
 
@@ -51,6 +53,7 @@ class Search:
     def __init__(self, problem: Problem) -> None:
         self._problem, self._text, self._choices = problem, problem.text, problem.choices
         self._width_power = float(np.interp(problem.robustness, *_WIDTH_POWER))
+        self.logo_budget = float(np.interp(problem.robustness, *_LOGO_BUDGET))
         self._grids = cache(lambda n: [square_grid(grey, n) for grey in problem.greys])
         self._layouts = lambda version: layouts_of(problem.text, version, problem.robustness, problem.choices)
         self._costs = cache(self._mean_costs)
@@ -102,6 +105,8 @@ class Search:
             allowed = versions[: 1 + (_MORE_VERSIONS_IF_EXACT if is_exact else _MORE_VERSIONS)]
             tries = [(versions[: 1 + _NEAR_VERSIONS], budget) for budget in _BUDGETS]
             tries += [(allowed, budget) for budget in (_BUDGETS if is_kept else _BUDGETS[:1])]
+            if self._is_logo(area):
+                tries.insert(0, (versions[: 1 + _NEAR_VERSIONS], self.logo_budget))
             if plan := _first(self.locked(area, *one) for one in tries):
                 yield plan
                 # The canvas is made for the first plan, and a lower version would need a wider quiet zone.

@@ -17,11 +17,11 @@ from ..symbol.code import Palette
 from ..symbol.frame import Colour
 
 # In modules.
-_GAP = 0.25  # The subject's own margin.
+_GAP = 0.15  # The subject's own margin.
 _CLOSED_GAP = 2.5  # A gap in the subject gets no marks if it is narrower than this.
 _PLATE = 0.9  # A plate reaches this far beyond the subject.
 _FADE = 0.3  # The picture's own ground stays for this distance around the subject, and fades out over as much again.
-_THIN_LINE = 0.4  # Artwork of thinner lines than this would be outweighed by solid marks.
+_THIN_LINE = 0.4  # Artwork of thinner lines than this would be outweighed by the usual dots.
 
 _LINE_INK = 0.22  # The ink around such artwork has at least this luma.
 
@@ -53,7 +53,7 @@ class Setting:
         return cls(palette, ground, notes=(_HIDDEN,)) if paper else cls(palette, grounds[0], plate=own)
 
     def for_lines(self, width: float) -> "Setting":
-        """The setting for artwork whose lines are `width` modules wide. Thin ones get dots, in a softer ink."""
+        """The setting for artwork whose lines are `width` modules wide. Thin ones get finer dots, in a softer ink."""
         if width >= _THIN_LINE or self.ground != self.palette.paper:
             return self
         ink = self.palette.ink

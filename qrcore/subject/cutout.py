@@ -26,10 +26,10 @@ _NOISE, _RINGING = 7, 24  # A plain ground varies by this much, and by this much
 _LEAST_PLAIN = 0.55  # This share of the picture's edge has the colour of a plain ground.
 _FAINT = 8  # Less opacity than this is not part of the subject.
 _COUNTER = 0.25  # A hole shorter than this share of the subject, as in a letter o, is ground. A longer one is a shape.
-_LEAST_CUT = 0.08  # The picture's edge cuts a subject that covers more than this share of one side.
+_LEAST_CUT, _LONG_CUT = 0.08, 0.4  # A subject touches a side, or runs along it, if it covers this share of it.
 _TIGHT = 0.02  # A tight crop leaves at most this share of the picture beside the subject.
 _MOST_GAP = 0.3  # The parts of one subject lie within this share of its longer side of each other.
-_MOST_PARTS = 150  # More parts than this are stars or speckles.
+_MOST_PARTS = 150  # More parts than this, all over the picture, are stars or speckles.
 _MOST_LINES = 3  # A picture with more lines of lettering than this is a poster.
 _MAIN_COLOUR = 0.04  # A main colour covers this share of the subject.
 
@@ -126,15 +126,18 @@ def stands_alone(cutout: Cutout) -> bool:
     if not cutout.mask.any():
         return False
     mask, (pixels, _) = cutout.mask, cutout.fullest
-    cut = np.array([side.mean() for side in (mask[:, 0], mask[0], mask[:, -1], mask[-1])]) > _LEAST_CUT
-    margins = np.abs(np.divide(cutout.box, mask.shape[::-1] * 2) - (0, 0, 1, 1))
-    is_cut_off = (cut & (np.roll(margins, 2) > _TIGHT)).any()  # A tight crop touches the opposite side too.
+    touched = np.array([side.mean() for side in (mask[:, 0], mask[0], mask[:, -1], mask[-1])])
+    has_margin = np.abs(np.divide(cutout.box, mask.shape[::-1] * 2) - (0, 0, 1, 1)) > _TIGHT
+    cut = touched > _LEAST_CUT
+    # A tight crop touches the opposite side too, and it runs along a side only if it touches all four.
+    is_cut_off = (cut & np.roll(has_margin, 2)).any() or (touched.max() > _LONG_CUT and has_margin.any())
     if not cutout.has_own_ground:
         return not (is_cut_off and find_faces(pixels))
     if is_cut_off or (cut.any() and find_faces(pixels)):
         return False
     small = within(mask[region(cutout.box)].view(np.uint8) * np.uint8(255), _SIDE) > 0
-    if _count(small) > _MOST_PARTS or _count(grown(small, _MOST_GAP / 2 * max(small.shape))) > 1:
+    is_speckled = _count(small) > _MOST_PARTS and not has_margin.any()
+    if is_speckled or _count(grown(small, _MOST_GAP / 2 * max(small.shape))) > 1:
         return False
     return _count(lettering(pixels).any(1, keepdims=True)) <= _MOST_LINES
 
@@ -143,10 +146,12 @@ def _alpha_on(pixels: Pixels, ground: Colour) -> np.ndarray:
     """The opacity, in uint8, of whatever is not the ground."""
     distance, near = _distance(pixels, ground), np.ones((5, 5), np.uint8)
     strongest = cv2.dilate(distance, near)
-    bare = distance <= np.clip(cv2.dilate(strongest, near, iterations=3) // 4, _NOISE, _RINGING)
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(
-        np.pad(bare, 1, constant_values=True).view(np.uint8), None, 4
-    )
+    count, parts = cv2.connectedComponents((distance > _NOISE).view(np.uint8))
+    is_distinct = np.zeros(count, bool)  # A faint part is the subject's only if it joins a distinct one.
+    is_distinct[parts[distance > max(min(_RINGING, distance.max() // 2), _NOISE)]] = True
+    bare = ~is_distinct[parts] | (distance <= np.minimum(cv2.dilate(strongest, near, iterations=3) // 4, _RINGING))
+    padded = np.pad(bare, 1, constant_values=True).view(np.uint8)
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(padded, connectivity=4)
     longer_side = max(cv2.boundingRect((~bare).view(np.uint8))[2:])
     is_ground = stats[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(1) < _COUNTER * longer_side
     is_ground[labels[0, 0]] = True

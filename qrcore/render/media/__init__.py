@@ -6,6 +6,6 @@ from .medium import Medium
 MEDIA: dict[str, Medium] = {
     "photo": photo.MEDIUM,
     # For a cut-out, the solver chooses one of these in place of photo.
-    "flat": flat.SOLID,
-    "line": flat.DOTTED,
+    "flat": flat.MEDIUM,
+    "line": flat.FOR_LINES,
 }

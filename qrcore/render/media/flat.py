@@ -12,11 +12,11 @@ from ..marks import Marks
 from ..weaving import Patterned
 from .medium import Medium
 
-_DOTS_GROW_FROM = 0.5  # Above this strength, small dots grow towards their full size.
+_DOTS_GROW_FROM = 0.5  # Above this strength, dots grow towards their full size.
 
 
-def draw(style: str, scale: float, task: Task, strength: Strength, previous: Drawing | None = None) -> Drawing:
-    """Every module that differs from a bare ground gets a mark of `style`. On any other ground, dots are fitted."""
+def draw(scale: float, task: Task, strength: Strength, previous: Drawing | None = None) -> Drawing:
+    """Every module that differs from a bare ground gets a dot of this `scale`. On any other ground, dots are fitted."""
     picture, code = Patterned(task, strength, previous), task.code
     hidden, bare = np.zeros_like(picture.ground.texture), picture.ground.bare_colour(picture.markable)
     if previous and previous.marks:
@@ -27,13 +27,12 @@ def draw(style: str, scale: float, task: Task, strength: Strength, previous: Dra
         palette = picture.task.code.palette
         on_paper = np.abs(bare - palette.paper).sum() < np.abs(bare - palette.ink).sum()
         modules = picture.markable & with_quiet_zone(code.symbol.modules == on_paper, False)
-        if task.look.dots != "auto":
-            style, scale = task.look.dots, 1
-        scale = min(scale + max(strength.data - _DOTS_GROW_FROM, 0), 1)
+        style = "round" if task.look.dots == "auto" else task.look.dots
+        scale = min(scale + max(strength.data - _DOTS_GROW_FROM, 0), 1) if task.look.dots == "auto" else 1
         shapes = mark_shapes(style, without_quiet_zone(modules), palette.ink if on_paper else palette.paper, 1, scale)
         marks = Marks(tuple(shapes), modules)
     return picture.drawing(marks, picture.weaving(marks, hidden) if picture.patterns.in_artwork else ())
 
 
-SOLID = Medium(partial(draw, "liquid", 1))
-DOTTED = Medium(partial(draw, "round", 0.85))
+# Dots that do not touch let a solid logo stand out, and thin lines need finer ones still.
+MEDIUM, FOR_LINES = Medium(partial(draw, 0.92)), Medium(partial(draw, 0.8))
