@@ -5,19 +5,21 @@ from functools import lru_cache
 
 import comfy.model_management
 import comfy.model_patcher
+import numpy as np
 from comfy_api.latest import io
 from torch import Tensor
 
 from ..qrcore import QrError
-from ..qrcore.picture import Mask, Pixels
 from ..qrcore.progress import Progress
-from ..qrcore.subject.depth import DepthNetwork, depth_network, estimate_depth, require_depth_model
-from ..qrcore.subject.priority import ESTIMATORS, estimate_priority, needs_depth_model
+from ..qrcore.subject.depth import DEPTH, estimate_depth
+from ..qrcore.subject.models import HubModel, Network
+from ..qrcore.subject.priority import ESTIMATORS, estimate_priority, model_needed
+from ..qrcore.subject.sam import SAM, find_subject
 from .host import host_device, model_folder, with_progress
 from .inputs import CATEGORY, only_for, output
 from .tensors import from_image, from_mask, matched, to_mask
 
-_WORKING_MEMORY = 512 << 20  # The bytes that the network needs in addition to its weights.
+_WORKING_MEMORY = 1 << 30  # The bytes that the network needs in addition to its weights.
 
 
 class DepthPriority(io.ComfyNode):
@@ -36,23 +38,26 @@ class DepthPriority(io.ComfyNode):
                     default="saliency",
                     tooltip="How to find the subject when no depth or mask is wired. saliency: what stands out, "
                     "and skin. centre: the middle of the picture. depth: what is near, by Depth Anything V2 Small "
-                    "(100 MB, downloaded on first use).",
+                    "(100 MB). sam: the subject's outline, by SAM 2.1 (160 MB). A model is downloaded on first use.",
                 ),
                 io.Image.Input("depth", optional=True, tooltip="A depth map of any size, near = white."),
                 io.Mask.Input("mask", optional=True, tooltip="White where to protect, at any size. It outranks depth."),
                 only_for(
                     "estimator",
-                    ["depth"],
+                    ["depth", "sam"],
                     io.String.Input(
                         "depth_model",
                         default="",
                         optional=True,
-                        tooltip="For the depth estimator: a folder in ComfyUI's models folder, or a full path, that "
+                        tooltip="The estimator's model: a folder in ComfyUI's models folder, or a full path, that "
                         "holds config.json and model.safetensors. Empty: from the Hugging Face hub.",
                     ),
                 ),
             ],
-            outputs=[output(io.Mask, "priority", tooltip="White = protect. It has the picture's size.")],
+            outputs=[
+                output(io.Mask, "priority", tooltip="White = protect. It has the picture's size."),
+                output(io.Mask, "subject", tooltip="The outline that sam found, or else the mask that was wired."),
+            ],
         )
 
     @classmethod
@@ -63,10 +68,11 @@ class DepthPriority(io.ComfyNode):
 
         The host passes None for an input that is wired, since its value is not known yet.
         """
-        if estimator != "depth" or None in (depth_model, depth, mask):
+        model = model_needed(estimator or "")
+        if model is None or None in (depth_model, depth, mask):
             return True
         try:
-            await asyncio.to_thread(require_depth_model, model_folder(depth_model or ""))
+            await asyncio.to_thread(model.require, model_folder(depth_model or ""))
         except QrError as error:
             return str(error)
         return True
@@ -82,22 +88,27 @@ class DepthPriority(io.ComfyNode):
     ) -> io.NodeOutput:
         depths = from_mask(None if depth is None else depth[..., :3].mean(-1), "depth")
         rows = matched(image=from_image(image), depth=depths, mask=from_mask(mask))
-        priorities = []
+        priorities, subjects = [], []
         for pixels, near, painted, progress in with_progress(rows):
-            if needs_depth_model(estimator, near, painted):
-                near = _depth(pixels, depth_model, progress)
+            model = model_needed(estimator, near, painted)
+            if model is DEPTH:
+                near = estimate_depth(pixels, _loaded(model, depth_model, progress))
+            elif model is SAM:
+                painted = find_subject(pixels, _loaded(model, depth_model, progress))
             priorities.append(estimate_priority(pixels, estimator, near, painted))
-        return io.NodeOutput(to_mask(priorities, (image.shape[2], image.shape[1])))
+            subjects.append(np.zeros((1, 1), np.float32) if painted is None else painted)
+        size = image.shape[2], image.shape[1]
+        return io.NodeOutput(to_mask(priorities, size), to_mask(subjects, size))
 
 
-def _depth(pixels: Pixels, folder: str, progress: Progress) -> Mask:
-    network = depth_network(model_folder(folder), progress)
+def _loaded(model: HubModel, folder: str, progress: Progress) -> Network:
+    network = model.load(model_folder(folder), progress)
     # Load it in full, because only the host's own layers can run while a model is partly offloaded.
     comfy.model_management.load_models_gpu([_managed(network)], _WORKING_MEMORY, force_full_load=True)
-    return estimate_depth(pixels, network)
+    return network
 
 
-@lru_cache(maxsize=1)
-def _managed(network: DepthNetwork) -> comfy.model_patcher.ModelPatcher:
+@lru_cache(maxsize=2)
+def _managed(network: Network) -> comfy.model_patcher.ModelPatcher:
     """Wrap the network so that the host can move it to its device, and off it when another model needs the room."""
     return comfy.model_patcher.ModelPatcher(network, host_device(), comfy.model_management.unet_offload_device())

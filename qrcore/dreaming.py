@@ -19,7 +19,7 @@ from .progress import Progress, part, silent
 from .result import Result
 from .solving import protect, solve
 from .subject.depth import DEPTH
-from .subject.priority import ESTIMATORS, estimate_priority, needs_depth_model
+from .subject.priority import ESTIMATORS, estimate_priority, model_needed
 
 _REFERENCE_DONE, _SAMPLING_DONE = 0.4, 0.95  # Shares of the progress bar.
 
@@ -77,8 +77,8 @@ def dream(
     estimator = _estimator(estimator, one_pass)
     if one_pass and mode == "paper":
         raise QrError("Paper mode needs a reference picture, so it cannot run in one pass. Use the fast mode.")
-    if needs_depth_model(estimator, None, painted):
-        DEPTH.load(depth_model, progress)
+    if needed := model_needed(estimator, None, painted):
+        needed.load(depth_model if needed is DEPTH else None, progress)
 
     loaded = load_model(model, model_config)
     if one_pass:

@@ -17,7 +17,7 @@ from .render.methods import METHODS
 from .result import Result
 from .solving import Request
 from .stages import Marked, draw, open_source, restyle, solve
-from .subject.priority import estimate_priority
+from .subject.priority import estimate_priority, estimate_subject
 
 
 def make(
@@ -54,6 +54,7 @@ def make(
     equalise: bool = Look.equalise,
     vgg: str | os.PathLike[str] | None = None,
     depth_model: str | os.PathLike[str] | None = None,
+    sam_model: str | os.PathLike[str] | None = None,
     progress: Progress = silent,
 ) -> Result:
     """A picture QR code of `text` that real decoders have read. Every refusal is a `QrError`.
@@ -68,7 +69,7 @@ def make(
         Caption(caption, font),
     )
     choices = Choices(version, level, mask, rotation, METHODS[method].target, free_space, faces)
-    request = Request(text, robustness, choices, colours, extend, medium, Composition(compose, subject_size))
+    request = Request(text, robustness, choices, colours, extend, medium, Composition(compose, subject_size), sam_model)
     where = replace(placement_or_usual(placement), room_below=BAND * bool(caption_outlines(label)))
 
     opened = open_source(picture, colours)
@@ -80,6 +81,8 @@ def make(
     kept = None if keep is None else open_mask(keep, pixels, "The keep mask")
     outline = None if subject is None else open_mask(subject, pixels, "The subject mask")
     estimator = METHODS[method].estimator if estimator is None else estimator
+    if estimator == "sam" and outline is None:
+        outline = estimate_subject(pixels, sam_model)
     protect = estimate_priority(
         pixels, estimator, mask=outline if painted is None else painted, depth_model=depth_model
     )

@@ -15,7 +15,7 @@ from .options.placement import Placement
 from .options.style import Styling
 from .picture import Mask, Pixels
 from .picture.animation import Animation, open_animation
-from .picture.canvas import align, fit
+from .picture.canvas import align
 from .picture.files import MOST_PIXELS, PictureSource, is_animated
 from .picture.original import Original, open_original
 from .picture.raster import Raster, eight_bit
@@ -73,7 +73,7 @@ class Solved:
     @property
     def canvases(self) -> Sequence[Pixels]:
         """Each picture on the code's canvas. An animation is solved without these, to save memory."""
-        return [fit(frame, self.code.frame) for frame in self.pictures] if len(self.pictures) > 1 else self.pictures
+        return [align(frame, self.code)[0] for frame in self.pictures]
 
 
 def open_source(picture: PictureSource, colours: Colours = DEFAULT_COLOURS) -> Opened:

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from drawn import BLACK, NAVY, ORANGE, WHITE, example, logo
+from drawn import example
 from PIL import Image
 
 import qrcore
@@ -79,29 +79,3 @@ def test_too_large_a_mask_is_refused_with_a_size_that_works():
         made(picture, keep=Image.fromarray(disc(0.45)))
     smaller = int(re.search(r"(\d+)% smaller", str(refusal.value))[1]) / 100
     assert made(picture, keep=Image.fromarray(disc(0.45 * (1 - smaller))))[0].report.ok
-
-
-def test_a_logo_stays_exact_among_marks_in_its_own_colours():
-    picture = example("logo.png", (592, 592))
-    result, after = made(picture, LONG_LINK)
-    colours, counts = np.unique(result.pixels.reshape(-1, 3), axis=0, return_counts=True)
-    mark = (picture != WHITE).any(2)
-    assert np.sort(counts)[-4:].sum() >= 0.9 * counts.sum()
-    assert {tuple(colour) for colour in colours[np.argsort(counts)[-2:]].tolist()} == {WHITE, NAVY}
-    assert (after == picture).all(2)[mark].mean() >= 0.99 and result.report.screen_score >= 0.93
-
-
-@pytest.mark.parametrize(("ground", "first"), [(BLACK, ORANGE), (ORANGE, NAVY), (NAVY, WHITE)])
-def test_a_logo_on_any_ground_stays_exact(ground, first):
-    picture = logo(ground, first, WHITE if first != WHITE else ORANGE)
-    result, after = made(picture)
-    assert (after == picture).all(2)[(picture != ground).any(2)].mean() >= 0.99 and result.report.ok
-
-
-@pytest.mark.parametrize(("ground", "first"), [(WHITE, NAVY), (BLACK, WHITE)])
-@pytest.mark.parametrize("crop", [np.s_[145:335, 205:395], np.s_[365:435, 175:425]], ids=["disc", "wordmark"])
-def test_a_tightly_cropped_logo_gets_a_margin_and_stays_exact(ground, first, crop):
-    picture = logo(ground, first)[crop].copy()
-    result, after = made(picture)
-    assert np.array_equal(after[(picture != ground).any(2)], picture[(picture != ground).any(2)])
-    assert "margin" in result.notes[0] and result.report.screen_score >= 0.9

@@ -3,7 +3,7 @@
 from .costs import preference
 from .fallbacks import fallbacks_of
 from .fixed import LEAST_AUTO_VERSION
-from .pictures import solve, solve_frames, solve_sources
+from .pictures import solve, solve_sources
 from .protecting import protect
 from .request import Request, Source, require_solvable
 
@@ -16,6 +16,5 @@ __all__ = [
     "protect",
     "require_solvable",
     "solve",
-    "solve_frames",
     "solve_sources",
 ]

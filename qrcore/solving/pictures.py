@@ -88,24 +88,6 @@ def solve(
     return [(code, frames[0]) for code, frames in solve_sources(sources, request, progress)]
 
 
-def solve_frames(
-    frames: Sequence[Pixels],
-    text: str,
-    robustness: float = ROBUSTNESS.default,
-    priority: Mask | None = None,
-    choices: Choices = DEFAULT_CHOICES,
-    placement: Placement | None = None,
-    *,
-    keep: Mask | None = None,
-    colours: Colours = DEFAULT_COLOURS,
-    extend: bool = True,
-    medium: str = MEDIUM.default,
-) -> tuple[Code, Sequence[Pixels]]:
-    """One code for all the frames of an animation, and the frames to draw it on. `fit` puts each on its canvas."""
-    source = Source(frames, priority, keep, None, placement or Placement())
-    return solve_sources([source], Request(text, robustness, choices, colours, extend, medium))[0]
-
-
 def solve_sources(
     sources: Sequence[Source], request: Request, progress: Progress = silent
 ) -> list[tuple[Code, Sequence[Pixels]]]:

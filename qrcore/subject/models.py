@@ -95,7 +95,11 @@ def _load(wanted: HubModel, path: Path, modified: int) -> Network:
             raise ValueError("another kind of model")
         with torch.inference_mode(False):  # The cached weights are also used outside inference mode.
             model, loading = architecture.from_pretrained(
-                path, local_files_only=True, use_safetensors=True, output_loading_info=True
+                path,
+                config=architecture.config_class.from_dict(settings),
+                local_files_only=True,
+                use_safetensors=True,
+                output_loading_info=True,
             )
             network = Network(model.float().eval().requires_grad_(False))
     except Exception as error:  # The errors of JSON, safetensors and transformers have no common base class.

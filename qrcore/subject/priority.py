@@ -10,7 +10,7 @@ from ..picture.colour import default_device
 from ..picture.placement import search_size
 from ..picture.resize import resize
 from .depth import DEPTH, estimate_depth
-from .models import Folder
+from .models import Folder, HubModel
 from .saliency import centre_weight, saliency
 from .sam import SAM, find_subject
 
@@ -37,9 +37,10 @@ def estimate_priority(
     `depth_model` is the folder of the `depth` estimator's model, which otherwise is downloaded.
     """
     require_choice("estimator", estimator, ESTIMATORS)
-    if needs_depth_model(estimator, depth, mask):
+    model = model_needed(estimator, depth, mask)
+    if model is DEPTH:
         depth = estimate_depth(pixels, DEPTH.load(depth_model).to(default_device()))
-    elif estimator == "sam" and depth is None and (mask is None or not mask.any()):
+    elif model is SAM:
         mask = estimate_subject(pixels)
     size = search_size((pixels.shape[1], pixels.shape[0]), _SIDE)
     given = [] if depth is None else [_normalised(resize(depth, size))]
@@ -55,9 +56,10 @@ def estimate_subject(pixels: Pixels, sam_model: Folder | None = None) -> Mask:
     return find_subject(pixels, SAM.load(sam_model).to(default_device()))
 
 
-def needs_depth_model(estimator: str, depth: Mask | None, mask: Mask | None) -> bool:
-    """Return whether `estimate_priority` would load the depth model for these arguments."""
-    return estimator == "depth" and depth is None and (mask is None or not mask.any())
+def model_needed(estimator: str, depth: Mask | None = None, mask: Mask | None = None) -> HubModel | None:
+    """Return the model that `estimate_priority` would load for these arguments."""
+    is_given = depth is not None or (mask is not None and mask.any())
+    return None if is_given else {"depth": DEPTH, "sam": SAM}.get(estimator)
 
 
 def _feathered(mask: Mask, size: tuple[int, int]) -> Mask:

@@ -17,6 +17,7 @@ _SIDE, _MASK_SIDE = 1024, 256  # The network takes and gives squares of these si
 _POINTS = 8  # This many points of the salient area are each tried as a prompt.
 _SALIENT = 0.6  # An area is salient from this share of the highest saliency.
 _EDGE_COST = 1.0  # A mask loses this much of its score for running along the picture's whole top and sides.
+_ALIKE, _LESS_SURE = 0.75, 0.1  # A mask joins the best if they overlap by this much, and it is nearly as sure.
 _LEAST_PART = 0.05  # A part or a hole smaller than this share of the largest part is a speck.
 _SMOOTHING, _SOFTNESS = 2.0, 1.2  # The outline is smoothed over, and fades over, this many pixels at `_SIDE`.
 
@@ -31,13 +32,21 @@ def find_subject(pixels: Pixels, network: Network) -> Mask:
     found = network(to_tensor(resize(pixels, (_SIDE, _SIDE))), **_prompts(salient))
     logits = found.pred_masks.flatten(0, 2).cpu().numpy()
     masks, confidence = logits > 0, found.iou_scores.flatten().cpu().numpy()
-    overlap = (masks & salient).sum((1, 2)) / (masks | salient).sum((1, 2))
     on_edge = np.concatenate([masks[:, 0], masks[:, :, 0], masks[:, :, -1]], 1).mean(1)
-    scores = overlap + confidence - _EDGE_COST * on_edge
+    scores = _overlaps(masks, salient) + confidence - _EDGE_COST * on_edge
     # Everyone in a group belongs to the subject, so each face brings the best mask that holds it.
     holds = [masks[:, face.mask(size, "features") > 0].mean(1) > 0.5 for face in faces]
     chosen = [int((scores + holding).argmax()) for holding in holds] or [int(scores.argmax())]
-    return _cleaned(resize(logits[chosen].max(0), within(pixels, _SIDE).shape[1::-1]))
+    # A mask that nearly agrees may hold a part that saliency missed, such as a head or a tail.
+    alike = np.any(
+        [(_overlaps(masks, masks[one]) >= _ALIKE) & (confidence >= confidence[one] - _LESS_SURE) for one in chosen], 0
+    )
+    return _cleaned(resize(logits[alike].max(0), within(pixels, _SIDE).shape[1::-1]))
+
+
+def _overlaps(masks: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Each mask's intersection over union with `other`."""
+    return ((masks & other).sum((1, 2)) + 1) / ((masks | other).sum((1, 2)) + 1)
 
 
 def _prompts(salient: np.ndarray) -> dict[str, torch.Tensor]:

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from ...picture.palette import luma_of
 from ...scanner.model.grid import with_quiet_zone, without_quiet_zone
 from ...scanner.model.loss import Strength
 from ..drawing import Drawing, Task
@@ -13,6 +14,7 @@ from ..weaving import Patterned
 from .medium import Medium
 
 _DOTS_GROW_FROM = 0.5  # Above this strength, dots grow towards their full size.
+_FULL_CONTRAST = 0.6  # They also grow if the ink and the paper differ by less luma than this.
 
 
 def draw(scale: float, task: Task, strength: Strength, previous: Drawing | None = None) -> Drawing:
@@ -28,7 +30,9 @@ def draw(scale: float, task: Task, strength: Strength, previous: Drawing | None 
         on_paper = np.abs(bare - palette.paper).sum() < np.abs(bare - palette.ink).sum()
         modules = picture.markable & with_quiet_zone(code.symbol.modules == on_paper, False)
         style = "round" if task.look.dots == "auto" else task.look.dots
-        scale = min(scale + max(strength.data - _DOTS_GROW_FROM, 0), 1) if task.look.dots == "auto" else 1
+        faintness = _FULL_CONTRAST - abs(float(luma_of(palette.ink) - luma_of(palette.paper)))
+        scale += max(strength.data - _DOTS_GROW_FROM, 0) + max(faintness, 0)
+        scale = min(scale, 1) if task.look.dots == "auto" else 1
         shapes = mark_shapes(style, without_quiet_zone(modules), palette.ink if on_paper else palette.paper, 1, scale)
         marks = Marks(tuple(shapes), modules)
     return picture.drawing(marks, picture.weaving(marks, hidden) if picture.patterns.in_artwork else ())
