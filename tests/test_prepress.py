@@ -103,7 +103,7 @@ def test_named_inks_reach_the_file_exactly(tmp_path, name, result):
 def test_a_logos_ground_has_the_same_inks_as_the_border(tmp_path, name):
     logo = Image.new("RGBA", (400, 400))
     ImageDraw.Draw(logo).ellipse((170, 170, 230, 230), "darkorange")
-    path = qrcore.make(logo, LINK, ink=BLUE, paper=CREAM).save(tmp_path / name, "50mm").path
+    path = qrcore.make(logo, LINK, ink=BLUE, paper=CREAM, subject_size=0.15).save(tmp_path / name, "50mm").path
     assert inks_in(process(path) if name == "a.pdf" else tifffile.imread(path) / 2.55) == {
         (100, 66, 0, 20),
         (0, 4, 18, 0),

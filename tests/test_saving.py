@@ -237,7 +237,7 @@ def test_an_extended_picture_keeps_its_own_values(tmp_path):
 
 
 def test_a_result_is_never_larger_than_check_accepts(tmp_path, monkeypatch):
-    for module in ("making", "picture.files"):
+    for module in ("stages", "picture.files"):
         monkeypatch.setattr(f"qrcore.{module}.MOST_PIXELS", 560 * 400)
     result = qrcore.make(Image.fromarray(POSTER), LINK)
     assert result.size == (560, 400)

@@ -188,7 +188,6 @@ def test_nothing_of_the_users_svg_or_caption_is_markup_in_ours(tmp_path):
     markup = result.save(tmp_path / "a.svg").path.read_text()
     assert {element.tag.rpartition("}")[2] for element in ElementTree.fromstring(markup).iter()} == {
         "svg",
-        "image",
         "path",
     }
     assert "marker" not in markup

@@ -42,6 +42,11 @@ def filled(mask: np.ndarray, gap: float) -> np.ndarray:
     return ~grown(outside, radius)[radius + 1 : -radius - 1, radius + 1 : -radius - 1] | mask
 
 
+def parts(mask: np.ndarray, connectivity: int = 8) -> tuple[np.ndarray, np.ndarray]:
+    """Each pixel's label, and OpenCV's statistics for each label. Label 0 is the background of the bool mask."""
+    return cv2.connectedComponentsWithStats(np.ascontiguousarray(mask).view(np.uint8), connectivity=connectivity)[1:3]
+
+
 def over(pixels: np.ndarray, ground: np.ndarray | tuple[int, int, int], alpha: np.ndarray) -> np.ndarray:
     """`pixels` over a colour or a picture, with the opacity `alpha` in uint8."""
     share, behind = alpha / np.float32(255), np.full_like(pixels, ground)

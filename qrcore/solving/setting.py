@@ -21,7 +21,7 @@ _GAP = 0.15  # The subject's own margin.
 _CLOSED_GAP = 2.5  # A gap in the subject gets no marks if it is narrower than this.
 _PLATE = 0.9  # A plate reaches this far beyond the subject.
 _FADE = 0.3  # The picture's own ground stays for this distance around the subject, and fades out over as much again.
-_THIN_LINE = 0.4  # Artwork of thinner lines than this would be outweighed by the usual dots.
+_THIN_LINE = 0.7  # Artwork of thinner lines than this would be outweighed by the usual dots.
 
 _LINE_INK = 0.22  # The ink around such artwork has at least this luma.
 
@@ -74,8 +74,8 @@ class Setting:
     ) -> Iterator[Pixels]:
         """Each frame and alpha of `size`, taken off the ground `old` and put on this one. The rest is as in `area`."""
         body = filled(mask, _CLOSED_GAP * pitch)
-        distance = cv2.distanceTransform((~body).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE) / pitch
-        distance = cv2.GaussianBlur(distance, (0, 0), _FADE * pitch / 2)
+        distance = cv2.distanceTransform((~body).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+        distance = cv2.GaussianBlur(distance, (0, 0), _FADE * pitch / 2) / pitch
         near = _opacity(resize(2 - distance / _FADE, size))
         ground = np.full((*near.shape, 3), self.ground, np.uint8)
         if self.plate:

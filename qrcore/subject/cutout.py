@@ -12,7 +12,7 @@ import numpy as np
 
 from ..picture import Mask, Pixels
 from ..picture.grounds import WHITE, outline_colours
-from ..picture.masks import grown, over
+from ..picture.masks import grown, over, parts
 from ..picture.palette import as_colour
 from ..picture.raster import largest_difference
 from ..picture.resize import resize, scaled, within
@@ -139,19 +139,18 @@ def stands_alone(cutout: Cutout) -> bool:
     is_speckled = _count(small) > _MOST_PARTS and not has_margin.any()
     if is_speckled or _count(grown(small, _MOST_GAP / 2 * max(small.shape))) > 1:
         return False
-    return _count(lettering(pixels).any(1, keepdims=True)) <= _MOST_LINES
+    return _count(lettering(pixels).max(1)[:, None] > 0) <= _MOST_LINES
 
 
 def _alpha_on(pixels: Pixels, ground: Colour) -> np.ndarray:
     """The opacity, in uint8, of whatever is not the ground."""
     distance, near = _distance(pixels, ground), np.ones((5, 5), np.uint8)
     strongest = cv2.dilate(distance, near)
-    count, parts = cv2.connectedComponents((distance > _NOISE).view(np.uint8))
-    is_distinct = np.zeros(count, bool)  # A faint part is the subject's only if it joins a distinct one.
-    is_distinct[parts[distance > max(min(_RINGING, distance.max() // 2), _NOISE)]] = True
-    bare = ~is_distinct[parts] | (distance <= np.minimum(cv2.dilate(strongest, near, iterations=3) // 4, _RINGING))
-    padded = np.pad(bare, 1, constant_values=True).view(np.uint8)
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(padded, connectivity=4)
+    pieces, stats = parts(distance > _NOISE)
+    is_distinct = np.zeros(len(stats), bool)  # A faint part is the subject's only if it joins a distinct one.
+    is_distinct[pieces[distance > max(min(_RINGING, distance.max() // 2), _NOISE)]] = True
+    bare = ~is_distinct[pieces] | (distance <= np.minimum(cv2.dilate(strongest, near, iterations=3) // 4, _RINGING))
+    labels, stats = parts(np.pad(bare, 1, constant_values=True), connectivity=4)
     longer_side = max(cv2.boundingRect((~bare).view(np.uint8))[2:])
     is_ground = stats[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(1) < _COUNTER * longer_side
     is_ground[labels[0, 0]] = True
@@ -167,4 +166,4 @@ def _distance(pixels: Pixels, colour: Colour) -> np.ndarray:
 
 def _count(mask: np.ndarray) -> int:
     """The number of separate parts in a bool mask."""
-    return cv2.connectedComponents(np.ascontiguousarray(mask).view(np.uint8))[0] - 1
+    return len(parts(mask)[1]) - 1

@@ -6,6 +6,7 @@ import torch
 
 from ..picture import Mask, Pixels
 from ..picture.colour import to_tensor
+from ..picture.masks import parts
 from ..picture.resize import resize, within
 from .faces import face_mask, find_faces
 from .models import HubModel, Network
@@ -71,7 +72,7 @@ def _cleaned(logits: np.ndarray) -> Mask:
     """The mask without specks or pinholes, and drawn in a little so that no fringe of the background stays."""
     mask = cv2.GaussianBlur(logits, (0, 0), _SMOOTHING) > 0
     for _ in ("parts", "holes"):
-        _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+        labels, stats = parts(mask)
         areas = stats[:, cv2.CC_STAT_AREA] * (np.arange(len(stats)) > 0)
         mask = ~(mask & (areas >= _LEAST_PART * min(areas.max(), np.count_nonzero(logits > 0)))[labels])
     return (2 * cv2.GaussianBlur(mask.astype(np.float32), (0, 0), 2 * _SOFTNESS) - 1).clip(0, 0.9) / np.float32(0.9)
