@@ -1,15 +1,18 @@
 """The QrSave node."""
 
 import json
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from io import BytesIO
 from typing import Any
 
 from comfy.cli_args import args
 from comfy_api.latest import io, ui
 
 from ..qrcore import QrError, Result
-from ..qrcore.export.pdf_set import write_pdf_set
-from ..qrcore.options.export import Caption
+from ..qrcore.export.formats import FORMATS, PDF, Format
+from ..qrcore.export.pdf_set import AS_A_PAGE, write_pdf_set
+from ..qrcore.options.export import SHEET, Caption, Prepress
 from ..qrcore.picture import Pixels
 from ..qrcore.picture.resize import within
 from ..qrcore.progress import Progress
@@ -18,11 +21,19 @@ from .codes import Codes
 from .host import each_picture, input_file, output_file, status
 from .inputs import CATEGORY, QrSource, advanced, code_input, only_for, prefix_input
 from .tensors import from_image, list_items, to_image
-from .widgets import from_widgets, widgets
+from .widgets import from_widget, from_widgets, widget, widgets
 
 _PDF_SET = "pdf set"
-_SHOWN_BY_BROWSERS = ("png", "jpg", "webp", "gif")
-_FORMATS = (*_SHOWN_BY_BROWSERS, "tif", "svg", "pdf", _PDF_SET)
+_FORMATS = {one.extensions[0]: one for one in FORMATS} | {_PDF_SET: PDF}
+# The formats that each option applies to. Saved workflows hold the widgets' values in this order.
+_PREPRESS: dict[str, Callable[[Format], bool]] = {
+    "bleed": lambda one: one.dpi,
+    "bleed_included": lambda one: one.dpi,
+    "crop_marks": lambda one: one.trim,
+    "spot": lambda one: one.separations,
+    "profile": lambda one: "CMYK" in one.modes,
+    "bits": lambda one: 1 in one.bits,
+}
 _FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
 _PREVIEW_SIDE = 1024
 
@@ -57,12 +68,14 @@ class QrSave(io.ComfyNode):
                 ),
                 *widgets(Caption, "caption"),
                 *map(advanced, widgets(Caption, "font")),
-                only_for("format", ["png", "webp", "gif"], advanced(fps)),
+                _only_if(fps, lambda one: one.animation),
                 QrSource.Input(
                     "source",
                     optional=True,
                     tooltip="From QR Load Picture. Keeps the file's colour mode, profile, bit depth, DPI and timing.",
                 ),
+                *(_only_if(widgets(Prepress, name, optional=True)[0], applies) for name, applies in _PREPRESS.items()),
+                only_for("format", [_PDF_SET], widget(SHEET, optional=True)),
             ],
             # It takes the whole list at once, because QR Decode Check may have dropped or reordered pictures.
             is_input_list=True,
@@ -73,6 +86,7 @@ class QrSave(io.ComfyNode):
     def execute(cls, code: list[Codes], **inputs: list[Any]) -> io.NodeOutput:
         made, previews, pages = [one for codes in code for one in codes.made], [], []
         files: list[ui.SavedResult] = []
+        sheet = from_widget(SHEET, inputs["sheet"][0]) if "sheet" in inputs else None
         pictures = [
             (frames, item)
             for item in list_items(inputs)
@@ -87,25 +101,40 @@ class QrSave(io.ComfyNode):
             if source and source.original.pixels.shape[1::-1] != result.code.frame.source:
                 source, notes = None, ["`source` was not used, because the picture was resized after it was loaded."]
             result = _with_source(result, source, item["fps"]).with_caption(_caption(item))
-            width = item["width"].strip() or None
+            options = {"width": item["width"].strip() or None, **asdict(_prepress(item))}
             if item["format"] == _PDF_SET:
-                pages.append(result.pdf_page(width))
-                said = f"Page {len(pages)}."
+                notes += result.save(page := BytesIO(), **options | AS_A_PAGE, progress=progress).notes
+                pages.append(page.getvalue())
+                said = "On a sheet." if sheet else f"Page {len(pages)}."
             else:
                 path, file = output_file(item["filename_prefix"], len(files), result.size, f".{item['format']}")
-                notes += result.save(path, width, metadata=_metadata(cls), progress=progress).notes
+                notes += result.save(path, **options, metadata=_metadata(cls), progress=progress).notes
                 files.append(file)
                 said = f"Saved as {path.name}."
-            previews.append(files[-1] if item["format"] in _SHOWN_BY_BROWSERS else _preview(result.pixels))
+            previews.append(files[-1] if _FORMATS[item["format"]].shown_by_browsers else _preview(result.pixels))
             return result, "\n".join([said, *notes])
 
         results, report = each_picture("saved", rows, save)
         if pages:
             path, file = output_file(inputs["filename_prefix"][0], 0, next(filter(None, results)).size, ".pdf")
-            write_pdf_set(pages, path)
+            write_pdf_set(pages, path, sheet)
             files.append(file)
             report = f"Saved as {path.name}. {report}"
         return io.NodeOutput(ui={"images": previews, "qr_files": files} | status(report))
+
+
+def _only_if(field: io.Input, applies: Callable[[Format], bool]) -> io.Input:
+    """An advanced widget that is shown only for the formats that it applies to."""
+    return only_for("format", [name for name, one in _FORMATS.items() if applies(one)], advanced(field))
+
+
+def _prepress(item: dict[str, Any]) -> Prepress:
+    """A hidden widget keeps its value, which is not used. A profile is looked for in the input folder."""
+    shown = {
+        name: item[name] for name, applies in _PREPRESS.items() if name in item and applies(_FORMATS[item["format"]])
+    }
+    prepress = from_widgets(Prepress, shown)
+    return replace(prepress, profile=input_file(str(prepress.profile))) if prepress.profile else prepress
 
 
 def _split(pictures: list[Pixels], is_animation: bool) -> list[list[Pixels]]:

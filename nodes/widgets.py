@@ -23,7 +23,8 @@ def widget(option: Option, *, optional: bool = False) -> io.Input:
     if entries := _menu(option):
         return io.Combo.Input(**common, options=list(entries), default=_label(option.default))
     if option.limits is None:
-        return io.String.Input(**common, default=option.default or "")
+        lines = {"multiline": True, "dynamic_prompts": False} if option.multiline else {}
+        return io.String.Input(**common, **lines, default=option.default or "")
     low, high = option.limits
     numeric = {**common, "default": option.default, "min": low, "max": high, "step": option.step}
     if option.default is None:
@@ -42,10 +43,11 @@ def widgets(group: type, *names: str, optional: bool = False) -> list[io.Input]:
 
 def from_widgets(group: type[_Group], values: Mapping[str, Any]) -> _Group:
     """The dataclass, filled from a node's inputs. Options that `values` lacks keep their defaults."""
-    return group(**{name: _value(one, values[name]) for name, one in options_of(group).items() if name in values})
+    return group(**{name: from_widget(one, values[name]) for name, one in options_of(group).items() if name in values})
 
 
-def _value(option: Option, shown: Any) -> Any:
+def from_widget(option: Option, shown: Any) -> Any:
+    """The value that a widget stands for."""
     if entries := _menu(option):
         return entries.get(shown, shown)
     if option.default is None:

@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from PIL import Image
 
 from .export.artwork import Artwork
 from .export.caption import caption_band, caption_outlines, with_band, with_caption
-from .export.pdf_set import pdf_page
 from .export.printing import Length
 from .export.saving import Destination, Saved, save
 from .loop import first_accepted, verified
@@ -111,10 +110,6 @@ class Result(Artwork):
         )
         note = "The code was drawn a little more strongly, so that it scans in this format."
         return replace(saved, notes=(*saved.notes, note)) if was_redrawn else saved
-
-    def pdf_page(self, width: Length | None = None, **prepress: Any) -> bytes:
-        """A verified one-page PDF with crop marks, for a set. `prepress` are keywords of `save`, such as `bleed`."""
-        return pdf_page(self, width, **prepress)
 
     def _written(self, write: Callable[["Result"], Written]) -> tuple[Written, bool]:
         """What `write` gives for this drawing, or else for a stronger one of its symbol, and whether it took that."""

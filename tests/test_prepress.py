@@ -10,6 +10,7 @@ import numpy as np
 import pypdfium2 as pdfium
 import pytest
 import tifffile
+from ordinary import cli_json, saved
 from PIL import Image, ImageDraw
 from press import dull_press, plates, poppler
 
@@ -290,3 +291,31 @@ def test_a_1_bit_file_is_verified_as_saved(tmp_path):
     blank = replace(one_ink(), rendering=replace(drawn, shapes=drawn.shapes[-1:]))
     with pytest.raises(QrError, match="nothing was saved"):
         blank.save(tmp_path / "a.png", "60mm", bits=1)
+
+
+def test_the_command_takes_the_print_options(tmp_path, press):
+    source, out = saved(photo(), tmp_path / "a.png"), tmp_path / "a.pdf"
+    flags = ["--print-width", "60mm", "--bleed", "2mm", "--crop-marks", "--spot", "Blue", "--profile", press]
+    status, reply = cli_json("make", source, LINK, "-o", out, "--ink", BLUE, *flags)
+    assert (status, reply["print"]["width_mm"]) == (0, 60)
+    assert boxes(out)[1:, [0, 2]] == pytest.approx(np.array([[8, 72], [10, 70]]), abs=0.001)
+    assert "Blue" in plates(out)
+
+
+def test_the_command_lays_a_table_out_on_sheets(tmp_path):
+    source, out = saved(photo(), tmp_path / "a.png"), tmp_path / "a.pdf"
+    (tmp_path / "a.csv").write_text("text,caption\n" + f'{LINK},"Table 7\nScan me"\n' * 2 + f",\n{LINK},Bar\n")
+    table = ["make", source, "--csv", tmp_path / "a.csv", "--pdf", out, "--sheet", "a4", "--workers", 1]
+    status, reply = cli_json(*table, "--print-width", "110mm")
+    assert (status, [one["page"] for one in reply["results"]]) == (0, [1, 1, 2])
+    assert "under 150" in " ".join(reply["results"][0]["notes"])
+    assert texts(Image.fromarray(poppler(out))) == [LINK] * 2
+    status, reply = cli_json(*table, "--print-width", "200mm")
+    assert (status, reply["written"]) == (2, 0)
+    assert "does not fit" in reply["results"][0]["error"]
+
+
+def test_the_command_fails_a_vector_file_that_is_too_small_at_its_own_size(tmp_path):
+    Image.fromarray(photo()).save(tmp_path / "a.png", dpi=(1200, 1200))
+    status, reply = cli_json("make", tmp_path / "a.png", LINK, "-o", tmp_path / "a.svg")
+    assert (status, reply["print"]["ok"]) == (1, False)

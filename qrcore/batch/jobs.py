@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import QrError
+from ..options.export import Prepress
 
 MOST_JOBS = 10_000
 
@@ -18,6 +19,17 @@ class Job:
     problem: str | None = None  # Why it cannot be run, if that is already known.
     caption: str | None = None
     comparison: Path | None = None  # Where its before-and-after picture goes. `run` fills this in.
+
+
+@dataclass(frozen=True)
+class Printing:
+    """How all the results of a batch are to be printed."""
+
+    width: str | float | None
+    distance: str | float | None
+    prepress: Prepress
+    makes_page: bool  # Whether each goes into one PDF.
+    sheet: str | None  # The paper that this PDF is laid out on.
 
 
 @dataclass(frozen=True)

@@ -1,39 +1,43 @@
 """Saves a job's result, and reports on it as it was saved."""
 
+from dataclasses import asdict
+from io import BytesIO
 from typing import Any
-
-from PIL import Image
 
 from ..comparing import before_and_after
 from ..export.formats import output_format
-from ..export.printing import Length, print_advice
+from ..export.pdf_set import AS_A_PAGE
 from ..export.writing import save_picture
 from ..progress import Progress, part
 from ..result import Result
 from ..scanner.report.report import examine
-from .jobs import Job
+from .jobs import Job, Printing
 
-_SAVED, _CHECKED = 0.3, 0.7  # When each stage ends, as a share of the progress. Print advice takes the rest.
-_FIRST_FRAME_ONLY = "A PDF cannot hold an animation, so its page shows the first frame."
+_SAVED = 0.6  # Of the progress. Checking takes the rest.
 
 
-def save(result: Result, job: Job, width: Length | None, distance: Length | None, progress: Progress) -> dict[str, Any]:
-    """Write the job's files, if it has any. Returns the facts about them, ready for JSON."""
-    pixels, code, notes, advice = result.pixels, result.code, result.notes, None
+def save(result: Result, job: Job, printing: Printing, progress: Progress) -> tuple[dict[str, Any], bytes | None]:
+    """Write the job's files, if it has any. Returns the facts about them, ready for JSON, and its page of the PDF."""
+    options: dict[str, Any] = {"width": printing.width, "distance": printing.distance, **asdict(printing.prepress)}
+    written, page = [], None
+    if printing.makes_page:
+        # A PDF has no bits, so beside a separate file they are meant for that.
+        for_page: dict[str, Any] = options | AS_A_PAGE | ({"bits": None} if job.output else {})
+        written.append(result.save(file := BytesIO(), **for_page))
+        page = file.getvalue()
+        if printing.sheet:
+            from ..export.imposition import require_fit
+
+            require_fit(page, printing.sheet)
     if job.output:
-        saved = result.save(job.output, width, distance=distance, progress=part(progress, 0, _SAVED))
-        pixels, code, notes, advice = saved.pixels, saved.code, (*notes, *saved.notes), saved.advice
-    elif result.animation:
-        notes = (*notes, _FIRST_FRAME_ONLY)
+        written.insert(0, result.save(job.output, **options, progress=part(progress, 0, _SAVED)))
     if job.comparison and job.picture:
         save_picture(before_and_after(job.picture, result), job.comparison)
-    report, symbol = examine(pixels, code=code, progress=part(progress, _SAVED, _CHECKED)), code.symbol
-    if not job.output and (width, distance) != (None, None):
-        image = Image.fromarray(pixels)
-        advice = print_advice(image, width, distance, symbol.text, progress=part(progress, _CHECKED, 1))
-    if advice:
-        notes = tuple(note for note in notes if note not in advice.summary)
-    return {
+    code, symbol = written[0].code, result.code.symbol
+    report = examine(written[0].pixels, code=code, progress=part(progress, _SAVED, 1))
+    advice = next((saved.advice for saved in written if saved.advice), None)
+    notes = dict.fromkeys([*result.notes, *(note for saved in written for note in saved.notes)])
+    facts = {
         "output": str(job.output) if job.output else None,
         "comparison": str(job.comparison) if job.comparison else None,
         "text": symbol.text,
@@ -45,10 +49,11 @@ def save(result: Result, job: Job, width: Length | None, distance: Length | None
         "size": code.frame.size,
         "frames": _frames_saved(result, job),
         "box": code.frame.box,
-        "notes": notes,
+        "notes": tuple(note for note in notes if not (advice and note in advice.summary)),
         "report": report.as_dict(),
         "print": advice.as_dict() if advice else None,
     }
+    return facts, page
 
 
 def _frames_saved(result: Result, job: Job) -> int:

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 from ..errors import QrError
 from ..export.formats import FORMAT, named_format, output_format
 from ..options.batch import OVERWRITE, WORKERS
+from ..options.declare import options_of
+from ..options.export import SHEET, Prepress
 from ..progress import Progress
 from .flags import add_flag
 from .options import add_print
@@ -26,7 +28,7 @@ def add_output(parser: ArgumentParser, many: bool = True) -> None:
     meaning = f"A file that ends in one of: {', '.join(FORMAT.choices or ())}."
     meaning += " For several pictures, a folder, or one .pdf for them all." * many
     group.add_argument("-o", "--output", metavar="OUT", required=not many, help=meaning)
-    parser.set_defaults(csv=None, encoding=None, format=None, pdf=None)
+    parser.set_defaults(csv=None, encoding=None, format=None, pdf=None, sheet=None)
     if many:
         group = parser.add_argument_group("batches")
         group.add_argument(
@@ -39,10 +41,14 @@ def add_output(parser: ArgumentParser, many: bool = True) -> None:
         group.add_argument(
             "--pdf", metavar="OUT.pdf", help="Writes one PDF of the batch, with a page and crop marks for each code."
         )
+        add_flag(group, SHEET)
         add_flag(group, FORMAT)
         add_flag(group, OVERWRITE)
         add_flag(group, WORKERS)
     add_print(parser, ", and writes the size into the file")
+    group = parser.add_argument_group("for a print shop")
+    for option in options_of(Prepress).values():
+        add_flag(group, option)
 
 
 def deliver(
@@ -79,6 +85,7 @@ def deliver(
         work,
         folder=folder,
         pdf=pdf,
+        sheet=args.sheet,
         tag=tag,
         format=args.format,
         overwrite=is_single or getattr(args, "overwrite", False),
@@ -88,6 +95,7 @@ def deliver(
         compare=getattr(args, "compare", False),
         workers=getattr(args, "workers", None) or workers,
         progress=progress,
+        **{name: getattr(args, name) for name in options_of(Prepress) if name in args},
     )
     return single_reply(outcomes[0]) if is_single else with_skipped(batch_reply(outcomes, ignored), words or ())
 

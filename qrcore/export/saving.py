@@ -40,7 +40,7 @@ class Saved:
     code: Code = field(repr=False)  # with its place in `pixels`, which may be larger than the result's own
     dpi: float | None = None
     notes: tuple[str, ...] = ()  # what the format could not keep, and whether the print is too small to scan
-    advice: PrintAdvice | None = None  # for the width or distance that was given, or for a vector file that is small
+    advice: PrintAdvice | None = None  # for the width or distance that was given, or for a small vector's own size
 
 
 def save(
@@ -73,8 +73,9 @@ def save(
         notes += [] if advice.ok else advice.conclusion.splitlines()
     progress(1)
     write_file(path or destination, data)  # type: ignore[arg-type]
-    # A photograph's DPI is often only its camera's habit, so for a raster the note is all that is said unasked.
-    return Saved(path, pixels, code, document.dpi, tuple(notes), advice if is_asked or target.vector else None)
+    # A raster's DPI is often only a camera's habit, and a PDF's usual one is ours, so those get only the note.
+    is_meant = is_asked or (target.vector and artwork.source_dpi)
+    return Saved(path, pixels, code, document.dpi, tuple(notes), advice if is_meant else None)
 
 
 def _format(path: Path | None, name: str | None) -> Format:

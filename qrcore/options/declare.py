@@ -18,6 +18,7 @@ class Option:
     limits: tuple[float, float] | None = None  # If both are ints, only whole numbers are allowed.
     step: float | None = None  # How far one click moves a widget.
     metavar: str | None = None  # What --help calls the value. A FILE or a FOLDER is an input, never overwritten.
+    multiline: bool = False  # Whether its widget takes line breaks.
 
     @property
     def is_whole(self) -> bool:

@@ -15,7 +15,7 @@ class Caption(Options):
     """Text under the code."""
 
     caption: str | None = option(
-        None, "A text to set under the code, such as Table 7. It may have line breaks.", metavar="TEXT"
+        None, "A text to set under the code, such as Table 7. It may have line breaks.", metavar="TEXT", multiline=True
     )
     font: str | os.PathLike[str] | None = option(  # noqa: RUF009
         None,

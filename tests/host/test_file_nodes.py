@@ -121,6 +121,23 @@ def test_a_set_is_one_pdf_without_the_picture_that_does_not_scan(graph):
     assert "2 of 3 saved. Failed: picture 2." in graph.status(node).splitlines()[0]
 
 
+def test_print_options_reach_the_file_and_hidden_ones_do_not(graph):
+    renderer = drawn(graph, graph.add("QrLoadPicture", image="examples/logo.png"), ink="#14284b", paper="white")
+    options = {"width": "50 mm", "bleed": "3 mm", "spot": "Blue", "bits": "1", "caption": "Table 7\nScan me"}
+    pdf = save(graph, renderer, format="pdf", **options)
+    twice = graph.add("RepeatImageBatch", image=renderer[0], amount=2)[0]
+    sheet = save(graph, renderer, image=twice, format="pdf set", sheet="a4", **options)
+    jpeg, small = save(graph, renderer, format="jpg", **options), save(graph, renderer, width="8 mm")
+    graph.run()
+    [page] = pypdfium2.PdfDocument(*graph.files(pdf))
+    assert page.get_trimbox()[0] == pytest.approx(3 * 72 / 25.4, abs=0.01)
+    assert b"/Separation /Blue" in graph.files(pdf)[0].read_bytes()
+    [page] = pypdfium2.PdfDocument(*graph.files(sheet))
+    assert texts(page.render(scale=3).to_pil()) == [URL] * 2
+    assert Image.open(*graph.files(jpeg)).mode == "RGB"
+    assert "does NOT scan" in graph.status(small)
+
+
 def test_a_check_passes_on_the_codes_of_the_pictures_that_pass(graph):
     repair = graph.add("QrRepair", image=graph.batch(*(plain_code(text) for text in ("one", "two", "three"))))
     image = graph.batch(plain_code("one"), photo(), plain_code("three"))
