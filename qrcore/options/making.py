@@ -21,7 +21,7 @@ MEDIUM = Option(
     "photo",
     "photo keeps the picture and hides the code in it. The others redraw it, and their own strokes carry the code. "
     "With an ink, woodcut, engraving and halftone are printed in that one ink.",
-    choices=("photo",),
+    choices=("photo", "woodcut", "engraving", "halftone", "oil", "mosaic"),
 )
 
 

@@ -71,7 +71,7 @@ def _drawn_frames(candidate: Candidate) -> Iterator[Pixels]:
 
     def new_drawings(canvas: Pixels, previous: Drawing | None) -> Iterator[Drawing]:
         """With the last frame's marks, then with new marks, then stronger. The patterns last as long as the scene."""
-        if previous:
+        if previous and previous.marks:
             yield drawn(canvas, previous)
         for at in filter(None, (usual, usual.stronger())):
             drawing = drawn(canvas, at=at)
@@ -84,16 +84,21 @@ def _drawn_frames(candidate: Candidate) -> Iterator[Pixels]:
     is_shared, failed_shares = False, 0  # `is_shared` says that `previous` was drawn for this frame too.
     for number, (frame, following) in enumerate(zip_longest(frames, frames[1:]), 1):
         canvas, shared = align(frame, solved)[0], None
-        may_reuse = stills.compare(canvas) > _MOSTLY_STILL or is_shared
+        shows_picture = previous.backdrop is None  # A drawing that replaces the picture suits no other frame.
+        still = stills.compare(canvas)
+        may_reuse = still == 1 or (shows_picture and (still > _MOSTLY_STILL or is_shared))
         if is_cut := cv2.absdiff(colours := _broad_colours(canvas, code), scene).mean() > _NEW_SCENE:
             scene, may_reuse = colours, False
-        elif not may_reuse and following is not None and failed_shares < _MOST_FAILED_SHARES:
+        elif shows_picture and not may_reuse and following is not None and failed_shares < _MOST_FAILED_SHARES:
             between = _between(canvas, align(following, solved)[0], code)
             shared = None if between is None else drawn(between, previous)
         ready = previous if may_reuse else shared
         for drawing in chain([ready] if ready else [], new_drawings(canvas, None if is_cut else previous)):
             result = stills.hold(add_pinpricks(drawing.raster(canvas), code))
-            left, has_new_marks = _correction_left(result, code), drawing.marks is not previous.marks
+            left, has_new_marks = (
+                _correction_left(result, code),
+                not drawing.marks or drawing.marks is not previous.marks,
+            )
             is_strong_enough = has_new_marks or left >= min(correction, _CORRECTION_KEPT * correction)
             if is_strong_enough and (judged := verdict(result, code)).ok:
                 break

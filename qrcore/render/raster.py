@@ -29,9 +29,9 @@ class View:
     pitch: float
 
     @classmethod
-    def of_reach(cls, code: Code) -> "View":
-        """The pixels of the canvas that hold the symbol and its quiet zone."""
-        left, top, right, bottom = code.reach
+    def of_area(cls, code: Code) -> "View":
+        """The pixels of the canvas that a drawing may change."""
+        left, top, right, bottom = code.area
         return cls((right - left, bottom - top), (code.frame.box[0] - left, code.frame.box[1] - top), code.pitch)
 
 
@@ -50,8 +50,8 @@ def fill(shapes: Sequence[Shape], pixels: Pixels, code: Code) -> Pixels:
     result = pixels.copy()
     if not shapes:
         return result
-    inside = result[region(code.reach)]
-    for rows, strip in _colour_strips(shapes, View.of_reach(code)):
+    inside = result[region(code.area)]
+    for rows, strip in _colour_strips(shapes, View.of_area(code)):
         clear = cv2.cvtColor(255 - strip[..., 3], cv2.COLOR_GRAY2RGB)
         inside[rows] = cv2.add(
             cv2.multiply(inside[rows], clear, scale=1 / 255), cv2.cvtColor(strip, cv2.COLOR_RGBA2RGB)

@@ -29,7 +29,7 @@ def scenery_of(frames: Sequence[Pixels]) -> Pixels:
 
 
 class _Drawn(NamedTuple):
-    """Within the code's reach: the source's pixels, and what was drawn for each."""
+    """Within the code's area: the source's pixels, and what was drawn for each."""
 
     source: Pixels
     result: Pixels
@@ -45,20 +45,20 @@ class StillPixels:
     """
 
     def __init__(self, scenery: Pixels, drawn: Pixels, code: Code, canvases: Iterable[Pixels]) -> None:
-        self._reach = region(code.reach)
+        self._area = region(code.area)
         self._patch = np.ones((2 * round(_SMALLEST_STILL * code.pitch / 2) + 1,) * 2, np.uint8)
-        self._held = _Drawn(scenery[self._reach].copy(), drawn[self._reach].copy())
+        self._held = _Drawn(scenery[self._area].copy(), drawn[self._area].copy())
         self._earlier = [self._held]  # The scenery. `remember` adds the first frame and the latest one.
         self._source = self._held.source
         self._still: list[np.ndarray] = []
         # Pixels that are the same in every frame, such as a title's, count as still even in a thin patch.
         self._constant = np.ones(self._source.shape[:2], bool)
         for canvas in canvases:
-            self._constant &= largest_difference(canvas[self._reach], self._source) == 0
+            self._constant &= largest_difference(canvas[self._area], self._source) == 0
 
     def compare(self, canvas: Pixels) -> float:
         """Take the next frame of the source. Returns the share of it that has not moved since the last."""
-        self._source = np.ascontiguousarray(canvas[self._reach])
+        self._source = np.ascontiguousarray(canvas[self._area])
         same = (largest_difference(self._source, earlier.source) <= _NOISE for earlier in self._earlier)
         patches = (cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, self._patch) for mask in same)
         self._still = [mask.view(bool) | self._constant for mask in patches]
@@ -66,12 +66,12 @@ class StillPixels:
 
     def hold(self, drawn: Pixels) -> Pixels:
         """Put the earlier drawings back into the still parts of a drawn canvas, in place."""
-        source, result = self._source, drawn[self._reach]
+        source, result = self._source, drawn[self._area]
         for earlier, still in zip(self._earlier, self._still, strict=True):
             source, result = _chosen(still, earlier.source, source), _chosen(still, earlier.result, result)
         self._held = _Drawn(source, result)
         # Where nothing is drawn, as on a face or a kept area, the result follows the source exactly.
-        drawn[self._reach] = _chosen(largest_difference(result, source) > 0, result, self._source)
+        drawn[self._area] = _chosen(largest_difference(result, source) > 0, result, self._source)
         return drawn
 
     def remember(self) -> None:

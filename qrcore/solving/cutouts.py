@@ -106,6 +106,7 @@ class Composed:
         chosen = f"The subject was cut out, with a subject_size of {self.size:g}. Set compose to fill to cover it."
         notes = (*[chosen] * self.is_exact, *self.setting.notes)
         code = self._subject.code(self._problem, next(plans_of(self._problem)), frame, keep, notes)
+        code = replace(code, redraws_all=MEDIA[self.request.medium].redraws)
         return code, self._shown(range(len(self.cutout.frames)), frame)
 
     @cached_property

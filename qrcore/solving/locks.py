@@ -52,19 +52,23 @@ class Subject:
     def heads(self) -> np.ndarray | None:
         return self.faces[0] if self.faces else None
 
-    def problem(self, squares: Sequence[Pixels], text: str, robustness: float) -> Problem:
-        """The problem of a code over `squares`, before any choice of symbol."""
+    @property
+    def motif(self) -> Motif:
         priority = self.priority
         if self.heads is not None:
             surround = cv2.GaussianBlur(self.heads.astype(np.float32), (0, 0), _FACE_SURROUND * SIDE)
             priority = np.maximum(priority, (2 * surround).clip(max=1))
+        return Motif(self.palette, priority, self.heads, self.outline, self.kept)
+
+    def problem(self, squares: Sequence[Pixels], text: str, robustness: float) -> Problem:
+        """The problem of a code over `squares`, before any choice of symbol."""
         areas = [*([] if self.logo is None else [self.logo]), *self.faces]
         if self.kept is not None:
             areas = [*(self.kept | area for area in areas), self.kept]
-        motif = Motif(self.palette, priority, self.heads, self.outline, self.kept)
+        greys, priorities = zip(*(MEDIA[self.medium].shown(square, self.motif) for square in squares), strict=True)
         return Problem(
-            tuple(MEDIA[self.medium].shown(square, motif) for square in squares),
-            priority,
+            greys,
+            np.max(priorities, 0),
             text,
             robustness,
             self.palette,
@@ -81,7 +85,7 @@ class Subject:
         code = Code(
             plan.symbol,
             frame,
-            problem.priority,
+            self.motif.priority,
             float(problem.robustness),
             notes=tuple(notes),
             keep=None if keep is None else fit_mask(keep, frame),

@@ -36,6 +36,7 @@ from .setting import Setting
 
 _USUAL_VERSION = 4  # In a lower version, the finders cover more of the picture.
 _PRINT_VERSION = 3  # Its larger modules survive a small or blurred photograph.
+_LONGEST_REDRAWN = 6  # Of a picture that is more than this many times as long as it is wide, only the code is redrawn.
 _MOST_ARTWORK = 0.25  # A plain ground under the symbol gets a plain code if artwork covers at most this share of it.
 
 _NOT_CUT_OUT = "subject_size was not used, because the picture was not taken for a cut-out. Set compose to cutout."
@@ -52,6 +53,7 @@ class _Placed:
     plan: Plan
     problem: Problem
     notes: tuple[str, ...]
+    redraws_all: bool
 
 
 def solve(
@@ -163,7 +165,8 @@ def _place(source: Source, request: Request, others: list[list[Read]]) -> _Place
     problem = replace(problem, choices=request.choices, versions=versions)
     if (plan := next(plans_of(problem), None)) is None:
         raise cannot_keep(problem)
-    return _Placed(frames, box, subject, kept, plan, problem, notes)
+    redraws_all = MEDIA[medium].redraws and placement.covers and max(size) <= _LONGEST_REDRAWN * min(size)
+    return _Placed(frames, box, subject, kept, plan, problem, notes, redraws_all)
 
 
 def _as_artwork(
@@ -197,6 +200,7 @@ def _on_canvases(placed: Sequence[_Placed], request: Request) -> Iterator[tuple[
     for one, frame in zip(placed, frames(size, boxes, modules, request.extend, least_pitch), strict=True):
         frame = replace(frame, fill=one.subject.palette.paper)
         code = one.subject.code(one.problem, one.plan, frame, one.keep, (*one.notes, *_enlargement_notes(frame)))
+        code = replace(code, redraws_all=one.redraws_all)
         yield code, one.frames if len(one.frames) > 1 else [fit(one.frames[0], frame)]
 
 

@@ -108,6 +108,7 @@ class Code:
     faces: np.ndarray | None = None  # bool, over the symbol's square. No mark is drawn there, even outside the lock.
     subject: np.ndarray | None = None  # float32, over the symbol's square: the outline that was given or cut out
     medium: str = "photo"  # a row of the table of media
+    redraws_all: bool = False  # Its medium redraws the whole picture, and not only the part under the code.
     problem: Problem | None = None  # None if the code has no fallback
 
     @property
@@ -128,3 +129,8 @@ class Code:
     def reach(self) -> Box:
         """The part of the canvas that holds the symbol and its quiet zone."""
         return self.frame.reach(self.symbol.size)
+
+    @property
+    def area(self) -> Box:
+        """The part of the canvas that a drawing may change."""
+        return (0, 0, *self.frame.size) if self.redraws_all else self.reach

@@ -29,11 +29,15 @@ class Motif:
     kept: np.ndarray | None = None  # bool: where the picture stays as it is
 
 
+Shown = Callable[[Pixels, Motif], tuple[np.ndarray, Mask]]
+
+
 @dataclass(frozen=True)
 class Medium:
     draw: Draw
-    # The symbol's square in uint8 grey, as the medium will show it before the code is fitted. The solver follows this.
-    shown: Callable[[Pixels, Motif], np.ndarray] = lambda square, motif: to_grey(square)
+    # The symbol's square in uint8 grey, as the medium will show it before the code is fitted, and the priority of each
+    # part of that. The solver follows these.
+    shown: Shown = lambda square, motif: (to_grey(square), motif.priority)
     palette: Callable[[Pixels, Colours], Palette] = photograph_palette
     redraws: bool = False  # whether it replaces the picture, and so treats a logo as it does a photograph
     least_pitch: int = GOOD_PITCH  # With fewer pixels per module than this, a picture that the code covers is enlarged.

@@ -57,6 +57,14 @@ _FAR_WEIGHTS = Thresholds(light_page=0.08, dark_page=0.14, local=1.5, overall=0,
 _NEAR_WEIGHTS = Thresholds(light_page=0.14, dark_page=0.26, local=0.8, overall=0.12, edges=0.8, classic=0.5)
 _NOISE = 0.018  # In luma: the width of the soft edge between enough margin and too little.
 _SQUARED_FROM = 0.02  # A larger shortfall counts as its square, so that even a hard module gets corrected.
+
+# A fine grid shows strokes, and is sampled from far away, close up, and so close that a sample falls within one stroke.
+_STROKE_MARGINS = 0.03, 0.08, 0.1  # Each of the three needs this much more margin.
+_STROKE_WEIGHTS = (
+    Thresholds(light_page=0.5, dark_page=0.5, local=1, overall=0, edges=0, classic=0),
+    Thresholds(light_page=0.2, dark_page=0.2, local=0.4, overall=0, edges=0.3, classic=0),
+    Thresholds(light_page=0.1, dark_page=0.1, local=0.2, overall=0, edges=0.3, classic=0.1),
+)
 _LOCKED_WEIGHT = 0.1  # A locked module can be helped only by changing its surroundings, which draws a halo.
 
 # Effort is the scale on which robustness acts: it adds to each margin and multiplies each weight. These two tables give
@@ -90,13 +98,20 @@ class ScanLoss:
         # `sign` is [m, m]: 1 for a module that is shown light, and -1 for one that is shown dark.
         self.sign, self._margin, self._scatter, weights = torch.tensor(fields, dtype=torch.float32, device=device)
         self._weights = weights.new_tensor([_FAR_WEIGHTS, _NEAR_WEIGHTS])[..., None, None] * weights
+        self._stroke_weights = weights.new_tensor(_STROKE_WEIGHTS)[..., None, None] * weights
+        self._stroke_margins = weights.new_tensor(_STROKE_MARGINS)[:, None, None]
         self._scanner = scanner(symbol.size, device)
 
     def __call__(self, grid: Tensor) -> Tensor:
         seen, sign = self._scanner.sample(grid), self.sign
-        needed = self._margin + torch.stack([-sign * seen.far, self._scatter * seen.scatter - sign * seen.near])
-        shortfall = F.softplus(needed[:, None] + sign * seen.thresholds, 1 / _NOISE)
-        return (self._weights * shortfall * (1 + shortfall / _SQUARED_FROM)).sum()
+        if seen.closest is None:
+            weights = self._weights
+            needed = torch.stack([-sign * seen.far, self._scatter * seen.scatter - sign * seen.near])
+        else:  # Strokes are not noise: what counts is whether one crosses the module's centre.
+            weights, samples = self._stroke_weights, torch.stack([seen.far, seen.near, seen.closest])
+            needed = self._stroke_margins - sign * samples
+        shortfall = F.softplus((self._margin + needed)[:, None] + sign * seen.thresholds, 1 / _NOISE)
+        return (weights * shortfall * (1 + shortfall / _SQUARED_FROM)).sum()
 
 
 def effort(robustness: float, symbol: Symbol) -> float:

@@ -8,11 +8,12 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from ..decode.camera import DARK_PAGE, LIGHT_PAGE
-from .grid import CELLS, centres, gaussian_rows
+from .grid import CELLS, FINE_CELLS, centres, gaussian_rows
 
 # Standard deviations, in modules.
 _FAR_BLUR = 0.27  # From far away, the lens blurs each sample.
 _NEAR_BLUR = 0.17  # Close up, the decoder's grid wanders about the module's centre.
+_CLOSEST_BLUR = 0.1  # With the code filling the frame, a sample falls within a single stroke.
 _LOCAL_WINDOW = 2.3
 _BLOCK_WINDOW = 1.5
 
@@ -42,6 +43,7 @@ class Samples(NamedTuple):
     near: Tensor  # the mean of the samples close up
     scatter: Tensor  # their standard deviation, which texture raises
     thresholds: Tensor  # [6, m, m], in the order of `Thresholds`
+    closest: Tensor | None = None  # the sample from so close that strokes are resolved, if the grid is fine enough
 
     @property
     def usual_threshold(self) -> Tensor:
@@ -55,6 +57,7 @@ class Scanner:
     def __init__(self, modules: int, device: torch.device) -> None:
         cells, middles = centres(modules, CELLS, device), centres(modules, 1, device)
         self._blurs = torch.stack([gaussian_rows(middles, cells, sigma) for sigma in (_FAR_BLUR, _NEAR_BLUR)])
+        self._closest = gaussian_rows(middles, centres(modules, FINE_CELLS, device), _CLOSEST_BLUR)
         width = _WIDE_WINDOW * len(middles)
         wide = (width / 2 + 0.5 - (middles[:, None] - middles).abs()).clamp(0, 1) / width
         local, overall = (gaussian_rows(middles, middles, sigma) for sigma in (_LOCAL_WINDOW, len(middles)))
@@ -65,13 +68,18 @@ class Scanner:
         self._blocks = gaussian_rows(middles, middles[1:] - 0.5, _BLOCK_WINDOW)
 
     def sample(self, grid: Tensor) -> Samples:
+        """`grid` has `CELLS` or `FINE_CELLS` to a module."""
         # A lens mixes light, which is about the square of luma.
+        closest = None
+        if len(grid) == self._closest.shape[1]:
+            closest = ((self._closest @ grid @ self._closest.T).square() + _BLACK).sqrt()
+            grid = F.avg_pool2d(grid.square()[None], FINE_CELLS // CELLS)[0].sqrt()
         far_light, near_light = self._blurs @ grid.square() @ self._blurs.mT
         mean_squared = (self._blurs[1] @ grid @ self._blurs[1].T).square()
         far, near = (far_light + _BLACK).sqrt(), (mean_squared + _BLACK).sqrt()
         scatter = (near_light - mean_squared + _CAMERA_NOISE**2).sqrt()
         means = self._windows @ far @ self._windows.mT + self._pages
-        return Samples(far, near, scatter, torch.cat([means, self._by_blocks(near, scatter)]))
+        return Samples(far, near, scatter, torch.cat([means, self._by_blocks(near, scatter)]), closest)
 
     def _by_blocks(self, near: Tensor, scatter: Tensor) -> Tensor:
         """The edges and classic thresholds, from a block on each corner where four modules meet."""

@@ -1,0 +1,117 @@
+"""Exposing a picture for a medium, as an illustrator would: the subject stands clear of a quieter ground."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ...picture import LUMA
+from ...picture.resize import resize
+from .outline import subject_distance
+from .sheet import Sheet, mixed, ramp
+
+_SMOOTHING = 0.12, 44  # Noise is smoothed away within this many modules, across steps of up to this many levels.
+_HUE_WEIGHT = (
+    0.5  # A difference of hue between subject and ground adds this much of itself to their difference of tone,
+)
+_DISTINCT = 0.2  # unless their lumas differ by this much already.
+_EQUALISED = 0.45  # The share by which tones are spread evenly.
+_LEAST_RANGE = 0.3  # A picture with a narrower range of luma is stretched only as if it had this one.
+
+_OWN_EXPOSURE = 0.6  # The share by which the subject is exposed for itself.
+_CLARITY, _CLARITY_REACH = 0.55, 2.5  # Its differences from the mean within this many modules grow by this share.
+_MIDDLE_TONES, _BOLDNESS = (0.17, 0.63), 0.6  # These tones are spread from black to white, by this share.
+_FACE_QUANTILES, _FACE_RANGE = (0.04, 0.7), (0.1, 0.92)  # These quantiles of a face's tones are moved to these tones.
+
+# A ground that is nearly paper or nearly ink carries the code in a few clean strokes. A middle grey would be mottled.
+_GROUND_SPLIT, _GROUND_TONES = (0.25, 0.55), (0.16, 0.88)  # Broad tones go from the first range towards the second,
+_GROUND_PUSH = 0.7  # by this share.
+_GROUND_GRAIN, _GROUND_DETAIL = 0.3, 0.3  # Of its detail that is finer than this many modules, it keeps this share.
+
+_LINE_WIDTHS = 0.06, 0.2  # A line is what is darker at the first scale than at the second.
+_LINE_STEPS = 0.012, 0.09  # Over this range of that difference, a line goes from unseen to solid.
+_OUTLINE, _AIR = 0.15, 1.3  # The width of the subject's outline, and of the clear space around it.
+_DARK_AIR = 0.25, 0.45  # That space is dark if the subject is lighter than its ground by about this much.
+_SUBJECT_PRIORITY = 0.8  # Its outline and its faces come first.
+
+
+@dataclass(frozen=True, eq=False)
+class Exposure:
+    """Each covers the sheet, in 0..1."""
+
+    colours: np.ndarray  # [height, width, 3]: the picture without its noise
+    tone: np.ndarray  # 1 is the paper
+    lines: np.ndarray  # the picture's own dark lines, and the subject's outline
+    subject: np.ndarray
+    inside: np.ndarray  # bool: within the subject's outline
+    faces: np.ndarray
+    priority: np.ndarray
+
+
+def expose(sheet: Sheet) -> Exposure:
+    reach, levels = _SMOOTHING[0] * sheet.pitch, _SMOOTHING[1]
+    colours = cv2.bilateralFilter(sheet.pixels, 2 * round(reach) + 1, levels, reach) / np.float32(255)
+    faces = sheet.blurred(sheet.mask(sheet.motif.faces), 0.35)
+    away, certain = subject_distance(sheet, colours)
+    subject = np.maximum(
+        ramp(away, _OUTLINE, -_OUTLINE) * mixed(0.6, 1, certain), sheet.mask(sheet.motif.priority) ** 2
+    )
+    subject = np.maximum(subject, faces)
+
+    grey = _grey(sheet, colours, subject)
+    plain = _levelled(grey, grey[sheet.around_symbol(0)])
+    figure, around = _figure(sheet, grey, plain, subject, faces), sheet.mean_nearby(plain, 1 - subject, 1.5)
+    tone = mixed(_ground(sheet, plain, around), figure, subject)
+
+    fine, broad = (sheet.blurred(tone, width) for width in _LINE_WIDTHS)
+    air = ramp(away, _AIR, _AIR / 3) * (away > 0) * certain
+    lines = ramp((broad - fine) * mixed(_GROUND_DETAIL, 1, subject), *_LINE_STEPS) * (1 - air)
+    outline = ramp(np.abs(away), _OUTLINE, _OUTLINE / 3) * certain
+    tone = mixed(tone, 1 - ramp(sheet.mean_nearby(tone, subject, 1) - around, *_DARK_AIR), air).clip(0, 1)
+    priority = np.maximum(
+        np.maximum(_SUBJECT_PRIORITY * subject, faces), certain * ramp(np.abs(away - _AIR / 4), 1.5, 0.7)
+    )
+    return Exposure(colours, tone, np.maximum(lines, outline), subject, away < 0, faces, priority)
+
+
+def _grey(sheet: Sheet, colours: np.ndarray, subject: np.ndarray) -> np.ndarray:
+    """Luma, plus the hue in which the subject differs from its ground. So red on grey does not merge."""
+    sample, weights = (resize(array[sheet.around_symbol(0)], (32, 32)) for array in (colours, subject))
+    step = np.average(sample, (0, 1), weights + 1e-3) - np.average(sample, (0, 1), 1.001 - weights)
+    lighter, hue = float(step @ LUMA), step - step.mean()
+    weight = np.copysign(_HUE_WEIGHT * max(1 - abs(lighter) / _DISTINCT, 0), lighter)
+    return cv2.transform(colours, (LUMA + weight * hue / (np.linalg.norm(hue) + 0.05))[None])
+
+
+def _levelled(grey: np.ndarray, sample: np.ndarray) -> np.ndarray:
+    """Stretched over the range of `sample`, and partly equalised."""
+    knots = np.quantile(sample.ravel()[::17], np.linspace(0.01, 0.99, 9))
+    own, table = knots[-1] - knots[0], np.linspace(-0.5, 1.5, 512)
+    span = max(own, _LEAST_RANGE)
+    start = knots[0] * (1 - (span - own) / max(1 - own, 1e-3))  # A narrow range keeps its place: white stays white.
+    # The ranks rise smoothly, since a plain area has many equal tones, which must not be spread into noise.
+    ranks = (1 / (1 + np.exp((knots - table[:, None]) / (0.08 * span)))).mean(1)
+    curve = mixed((table - start) / span, ranks, _EQUALISED * own / span).astype(np.float32)
+    return curve.take(((grey + 0.5) * 256).astype(np.int32), mode="clip")
+
+
+def _figure(sheet: Sheet, grey: np.ndarray, plain: np.ndarray, subject: np.ndarray, faces: np.ndarray) -> np.ndarray:
+    """The tones of the subject. Each face is exposed for itself, with the light on it made more even."""
+    tone = mixed(plain, _levelled(grey, grey[subject >= subject.max() / 2]), _OWN_EXPOSURE)
+    tone += _CLARITY * (tone - sheet.blurred(tone, _CLARITY_REACH))
+    tone = mixed(tone, ramp(tone, *_MIDDLE_TONES), _BOLDNESS)
+    count, parts = cv2.connectedComponents((faces > 0.01).view(np.uint8))
+    even = grey - 0.4 * sheet.mean_nearby(grey, faces, 1.5) if count > 1 else grey
+    for part in (parts == index for index in range(1, count)):
+        low, high = np.quantile(even[part & (faces >= faces[part].max() / 2)], _FACE_QUANTILES).tolist()
+        exposed = mixed(*_FACE_RANGE, (even[part] - low) / max(high - low, _LEAST_RANGE / 2))
+        tone[part] = mixed(tone[part], exposed, faces[part])
+    return tone
+
+
+def _ground(sheet: Sheet, tone: np.ndarray, around: np.ndarray) -> np.ndarray:
+    """The tones of the ground, whose mean nearby is `around`."""
+    levels = cv2.convertScaleAbs(tone.clip(0, 1), alpha=255)
+    calm = cv2.medianBlur(levels, 2 * round(_GROUND_GRAIN * sheet.pitch) + 1) / np.float32(255)
+    push = mixed(*_GROUND_TONES, ramp(around, *_GROUND_SPLIT)) - around
+    return mixed(calm, tone, _GROUND_DETAIL) + _GROUND_PUSH * push

@@ -1,0 +1,97 @@
+"""The colours of a print: one ink on its paper, or a key ink and a few of the picture's own over a wash of its hues."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from ...options.making import Colours
+from ...picture import Pixels
+from ...picture.palette import as_colour, is_inverted, luma_of, named_colours, photograph_palette, shade
+from ...picture.resize import resize, scaled
+from ...symbol.code import Palette
+from ...symbol.frame import Colour
+from ..outlines import Shape
+from .exposure import Exposure
+from .sheet import Sheet, mixed, ramp
+from .tracing import trace
+
+_PAPER = "#faf6ec"  # The paper of a picture in colour, unless the user names one.
+_PITCH = 5  # Colours are chosen at this many pixels per module.
+_WASH_LUMA = 0.66, 0.97  # The wash under the picture's darkest and lightest colours. Under grey it is the paper.
+_WASH_CHROMA, _INK_CHROMA = 1.35, 1.5  # They are this much more colourful than the picture, as far as they can be.
+_INK_LUMA = 0.07, 0.27  # The ink for the subject's greys, and for its colours and for pale ground.
+_COLOURFUL = 0.05, 0.5  # Over this range of chroma, a colour goes from grey to its full strength.
+_MOST_INKS = 6
+_SAME_INK = 18  # Colours within this many levels share an ink.
+_OVERLAP = 0.03  # An ink reaches this much further into the field than the key ink under it, which hides that.
+
+
+@dataclass(frozen=True, eq=False)
+class Inks:
+    dark: np.ndarray  # over the sheet: the luma of the darker of ink and paper
+    light: np.ndarray
+    wash: Pixels  # what lies under the ink, at any resolution
+    colours: tuple[Colour, ...]  # of the inks. The first is the key ink, of the patterns and the lines
+    areas: tuple[np.ndarray, ...] = ()  # for each further ink: a field over the sheet that is positive where it is used
+
+    @classmethod
+    def of(cls, sheet: Sheet, exposure: Exposure, pictured: np.ndarray) -> "Inks":
+        """`pictured` is 1 where the sheet shows the picture, and 0 on its border and its patterns."""
+        palette, size = sheet.motif.palette, sheet.shape[::-1]
+        if palette.exact:
+            dark, light = (
+                np.full(sheet.shape, luma, np.float32)
+                for luma in sorted(luma_of(np.array([palette.ink, palette.paper])))
+            )
+            return cls(dark, light, np.array([[palette.paper]], np.uint8), (palette.ink,))
+        colours, tone, priority = (
+            scaled(array, _PITCH / sheet.pitch) for array in (exposure.colours, exposure.tone, exposure.priority)
+        )
+        colourful, paper = ramp(np.ptp(colours, axis=2), *_COLOURFUL), np.array(palette.paper, np.float32)
+        lightest = float(luma_of(paper))
+        wash_luma = mixed(lightest, mixed(*_WASH_LUMA, luma_of(255 * colours)).clip(max=lightest), colourful)
+        wash = resize(shade(colours * paper, wash_luma, boost=_WASH_CHROMA).astype(np.float32), size)
+        wash = cv2.convertScaleAbs(mixed(paper, wash, pictured[..., None]))
+
+        ink_luma = mixed(*_INK_LUMA, np.maximum(colourful, ramp(tone, 0.3, 0.7) * ramp(priority, 0.8, 0)))
+        wanted = shade(255 * colours, ink_luma, boost=_INK_CHROMA).astype(np.float32)
+        inks = _few(wanted, palette.ink)
+        errors = np.stack([cv2.GaussianBlur(np.linalg.norm(wanted - ink, axis=2), (0, 0), 1) for ink in inks]) / 40
+        not_key = np.minimum(0.45 - exposure.lines, sheet.blurred(pictured, 0.1) - 0.45)
+        areas = tuple(np.minimum(resize(errors[:at].min(0) - errors[at], size), not_key) for at in range(1, len(inks)))
+        lumas = luma_of(inks).astype(np.float32)
+        dark = np.where(not_key > 0, resize(lumas[errors.argmin(0)], size), lumas[0])
+        return cls(
+            dark, cv2.cvtColor(wash, cv2.COLOR_RGB2GRAY) / np.float32(255), wash, tuple(map(as_colour, inks)), areas
+        )
+
+    def shapes(self, sheet: Sheet, inked: np.ndarray) -> tuple[Shape, ...]:
+        """`inked` is positive where there is ink. The key ink goes under all of it, so that no hairline shows."""
+        fields = [inked, *(np.minimum(inked + _OVERLAP, area) for area in self.areas)]
+        traced = (Shape(trace(sheet, field), colour) for field, colour in zip(fields, self.colours, strict=True))
+        return tuple(shape for shape in traced if shape.contours)
+
+
+def print_palette(square: Pixels, colours: Colours) -> Palette:
+    """With a named ink, or on a dark paper, the palette is exact. The print then has that one ink alone."""
+    ink, paper = named_colours(colours)
+    palette = photograph_palette(square, colours if ink or paper else Colours(paper=_PAPER))
+    if ink and not paper and not is_inverted(palette):
+        return replace(palette, paper=(255, 255, 255))
+    return replace(palette, exact=bool(ink) or is_inverted(palette), named=bool(ink or paper))
+
+
+def _few(wanted: np.ndarray, key: Colour) -> np.ndarray:
+    """[inks, 3]: the `key` ink, and others for the `wanted` colours. Each starts at a colour that is still unmatched."""
+    samples, inks = wanted[::3, ::3].reshape(-1, 3), np.array([key], np.float32)
+    for _ in range(_MOST_INKS - 1):
+        errors = np.linalg.norm(samples[:, None] - inks, axis=2).min(1)
+        worst = np.argsort(errors)[len(errors) * 99 // 100]
+        if errors[worst] < _SAME_INK:
+            break
+        inks = np.r_[inks, samples[worst][None]]
+        nearest = np.linalg.norm(samples[:, None] - inks, axis=2).argmin(1)
+        for index in np.unique(nearest[nearest > 0]):
+            inks[index] = samples[nearest == index].mean(0)
+    return inks

@@ -1,0 +1,70 @@
+"""Mosaic: rows of small tiles that echo the subject's outline and the patterns, with grout between them."""
+
+import cv2
+import numpy as np
+from contourpy import contour_generator
+
+from ...picture import Pixels
+from ...picture.palette import luma_of, shade
+from .pieces import Pieced, Pieces
+from .take import Take
+
+_GROUND, _SUBJECT, _FACE = 0.5, 0.36, 0.22  # The side of a tile, in modules.
+_UNEVEN = 0.06  # A tile's corners stray by about this share of its side.
+_STONE_HUE, _STONE_TONE = 5, 0.03  # Tiles differ by about this many levels, and this much luma.
+_GROUT_WIDTH = 0.035  # In modules.
+_GROUT, _GROUT_COVER = (120, 112, 100), 0.55  # Its colour, and how much it covers. More would mislead a decoder.
+_CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
+
+
+def _lay(take: Take, model: Pixels) -> Pieces:
+    sheet, exposure, layout, random = take.sheet, take.exposure, take.layout, take.random
+    on_face, pictured = exposure.faces > 0.5, layout.picture < 0
+    subject = exposure.inside & pictured & ~on_face
+    areas = (
+        (~pictured & (layout.ink > 0), _GROUND),
+        (layout.ink < 0, _GROUND),
+        (pictured & ~subject & ~on_face, _GROUND / take.fineness),
+        (subject, _SUBJECT / take.fineness),
+        (on_face & pictured, _FACE / take.fineness),
+    )
+    outlines = np.concatenate([tiles for area, side in areas for tiles in _rows(take, area, side)])
+    centres, edges = outlines.mean(1), outlines[:, 1] - outlines[:, 0]
+    colours = sheet.at(sheet.blurred(model, 0.07), centres)
+    varied = 1 - 0.6 * sheet.at(exposure.faces, centres)
+    hues = colours + _STONE_HUE * varied[:, None] * random.normal(size=colours.shape)
+    tones = luma_of(colours) + _STONE_TONE * varied * random.normal(size=len(colours))
+    return Pieces(outlines, centres, np.arctan2(edges[:, 1], edges[:, 0]), shade(hues, tones))
+
+
+def _rows(take: Take, area: np.ndarray, side: float) -> list[np.ndarray]:
+    """The tiles [n, 4, 2] of each row in an area, from its middle outwards, so that the outer rows stay whole."""
+    sheet, rows = take.sheet, []
+    depth = -sheet.distance(area)
+    contours = contour_generator(z=cv2.GaussianBlur(depth, (0, 0), 1)[::2, ::2], line_type="Separate")
+    for level in np.arange(0.45 * side, depth.max(), side)[::-1]:
+        for line in contours.lines(level):
+            points = (2 * np.asarray(line) + 0.5) / sheet.pitch - sheet.corner
+            walked = np.r_[0, np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1))]
+            stops = np.linspace(0, walked[-1], max(round(walked[-1] / side), 1) + 1)
+            joints = np.stack([np.interp(stops, walked, axis) for axis in points.T], 1)
+            along = np.diff(joints, axis=0) + 1e-6
+            along /= np.linalg.norm(along, axis=1, keepdims=True)
+            corners = side * (_CORNERS + take.random.normal(0, _UNEVEN, (len(along), 4, 2)))
+            turned = corners[..., :1] * along[:, None] + corners[..., 1:] * (along[:, ::-1] * (-1, 1))[:, None]
+            rows.append((joints[1:] + joints[:-1])[:, None] / 2 + turned)
+    return rows
+
+
+def _finish(take: Take, pieces: Pieces, flat: Pixels, labels: np.ndarray, pitch: float) -> Pixels:
+    """Grout where tiles meet, and light from the top left on their edges."""
+    joints = cv2.morphologyEx(labels.astype(np.float32), cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) > 0
+    away = cv2.distanceTransform((~joints).view(np.uint8), cv2.DIST_L2, 3) / pitch
+    height = cv2.GaussianBlur((away / (2 * _GROUT_WIDTH)).clip(0, 1), (0, 0), pitch / 50)
+    slope = cv2.filter2D(height, -1, np.array([[-1, -1, 0], [-1, 0, 1], [0, 1, 1]], np.float32)) * (pitch / 32)
+    grout = _GROUT_COVER * (1.6 - 2 * height).clip(0, 1)
+    lit = flat + 12 * slope[..., None]
+    return cv2.convertScaleAbs((lit + grout[..., None] * (np.array(_GROUT, np.float32) - lit)).clip(0))
+
+
+MEDIUM = Pieced(_lay, _finish, roughness=0).medium

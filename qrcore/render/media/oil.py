@@ -1,0 +1,96 @@
+"""Oil: broad strokes of broken colour that follow the picture's lines, then finer ones where the subject needs them."""
+
+import cv2
+import numpy as np
+
+from ...picture import Pixels
+from ...picture.palette import luma_of, shade
+from ...picture.resize import resize
+from .flow import flow
+from .pieces import Pieced, Pieces
+from .sheet import mixed, ramp
+from .take import Take
+
+# Each brush's width and the length of its strokes, in modules, and the error in levels from which it is taken up.
+_BRUSHES = ((0.5, 1.7, 0), (0.3, 1.1, 11), (0.17, 0.6, 13), (0.1, 0.3, 17))
+_CENTRED = 0.56, 1.5  # Every module also gets a stroke of this size near its centre, for the fit to work with.
+_FLOW_REACH = 0.7
+_BROKEN_HUE, _BROKEN_TONE = 9, 0.035  # Off the subject, strokes differ by about this many levels, and this much luma.
+_EDGE = 26  # A stroke stops short of a colour that differs from its own by this many levels.
+_ALONG = np.array([-1, -0.88, -0.45, 0.1, 0.6, 0.9, 1])  # A stroke's outline: places along it, and its width at each.
+_WIDTHS = np.array([0.45, 0.88, 1, 0.98, 0.84, 0.58, 0.25])
+_BRISTLES = 14, 1.2  # Their ridges to a module: across a stroke, and along it.
+_RELIEF, _STREAKS = 0.05, 0.035  # How much the light on the paint's ridges, and its streaks, change a colour.
+
+
+def _lay(take: Take, model: Pixels) -> Pieces:
+    sheet, exposure, random = take.sheet, take.exposure, take.random
+    angles = flow(take, _FLOW_REACH)
+    care = 0.25 + exposure.priority + 2 * exposure.faces
+    canvas, layers = np.zeros_like(model), []
+    for width, length, tolerance in _BRUSHES:
+        width, length = width / take.fineness, length / take.fineness
+        soft = sheet.blurred(model, width / 4)
+        error = sheet.blurred(cv2.absdiff(canvas, model).max(2).astype(np.float32), width / 3) * care
+        points = sheet.lattice(0.7 * np.sqrt(width * length) * (1 if tolerance == 0 else 0.75))
+        points = random.permutation(points + random.uniform(-0.6, 0.6, points.shape) * width)
+        points = points[sheet.at(error, points) >= tolerance]
+        layer = [_strokes(take, soft, angles, points, width, length)]
+        if tolerance == 0:
+            centres = random.permutation(sheet.lattice(1))
+            centres = centres[sheet.at(exposure.faces, centres) < 0.5]
+            layer.append(_strokes(take, soft, angles, centres + random.normal(0, 0.05, centres.shape), *_CENTRED))
+        for pieces in layer:
+            corners = ((pieces.outlines + sheet.corner) * sheet.pitch).astype(np.int32)
+            for outline, colour in zip(corners, pieces.colours.tolist(), strict=True):
+                cv2.fillPoly(canvas, [outline], colour)
+        layers += layer
+    outlines, centres, turned, colours = map(np.concatenate, zip(*layers, strict=True))
+    broken = (1 - 0.7 * sheet.at(exposure.priority, centres)) * (1 - sheet.at(exposure.faces, centres))
+    hues = colours + _BROKEN_HUE * broken[:, None] * random.normal(size=colours.shape)
+    tones = luma_of(colours) + _BROKEN_TONE * broken * random.normal(size=len(colours))
+    return Pieces(outlines, centres, turned, shade(hues, tones))
+
+
+def _strokes(take: Take, picture: Pixels, flow: np.ndarray, points: np.ndarray, width: float, length: float) -> Pieces:
+    sheet, random, count = take.sheet, take.random, len(points)
+    own = sheet.at(flow, points)
+    colours, angles = sheet.at(picture, points).astype(np.float32), own + random.normal(0, 0.1, count)
+    angles += np.pi * random.integers(2, size=count)
+    along, across = np.c_[np.cos(angles), np.sin(angles)], np.c_[-np.sin(angles), np.cos(angles)]
+    reaches, turns = [], []
+    for side in (-1, 1):
+        reach = length / 2 * random.uniform(0.65, 1.3, count)
+        ends = points + side * reach[:, None] * along
+        is_over_edge = np.abs(sheet.at(picture, ends) - colours).mean(1) > _EDGE
+        reaches.append(np.where(is_over_edge, np.minimum(reach, 0.7 * width), reach))
+        turns.append(np.sin(2 * (sheet.at(flow, ends) - own)) / 2)
+    u = np.where(_ALONG < 0, reaches[0][:, None], reaches[1][:, None]) * _ALONG
+    bend = np.where(_ALONG < 0, turns[0][:, None], turns[1][:, None]) * u * np.abs(_ALONG) / 2
+    half = width / 2 * random.uniform(0.8, 1.15, (count, 1)) * _WIDTHS
+    u, v = np.c_[u, u[:, ::-1]], np.c_[bend + half, (bend - half)[:, ::-1]]
+    return Pieces(
+        points[:, None] + u[..., None] * along[:, None] + v[..., None] * across[:, None], points, angles, colours
+    )
+
+
+def _finish(take: Take, pieces: Pieces, flat: Pixels, labels: np.ndarray, pitch: float) -> Pixels:
+    """Bristle marks along each stroke, and light from the top left on the ridges of the paint."""
+    sheet, random, count = take.sheet, take.random, len(pieces.angles)
+    y, x = (np.arange(side, dtype=np.float32) / np.float32(pitch) for side in labels.shape)
+    cosine, sine = (turn(pieces.angles).astype(np.float32)[labels] for turn in (np.cos, np.sin))
+    start = random.uniform(0, 64, count).astype(np.float32)[labels]
+    across, along = (y[:, None] * cosine - x * sine) * _BRISTLES[0], (x * cosine + y[:, None] * sine) * _BRISTLES[1]
+    grain = random.standard_normal((64, 64), np.float32)
+    bristles = cv2.remap(grain, across, along + start, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
+    height = cv2.GaussianBlur(0.5 * bristles + 1.6 * random.random(count, np.float32)[labels], (0, 0), pitch / 50)
+    slope = cv2.filter2D(height, -1, np.array([[-1, -1, 0], [-1, 0, 1], [0, 1, 1]], np.float32)) * (pitch / 32)
+    calm = resize(
+        mixed(1, 0.4, np.maximum(take.exposure.faces, ramp(take.layout.picture, -0.1, 0.3))), labels.shape[::-1]
+    )
+    light = calm * (_RELIEF * slope + _STREAKS * bristles)
+    soft = cv2.GaussianBlur(flat, (0, 0), pitch / 60)
+    return cv2.convertScaleAbs(np.maximum(soft + light[..., None] * (0.5 * soft + np.float32(60)), 0, dtype=np.float32))
+
+
+MEDIUM = Pieced(_lay, _finish, roughness=0.06).medium

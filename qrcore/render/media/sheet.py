@@ -1,0 +1,140 @@
+"""The sheet on which a medium redraws a picture: the picture and its masks at one pitch, whatever the canvas."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from ...picture import Pixels
+from ...picture.masks import resized_mask
+from ...picture.resize import resize, scaled
+from ...symbol.code import Code
+from ...symbol.frame import QUIET_ZONE
+from ..drawing import Backdrop
+from .medium import Motif
+
+PITCH = 20
+"""The sheet's pixels per module."""
+
+_MOST_SIDE = 1600  # In pixels. A symbol of a high version gets a lower pitch, since its strokes could not be seen.
+_USUAL_MODULES = 33
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """Every array on it is float32 [height, width], and lengths are in modules."""
+
+    pixels: Pixels
+    motif: Motif
+    modules: int  # across the symbol
+    pitch: int
+    kept: np.ndarray  # 1 where the picture stays as it is
+    corner: tuple[int, int] = (0, 0)  # the symbol's left and top on the sheet, in modules
+
+    @classmethod
+    def of_square(cls, square: Pixels, motif: Motif, pitch: int) -> "Sheet":
+        """The symbol's square alone, before its version is known."""
+        size = (_USUAL_MODULES * pitch,) * 2
+        kept = np.zeros(size, np.float32) if motif.kept is None else resize(motif.kept.astype(np.float32), size)
+        return cls(resize(square, size), motif, _USUAL_MODULES, pitch, kept)
+
+    @classmethod
+    def of(cls, canvas: Pixels, code: Code) -> "Sheet":
+        """All of the canvas that the code may change. The picture's edge is repeated where the canvas has none."""
+        n, box, picture = code.symbol.size, np.array(code.frame.box), np.array(code.frame.picture)
+        pitch = PITCH if n * PITCH <= _MOST_SIDE else PITCH // 2
+        margins = np.rint(np.abs(np.array(code.area) - box) / code.pitch).astype(int).clip(QUIET_ZONE)
+        size = (n + margins[:2] + margins[2:]) * pitch
+        left, top, right, bottom = np.r_[np.maximum(picture, code.area)[:2], np.minimum(picture, code.area)[2:]]
+
+        def on_sheet(array: np.ndarray) -> np.ndarray:
+            source = scaled(array[top:bottom, left:right], min(pitch / code.pitch, 1))
+            scale = np.array([right - left, bottom - top]) / source.shape[1::-1] * pitch / code.pitch
+            shift = ((left, top) - box[:2]) * pitch / code.pitch + margins[:2] * pitch + scale / 2 - 0.5
+            matrix = np.c_[np.diag(scale), shift]
+            return cv2.warpAffine(source, matrix, size.tolist(), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+
+        kept = np.zeros(size[::-1], np.float32)
+        if code.keep is not None:
+            kept += on_sheet(255 * resized_mask(code.keep, code.frame.size).view(np.uint8)) / 255
+        motif = Motif(code.palette, code.priority, code.faces, code.subject)
+        return cls(on_sheet(canvas), motif, n, pitch, kept, tuple(margins[:2].tolist()))
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.pixels.shape[0], self.pixels.shape[1]
+
+    @cached_property
+    def x(self) -> np.ndarray:
+        """[1, width]: each column's distance from the symbol's left edge."""
+        return ((np.arange(self.shape[1], dtype=np.float32) + 0.5) / self.pitch - self.corner[0])[None]
+
+    @cached_property
+    def y(self) -> np.ndarray:
+        """[height, 1]: each row's distance from the symbol's top edge."""
+        return ((np.arange(self.shape[0], dtype=np.float32) + 0.5) / self.pitch - self.corner[1])[:, None]
+
+    def around_symbol(self, margin: int = QUIET_ZONE, pitch: int | None = None) -> tuple[slice, slice]:
+        """The rows and the columns of the symbol and so many modules around it, on the sheet or a copy at `pitch`."""
+        pitch = pitch or self.pitch
+        across, down = (slice((at - margin) * pitch, (at + self.modules + margin) * pitch) for at in self.corner)
+        return down, across
+
+    def lattice(self, spacing: float) -> np.ndarray:
+        """[n, 2]: points so far apart over the whole sheet. At a spacing of 1, they are the modules' centres."""
+        down, across = (np.arange(spacing / 2, side / self.pitch, spacing) for side in self.shape)
+        return np.stack(np.meshgrid(across, down), -1).reshape(-1, 2) - self.corner
+
+    def at(self, array: np.ndarray, points: np.ndarray) -> np.ndarray:
+        """The array's values at the points [n, 2]."""
+        x, y = ((points + self.corner) * self.pitch).astype(int).clip(0, np.subtract(self.shape[::-1], 1)).T
+        return array[y, x]
+
+    def mask(self, over_square: np.ndarray | None) -> np.ndarray:
+        """A mask of the symbol's square, with its edge repeated over the rest of the sheet. None is all zeros."""
+        if over_square is None:
+            return np.zeros(self.shape, np.float32)
+        square = resize(over_square.astype(np.float32), (self.modules * self.pitch,) * 2)
+        (down, across), (height, width) = self.around_symbol(0), self.shape
+        return np.pad(square, ((down.start, height - down.stop), (across.start, width - across.stop)), "edge")
+
+    def blurred(self, array: np.ndarray, sigma: float) -> np.ndarray:
+        """A Gaussian blur. A wide one is done on a small copy, so every width takes about the same time."""
+        shrink = int(sigma * self.pitch / 2)
+        if shrink < 2:
+            return cv2.GaussianBlur(array, (0, 0), sigma * self.pitch)
+        small = cv2.GaussianBlur(scaled(array, 1 / shrink), (0, 0), sigma * self.pitch / shrink)
+        return cv2.resize(small, self.shape[::-1], interpolation=cv2.INTER_LINEAR)
+
+    def mean_nearby(self, values: np.ndarray, weights: np.ndarray, reach: float) -> np.ndarray:
+        """The weighted mean of `values`, which may have channels, within about `reach`."""
+        total = self.blurred(weights.astype(np.float32), reach) + 1e-4
+        if values.ndim == 3:
+            weights, total = cv2.merge([weights] * 3), cv2.merge([total] * 3)
+        return self.blurred(values * weights, reach) / total
+
+    def distance(self, inside: np.ndarray) -> np.ndarray:
+        """The distance from the outline of a bool mask. It is negative inside."""
+        away, within = (cv2.distanceTransform(side.view(np.uint8), cv2.DIST_L2, 5) for side in (~inside, inside))
+        return (away - within).clip(-1e4, 1e4) / self.pitch
+
+    def noise(self, random: np.random.Generator, size: float) -> np.ndarray:
+        """Smooth noise with a deviation of about 1, in features of about that size."""
+        knots = random.standard_normal([round(side / self.pitch / size) + 2 for side in self.shape], np.float32)
+        return cv2.resize(knots, self.shape[::-1], interpolation=cv2.INTER_CUBIC)
+
+    def backdrop(self, pixels: Pixels) -> Backdrop:
+        """A picture of the whole sheet, at any resolution, as what a drawing lays under its shapes."""
+        (left, top), (height, width) = self.corner, self.shape
+        return Backdrop(pixels, (-left, -top, width / self.pitch - left, height / self.pitch - top))
+
+
+def ramp(values: np.ndarray, start: float, end: float) -> np.ndarray:
+    """0 at `start` and 1 at `end`, with a smooth step between them."""
+    share = ((values - start) / (end - start)).clip(0, 1)
+    return share * share * (3 - 2 * share)
+
+
+def mixed(start: np.ndarray | float, end: np.ndarray | float, share: np.ndarray | float) -> np.ndarray:
+    return np.asarray(start + share * (end - start))

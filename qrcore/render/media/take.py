@@ -1,0 +1,69 @@
+"""A take: what every medium that redraws a picture starts from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from ...options.making import Colours
+from ...picture import Mask, Pixels
+from ...picture.resize import resize
+from ...scanner.decode.camera import to_grey
+from ...scanner.model.loss import ScanLoss, Strength
+from ...symbol.code import Palette
+from ..drawing import Task
+from .exposure import Exposure, expose
+from .layout import Layout, lay_out
+from .medium import Draw, Medium, Motif, Shown
+from .sheet import PITCH, Sheet, mixed
+
+_FINENESS = 0.65, 1, 1.45  # At detail 0, 0.5 and 1.
+_SOLVING_PITCH = 10  # The solver is shown the picture at this many pixels per module.
+_LEAST_PITCH = 16  # A result with fewer pixels per module would blur the strokes.
+_CONTRAST = 0.25  # About the luma by which the fit moves a module.
+_SPARED = 0.5  # The subject is spared this share of the effort that it is spared in a photograph.
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    task: Task
+    sheet: Sheet
+    exposure: Exposure
+    layout: Layout
+    fineness: float  # a factor on the number of strokes to a module
+    random: np.random.Generator
+
+    @classmethod
+    def of(cls, task: Task) -> "Take":
+        look, sheet = task.look, Sheet.of(task.pixels, task.code)
+        fineness = float(np.interp(look.detail, (0, 0.5, 1), _FINENESS)) * sheet.pitch / PITCH
+        layout = lay_out(sheet, task.code, look.finders)
+        return cls(task, sheet, expose(sheet), layout, fineness, np.random.default_rng(look.seed))
+
+    @cached_property
+    def free(self) -> np.ndarray:
+        """1 where the fit may change a tone, and 0 in the locked area."""
+        lock = self.task.code.lock
+        return 1 - self.sheet.blurred(self.sheet.mask(lock.area if lock else None), 0.2)
+
+    def loss(self, strength: Strength) -> ScanLoss:
+        priority = np.sqrt(_SPARED * self.exposure.priority[self.sheet.around_symbol(0)] ** 2)
+        return ScanLoss(replace(self.task.code, priority=priority), strength, self.task.device)
+
+    def with_kept(self, light: np.ndarray) -> np.ndarray:
+        """The light that each pixel of the sheet gives, with the picture's own where that is kept."""
+        return mixed(light, np.square(to_grey(self.sheet.pixels) / np.float32(255)), self.sheet.kept)
+
+
+def redrawing(draw: Draw, shown: Shown, palette: Callable[[Pixels, Colours], Palette]) -> Medium:
+    return Medium(draw, shown, palette, redraws=True, least_pitch=_LEAST_PITCH, contrast=_CONTRAST)
+
+
+def for_solver(square: Pixels, motif: Motif, luma: Callable[[Sheet, Exposure], np.ndarray]) -> tuple[np.ndarray, Mask]:
+    """`Medium.shown`, for a medium that shows an exposure with that `luma`."""
+    sheet = Sheet.of_square(square, motif, _SOLVING_PITCH)
+    exposure = expose(sheet)
+    grey = mixed(255 * luma(sheet, exposure), to_grey(sheet.pixels), sheet.kept)
+    return resize(cv2.convertScaleAbs(grey), (len(square),) * 2), exposure.priority
