@@ -7,12 +7,12 @@ from .press import Press
 from .swells import Lines
 from .take import Take
 
-_GROUND, _SUBJECT, _FACE = 1.35, 2.4, 4.0  # Lines to a module.
+_GROUND, _SUBJECT, _FACE = 1.3, 2.0, 4.0  # Lines to a module.
 _RELIEF = 0.6  # In modules: how far the lines bend between the darkest form and the lightest.
 _ROUNDING = 1.2  # And how far they bend over the subject as a whole.
 _WAVE, _WAVE_LENGTH = 0.7, 13.0  # The height and the length, in modules, of the waves in the ground's lines.
 _GROUND_SLANT, _SUBJECT_SLANT = -0.3, 0.55  # In radians. Lines that run another way set the subject apart.
-_NUDGE, _GAP = 0.2, 0.1
+_NUDGE, _GAP = 0.3, 0.07
 
 
 def _screen(take: Take) -> Screen:
@@ -21,7 +21,7 @@ def _screen(take: Take) -> Screen:
     waves = _WAVE * np.sin(2 * np.pi * ((x + y / 2) / _WAVE_LENGTH + random.random()))
     relief = _RELIEF * sheet.blurred(exposure.tone, 0.7) + _ROUNDING * sheet.blurred(exposure.subject, 1.5)
     ground, form = y + _GROUND_SLANT * x + waves, y + _SUBJECT_SLANT * x + relief
-    on_face = exposure.faces > 0.5
+    on_face = take.finest > 0.5
     areas = [on_face, exposure.inside]
     lines = take.fineness * np.select(areas, [_FACE * form, _SUBJECT * form], _GROUND * ground)
     down, across = (

@@ -52,10 +52,9 @@ def expose(sheet: Sheet) -> Exposure:
     reach, levels = _SMOOTHING[0] * sheet.pitch, _SMOOTHING[1]
     colours = cv2.bilateralFilter(sheet.pixels, 2 * round(reach) + 1, levels, reach) / np.float32(255)
     faces = sheet.blurred(sheet.mask(sheet.motif.faces), 0.35)
+    salient = sheet.mask(sheet.motif.priority)
     away, certain = subject_distance(sheet, colours)
-    subject = np.maximum(
-        ramp(away, _OUTLINE, -_OUTLINE) * mixed(0.6, 1, certain), sheet.mask(sheet.motif.priority) ** 2
-    )
+    subject = np.maximum(ramp(away, _OUTLINE, -_OUTLINE) * mixed(0.6, 1, certain), salient**2)
     subject = np.maximum(subject, faces)
 
     grey = _grey(sheet, colours, subject)
@@ -65,7 +64,7 @@ def expose(sheet: Sheet) -> Exposure:
 
     fine, broad = (sheet.blurred(tone, width) for width in _LINE_WIDTHS)
     air = ramp(away, _AIR, _AIR / 3) * (away > 0) * certain
-    lines = ramp((broad - fine) * mixed(_GROUND_DETAIL, 1, subject), *_LINE_STEPS) * (1 - air)
+    lines = ramp((broad - fine) * mixed(_GROUND_DETAIL, 1, np.maximum(subject, salient)), *_LINE_STEPS) * (1 - air)
     outline = ramp(np.abs(away), _OUTLINE, _OUTLINE / 3) * certain
     tone = mixed(tone, 1 - ramp(sheet.mean_nearby(tone, subject, 1) - around, *_DARK_AIR), air).clip(0, 1)
     priority = np.maximum(

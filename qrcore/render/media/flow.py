@@ -15,7 +15,7 @@ _SLANT, _SWAY, _SWEEP = 0.4, 0.3, 7  # That sweep's angle, by how much it varies
 
 
 def flow(take: Take, reach: float) -> np.ndarray:
-    """The angle of the lines within about `reach` modules, by the structure tensor. Off the picture, of the patterns."""
+    """The angle of the lines within about `reach` modules, by the structure tensor, or else of the patterns."""
     sheet, exposure, shrink = take.sheet, take.exposure, _PITCH / take.sheet.pitch
     weight = scaled(mixed(_GROUND_WEIGHT, 1, exposure.priority), shrink)[..., None]
     lines = _doubled(cv2.GaussianBlur(scaled(exposure.colours, shrink), (0, 0), 0.7)) * weight**2

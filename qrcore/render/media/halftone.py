@@ -18,7 +18,7 @@ def _screen(take: Take) -> Screen:
     sheet, exposure, random = take.sheet, take.exposure, take.random
     angle = float(random.uniform(*_ANGLES) * random.choice([-1, 1]))
     cosine, sine = float(np.cos(angle)), float(np.sin(angle))
-    rate = take.fineness * np.select([exposure.faces > 0.5, exposure.inside], [_FACE, _SUBJECT], _GROUND)
+    rate = take.fineness * np.select([take.finest > 0.5, exposure.inside], [_FACE, _SUBJECT], _GROUND)
     u, v = (rate * at % 1 - 0.5 for at in (sheet.x * cosine + sheet.y * sine, sheet.y * cosine - sheet.x * sine))
     # The share of its cell that a dot covers when it reaches each place. Past a quarter of pi, it meets its neighbours.
     covered = np.interp(np.pi * (u * u + v * v), (0, np.pi / 4, 1, np.pi / 2), (0, np.pi / 4, 0.91, 1))

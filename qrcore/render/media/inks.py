@@ -18,9 +18,9 @@ from .tracing import trace
 
 _PAPER = "#faf6ec"  # The paper of a picture in colour, unless the user names one.
 _PITCH = 5  # Colours are chosen at this many pixels per module.
-_WASH_LUMA = 0.66, 0.97  # The wash under the picture's darkest and lightest colours. Under grey it is the paper.
+_WASH_LIFT, _DARKEST_WASH = 0.14, 0.76  # The wash is this much lighter than the picture, and no darker than this.
 _WASH_CHROMA, _INK_CHROMA = 1.35, 1.5  # They are this much more colourful than the picture, as far as they can be.
-_INK_LUMA = 0.07, 0.27  # The ink for the subject's greys, and for its colours and for pale ground.
+_INK_LUMA = 0.07, 0.25  # The ink for the subject's greys, and for its colours and for pale ground.
 _COLOURFUL = 0.05, 0.5  # Over this range of chroma, a colour goes from grey to its full strength.
 _MOST_INKS = 6
 _SAME_INK = 18  # Colours within this many levels share an ink.
@@ -49,12 +49,13 @@ class Inks:
             scaled(array, _PITCH / sheet.pitch) for array in (exposure.colours, exposure.tone, exposure.priority)
         )
         colourful, paper = ramp(np.ptp(colours, axis=2), *_COLOURFUL), np.array(palette.paper, np.float32)
-        lightest = float(luma_of(paper))
-        wash_luma = mixed(lightest, mixed(*_WASH_LUMA, luma_of(255 * colours)).clip(max=lightest), colourful)
+        lightest, on_ground = float(luma_of(paper)), ramp(priority, 0.8, 0)
+        dimmed = np.maximum(colourful, ramp(tone, 0.5, 0.2) * on_ground)
+        wash_luma = mixed(lightest, (luma_of(255 * colours) + _WASH_LIFT).clip(_DARKEST_WASH, lightest), dimmed)
         wash = resize(shade(colours * paper, wash_luma, boost=_WASH_CHROMA).astype(np.float32), size)
         wash = cv2.convertScaleAbs(mixed(paper, wash, pictured[..., None]))
 
-        ink_luma = mixed(*_INK_LUMA, np.maximum(colourful, ramp(tone, 0.3, 0.7) * ramp(priority, 0.8, 0)))
+        ink_luma = mixed(*_INK_LUMA, np.maximum(colourful, ramp(tone, 0.3, 0.7) * on_ground))
         wanted = shade(255 * colours, ink_luma, boost=_INK_CHROMA).astype(np.float32)
         inks = _few(wanted, palette.ink)
         errors = np.stack([cv2.GaussianBlur(np.linalg.norm(wanted - ink, axis=2), (0, 0), 1) for ink in inks]) / 40
@@ -83,7 +84,7 @@ def print_palette(square: Pixels, colours: Colours) -> Palette:
 
 
 def _few(wanted: np.ndarray, key: Colour) -> np.ndarray:
-    """[inks, 3]: the `key` ink, and others for the `wanted` colours. Each starts at a colour that is still unmatched."""
+    """[inks, 3]: the `key` ink, and others for the `wanted` colours. Each starts at one that is still unmatched."""
     samples, inks = wanted[::3, ::3].reshape(-1, 3), np.array([key], np.float32)
     for _ in range(_MOST_INKS - 1):
         errors = np.linalg.norm(samples[:, None] - inks, axis=2).min(1)

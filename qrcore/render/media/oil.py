@@ -76,7 +76,7 @@ def _strokes(take: Take, picture: Pixels, flow: np.ndarray, points: np.ndarray, 
 
 def _finish(take: Take, pieces: Pieces, flat: Pixels, labels: np.ndarray, pitch: float) -> Pixels:
     """Bristle marks along each stroke, and light from the top left on the ridges of the paint."""
-    sheet, random, count = take.sheet, take.random, len(pieces.angles)
+    random, count = take.random, len(pieces.angles)
     y, x = (np.arange(side, dtype=np.float32) / np.float32(pitch) for side in labels.shape)
     cosine, sine = (turn(pieces.angles).astype(np.float32)[labels] for turn in (np.cos, np.sin))
     start = random.uniform(0, 64, count).astype(np.float32)[labels]

@@ -121,7 +121,7 @@ def _labels(sheet: Sheet, pieces: Pieces, pitch: float) -> np.ndarray:
         _, nearest = cv2.distanceTransformWithLabels(
             gaps.view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
         )
-        labels = labels[~gaps][nearest - 1]
+        labels = labels[~gaps][nearest.astype(int) - 1]
     return labels
 
 

@@ -19,6 +19,8 @@ from .take import Take, for_solver, redrawing
 _GAMMA = 1.2  # A lens mixes light, so the share of paper is a power of the tone. Less than 2 keeps a print bright.
 _SOLID = 0.07  # A tone this near to black or white is solid, which leaves no hairline that would not print.
 _STEEPNESS = 4  # A distance in modules times this is about as steep as the field that a screen gives.
+_FLECK, _FLECK_DEPTH = 0.15, 0.15  # The radius of a fleck in modules, and how far past zero it takes the field.
+_CENTRE = 0.25, 0.5  # A module's centre ends between these distances.
 _SMOOTHING = 0.6  # In the sheet's pixels. It rounds the strokes' tips.
 
 
@@ -50,8 +52,11 @@ class Press:
         ink, paper = (light, dark) if inverted else (dark, light)
         fixed = take.with_kept(mixed(mixed(dark, paper, on_paper), ink, on_ink))
         gain = (1 - on_ink) * (1 - on_paper) * (light - dark)
-        plate = Plate(sheet, self.screen(take), self._light_share(exposure), take.free, exposure.priority, fixed, gain)
-        field = plate.fitted(take.loss(strength)) * (1 if inverted else -1)
+        # The picture's lines stay whole, except where they would hide the centre of a module.
+        off_centre = ramp(np.hypot(sheet.x % 1 - 0.5, sheet.y % 1 - 0.5), *_CENTRE)
+        free = take.free * (1 - exposure.lines * off_centre)
+        plate = Plate(sheet, self.screen(take), self._light_share(exposure), free, exposure.priority, fixed, gain)
+        field = _with_clear_centres(take, plate.fitted(take.loss(strength)) * (1 if inverted else -1))
         field = cv2.GaussianBlur(np.maximum(np.minimum(field, -bare), inked), (0, 0), _SMOOTHING)
         return Drawing(task.code, task.device, backdrop=sheet.backdrop(inks.wash), strokes=inks.shapes(sheet, field))
 
@@ -66,3 +71,18 @@ class Press:
         share = mixed(-_SOLID, 1 + _SOLID, exposure.tone**_GAMMA)
         share = mixed(share.clip(*self.ground), share, ramp(exposure.priority, 0.3, 0.8))
         return mixed(share, -_SOLID, exposure.lines)
+
+
+def _with_clear_centres(take: Take, inked: np.ndarray) -> np.ndarray:
+    """`inked` with a fleck of ink or of paper at each centre that the fit has left wrong, unless that is locked.
+
+    A decoder that is given the file itself takes each module from a single pixel.
+    """
+    sheet, code = take.sheet, take.task.code
+    area, pitch = sheet.around_symbol(0), sheet.pitch
+    centres = np.s_[pitch // 2 :: pitch, pitch // 2 :: pitch]
+    sign, needed = 2 * code.symbol.modules - 1, ~code.lock.given_up if code.lock else True
+    shortfall = (_FLECK_DEPTH - sign * sheet.blurred(inked, _FLECK / 2)[area][centres]).clip(0)
+    profile = np.exp(-0.5 * np.square((np.arange(pitch) + 0.5 - pitch / 2) / pitch / _FLECK))
+    inked[area] += np.kron(sign * shortfall * needed, np.outer(profile, profile)) * take.free[area]
+    return inked

@@ -48,6 +48,11 @@ class Take:
         lock = self.task.code.lock
         return 1 - self.sheet.blurred(self.sheet.mask(lock.area if lock else None), 0.2)
 
+    @cached_property
+    def finest(self) -> np.ndarray:
+        """1 on the locked parts of faces. They get the finest strokes, in which a change would show as a blotch."""
+        return self.exposure.faces * (1 - self.free)
+
     def loss(self, strength: Strength) -> ScanLoss:
         priority = np.sqrt(_SPARED * self.exposure.priority[self.sheet.around_symbol(0)] ** 2)
         return ScanLoss(replace(self.task.code, priority=priority), strength, self.task.device)

@@ -15,7 +15,7 @@ def trace(sheet: Sheet, field: np.ndarray) -> tuple[Contour, ...]:
     """The outlines of where `field`, over the sheet, is positive. Specks and pinholes are left out."""
     closed = np.pad(field, 1, constant_values=-1)
     [points], [offsets] = contour_generator(z=closed, line_type="ChunkCombinedOffset").lines(0)  # type: ignore[misc]
-    if points is None:
+    if points is None or offsets is None:
         return ()
     points, offsets = (points - 0.5) / sheet.pitch - sheet.corner, offsets.astype(int)
     starts, lengths = offsets[:-1], np.diff(offsets) - 1  # An outline ends with its first point again.

@@ -20,7 +20,7 @@ def _screen(take: Take) -> Screen:
     """Noise that is smoothed along the flow and sharpened across it, again and again, grows into stripes."""
     sheet, exposure, fineness, random = take.sheet, take.exposure, take.fineness, take.random
     angle = flow(take, _FLOW_REACH)
-    spacing = sheet.pitch / fineness / mixed(mixed(_GROUND, _SUBJECT, exposure.subject), _FACE, exposure.faces)
+    spacing = sheet.pitch / fineness / mixed(mixed(_GROUND, _SUBJECT, exposure.subject), _FACE, take.finest)
     rows, columns = np.indices(sheet.shape, np.float32)
     right, down = spacing * np.cos(angle), spacing * np.sin(angle)
 
