@@ -10,9 +10,6 @@ from PIL import Image
 from press import plates, poppler
 
 import qrcore
-from qrcore.picture.canvas import fit
-from qrcore.render.drawing import Rendering
-from qrcore.render.raster import fill
 
 LINK = "https://example.com"
 STOPS = '<stop offset="20%" stop-color="#c00"/><stop offset="1" stop-color="#204"/>'
@@ -22,6 +19,8 @@ LOGOS = {
     "stroke": "<style>circle{fill:none;stroke:rgb(0 90 60);stroke-width:5}</style><circle cx='50' cy='50' r='10'/>",
     "ground": '<rect width="100" height="100" fill="#ffe9a0"/><circle cx="50" cy="50" r="12" fill="navy"/>',
     "linear": f'<linearGradient id="g">{STOPS}</linearGradient><circle cx="50" cy="50" r="12" fill="url(#g)"/>',
+    "fading": '<linearGradient id="g"><stop stop-color="gold"/><stop offset="1" stop-color="gold" stop-opacity="0"/>'
+    '</linearGradient><circle cx="50" cy="50" r="12" fill="navy"/><circle cx="50" cy="50" r="10" fill="url(#g)"/>',
     "radial": f'<radialGradient id="g">{STOPS}</radialGradient><circle cx="50" cy="50" r="12" fill="url(#g)"/>',
 }
 
@@ -31,17 +30,9 @@ def made(tmp_path, body, **options):
     return qrcore.make(tmp_path / "in.svg", LINK, **options)
 
 
-def with_gradient(tmp_path, body):
-    """The code of a plain disc around this one, so that the test does not depend on what is taken for a logo."""
-    original, plain = made(tmp_path, body).original, made(tmp_path, body.replace("url(#g)", "#b00"))
-    underlay = fit(original.pixels, plain.code.frame)
-    drawn = Rendering(fill(plain.shapes, underlay, plain.code), plain.code, underlay, plain.shapes)
-    return qrcore.Result.of(drawn, original)
-
-
 @pytest.mark.parametrize("kind", LOGOS)
 def test_a_logo_has_no_pixels_and_looks_the_same_in_other_renderers(tmp_path, kind):
-    result = with_gradient(tmp_path, LOGOS[kind]) if "Gradient" in LOGOS[kind] else made(tmp_path, LOGOS[kind])
+    result = made(tmp_path, LOGOS[kind])
     svg, pdf = (result.save(tmp_path / name, f"{result.size[0] / 10}mm") for name in ("a.svg", "a.pdf"))
     assert svg.notes == pdf.notes == ()
     assert b"<image" not in svg.path.read_bytes()

@@ -24,7 +24,7 @@ _MOST_DIFFERENCE, _MOST_ON_AVERAGE = 40, 4  # levels
 
 _AS_PIXELS = (
     "The SVG's picture was embedded as pixels, because the code shades it, or because it has a filter, a mask, a "
-    "translucent gradient, a picture or text. Text that is converted to outlines stays vector."
+    "picture or text. Text that is converted to outlines stays vector."
 )
 
 

@@ -66,11 +66,15 @@ def _filled(svg: SVG, path: SVGShape, contours: tuple[Contour, ...], opacity: fl
     gradient = kind.from_element(element, svg.view_box()).as_user_space_units(path.bounding_box())
     names = ("fx", "fy", "fr", "cx", "cy", "r") if kind is SVGRadialGradient else ("x1", "y1", "x2", "y2")
     offsets = np.maximum.accumulate([_share(stop.get("offset", "0")) for stop in element]).clip(0, 1).tolist()
-    colours = [_colour(stop.get("stop-color", "black")).rgb for stop in element]
-    stops = ((0, colours[0]), *zip(offsets, colours, strict=True), (1, colours[-1]))
+    found = [element[0], *element, element[-1]]  # The first and the last colour reach the gradient's ends.
+    colours = [_colour(stop.get("stop-color", "black")) for stop in found]
+    stops = tuple(zip((0, *offsets, 1), (colour.rgb for colour in colours), strict=True))
+    opacities = tuple(
+        one.alpha * _share(stop.get("stop-opacity", "1")) for one, stop in zip(colours, found, strict=True)
+    )
     ends = tuple(float(getattr(gradient, name)) for name in names)
     matrix = tuple(Affine2D.compose_ltr((gradient.gradientTransform, to_modules)))
-    return GradientShape(contours, colours[0], opacity, stops, ends, matrix)
+    return GradientShape(contours, colours[0].rgb, opacity, stops, opacities, ends, matrix)
 
 
 def _colour(written: str) -> CssColour:

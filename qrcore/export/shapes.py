@@ -22,6 +22,7 @@ class GradientShape(NonzeroShape):
     """A shape whose fill is a gradient, which keeps its end colours beyond its ends. `colour` is not painted."""
 
     stops: tuple[tuple[float, Colour], ...] = ()  # each with its offset, from 0 to 1
+    opacities: tuple[float, ...] = ()  # of the stops
     ends: tuple[float, ...] = ()  # x and y of two points, or x, y and the radius of two circles
     matrix: tuple[float, ...] = (1, 0, 0, 1, 0, 0)  # from the units of `ends` to modules, in SVG's and PDF's order
 

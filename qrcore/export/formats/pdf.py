@@ -123,7 +123,11 @@ def _shapes(document: Document, colours: PageColours, resources: dict[str, pydyf
         if isinstance(shape, GradientShape):
             resources["Shading"][f"Gradient{index}"] = colours.shading(shape)
             matrix = " ".join(f"{value:.8f}" for value in shape.matrix_to_pixels(document.origin, document.pitch))
-            yield f"{path}W n {matrix} cm /Gradient{index} sh Q"
+            yield f"{path}W n {matrix} cm"
+            if min(shape.opacities) < 1:
+                resources["ExtGState"][f"Mask{index}"] = pydyf.Dictionary({"SMask": colours.soft_mask(shape)})
+                yield f"/Mask{index} gs"
+            yield f"/Gradient{index} sh Q"
         else:
             yield f"{colours.fill(shape.colour)}\n{path}{'f' if isinstance(shape, NonzeroShape) else 'f*'} Q"
 

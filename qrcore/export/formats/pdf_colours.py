@@ -23,7 +23,7 @@ class PageColours:
     """The colour spaces of a document's page, and the operators that choose a fill in them."""
 
     def __init__(self, pdf: pydyf.PDF, document: Document) -> None:
-        self._space, self._palette = document.picture.space, document.palette
+        self._pdf, self._space, self._palette = pdf, document.picture.space, document.palette
         self.spaces = pydyf.Dictionary({"Own": _colour_space(pdf, self._space)})
         process = {colour: np.divide(cmyk, 100) for colour, cmyk in self._palette.process}
         # A press prints plain grey with black ink alone, and a screen still shows its black as black.
@@ -50,24 +50,35 @@ class PageColours:
         return f"/Own cs {_numbers(shares)} sc"
 
     def shading(self, shape: GradientShape) -> pydyf.Dictionary:
-        stops = [(round(offset, 6), ink_values(colour, self._space, self._palette)) for offset, colour in shape.stops]
-        steps = [(start, first, last) for (start, first), (end, last) in pairwise(stops) if end > start]
-        blend = {
-            "FunctionType": 3,
-            "Domain": "[0 1]",
-            "Functions": pydyf.Array(_ramp(first, last) for _, first, last in steps),
-            "Bounds": f"[{_numbers(start for start, _, _ in steps[1:])}]",
-            "Encode": f"[{'0 1 ' * len(steps)}]",
+        values = [ink_values(colour, self._space, self._palette) for _, colour in shape.stops]
+        return _shading(shape, values, self.spaces["Own"])
+
+    def soft_mask(self, shape: GradientShape) -> pydyf.Dictionary:
+        """A gradient's transparency, in the gradient's own units. PDF holds it as a second gradient, in grey."""
+        matrix = np.reshape(shape.matrix, (3, 2))
+        points = (np.concatenate(shape.contours).reshape(-1, 2) - matrix[2]) @ np.linalg.pinv(matrix[:2])
+        grey = _shading(shape, np.reshape(shape.opacities, (-1, 1)), DEVICE_SPACES["L"])
+        form = {
+            "Subtype": "/Form",
+            "BBox": f"[{_numbers([*points.min(0) - 1, *points.max(0) + 1])}]",
+            "Group": pydyf.Dictionary({"S": "/Transparency", "CS": DEVICE_SPACES["L"]}),
+            "Resources": pydyf.Dictionary({"Shading": pydyf.Dictionary({"Grey": grey})}),
         }
-        return pydyf.Dictionary(
-            {
-                "ShadingType": 3 if shape.is_radial else 2,
-                "ColorSpace": self.spaces["Own"],
-                "Coords": f"[{_numbers(shape.ends)}]",
-                "Function": pydyf.Dictionary(blend),
-                "Extend": "[true true]",
-            }
-        )
+        return pydyf.Dictionary({"S": "/Luminosity", "G": add_stream(self._pdf, zlib.compress(b"/Grey sh"), **form)})
+
+
+def _shading(shape: GradientShape, values: Iterable[np.ndarray], space: Any) -> pydyf.Dictionary:
+    stops = zip((round(offset, 6) for offset, _ in shape.stops), values, strict=True)
+    steps = [(start, first, last) for (start, first), (end, last) in pairwise(stops) if end > start]
+    blend = {
+        "FunctionType": 3,
+        "Domain": "[0 1]",
+        "Functions": pydyf.Array(_ramp(first, last) for _, first, last in steps),
+        "Bounds": f"[{_numbers(start for start, _, _ in steps[1:])}]",
+        "Encode": f"[{'0 1 ' * len(steps)}]",
+    }
+    kind = {"ShadingType": 3 if shape.is_radial else 2, "Coords": f"[{_numbers(shape.ends)}]", "Extend": "[true true]"}
+    return pydyf.Dictionary({**kind, "ColorSpace": space, "Function": pydyf.Dictionary(blend)})
 
 
 def separation(name: str, stand_in: str, no_ink: Iterable[float], full_ink: Iterable[float]) -> pydyf.Array:

@@ -96,7 +96,10 @@ def _gradient(shape: GradientShape, name: str, matrix: np.ndarray) -> str:
     tag, names = ("radialGradient", "fx fy fr cx cy r") if shape.is_radial else ("linearGradient", "x1 y1 x2 y2")
     ends = " ".join(f'{key}="{value:.7g}"' for key, value in zip(names.split(), shape.ends, strict=True))
     transform = f'gradientTransform="matrix({" ".join(f"{value:.7g}" for value in matrix)})"'
-    stops = "".join(f'<stop offset="{offset:.5f}" stop-color="{_hex(colour)}"/>' for offset, colour in shape.stops)
+    stops = "".join(
+        f'<stop offset="{offset:.5f}" stop-color="{_hex(colour)}" stop-opacity="{opacity:.4f}"/>'
+        for (offset, colour), opacity in zip(shape.stops, shape.opacities, strict=True)
+    )
     return f'<{tag} id="{name}" gradientUnits="userSpaceOnUse" {ends} {transform}>{stops}</{tag}>'
 
 
