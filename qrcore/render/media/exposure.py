@@ -20,8 +20,8 @@ _LEAST_RANGE = 0.3  # A picture with a narrower range of luma is stretched only 
 
 _OWN_EXPOSURE = 0.6  # The share by which the subject is exposed for itself.
 _CLARITY, _CLARITY_REACH = 0.55, 2.5  # Its differences from the mean within this many modules grow by this share.
-_MIDDLE_TONES, _BOLDNESS = (0.17, 0.63), 0.6  # These tones are spread from black to white, by this share.
-_FACE_QUANTILES, _FACE_RANGE = (0.04, 0.7), (0.1, 0.92)  # These quantiles of a face's tones are moved to these tones.
+_MIDDLE_TONES, _BOLDNESS = (0.17, 0.67), 0.4  # These tones are spread from black to white, by this share.
+_FACE_QUANTILES, _FACE_RANGE = (0.04, 0.7), (0.1, 0.85)  # These quantiles of a face's tones are moved to these tones.
 
 # A ground that is nearly paper or nearly ink carries the code in a few clean strokes. A middle grey would be mottled.
 _GROUND_SPLIT, _GROUND_TONES = (0.25, 0.55), (0.16, 0.88)  # Broad tones go from the first range towards the second,

@@ -11,7 +11,7 @@ from .take import Take
 _GROUND, _SUBJECT, _FACE = 1.05, 2.3, 3.6
 _ANGLES = 0.68, 0.78  # In radians. A screen in step with the modules would show their grid.
 _DARK = 0.42  # Below this tone the dots are of paper, in solid ink.
-_NUDGE, _GAP = 0.5, 0.16
+_NUDGE, _GAP = 0.35, 0.16
 
 
 def _screen(take: Take) -> Screen:

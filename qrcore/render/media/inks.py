@@ -18,9 +18,9 @@ from .tracing import trace
 
 _PAPER = "#faf6ec"  # The paper of a picture in colour, unless the user names one.
 _PITCH = 5  # Colours are chosen at this many pixels per module.
-_WASH_LIFT, _DARKEST_WASH = 0.14, 0.76  # The wash is this much lighter than the picture, and no darker than this.
+_WASH_LIFT, _DARKEST_WASH = 0.14, 0.82  # The wash is this much lighter than the picture, and no darker than this.
 _WASH_CHROMA, _INK_CHROMA = 1.35, 1.5  # They are this much more colourful than the picture, as far as they can be.
-_INK_LUMA = 0.07, 0.25  # The ink for the subject's greys, and for its colours and for pale ground.
+_INK_LUMA = 0.07, 0.22  # The ink for the subject's greys, and for its colours and for pale ground.
 _COLOURFUL = 0.05, 0.5  # Over this range of chroma, a colour goes from grey to its full strength.
 _MOST_INKS = 6
 _SAME_INK = 18  # Colours within this many levels share an ink.

@@ -11,7 +11,7 @@ from .sheet import Sheet
 
 # The radii of a pattern's edges, from its dark core outwards. A lens spreads light into dark, so dark is wider.
 _FINDER_EDGES = 1.54, 2.46, 3.53
-_ALIGNMENT_EDGES = 0.56, 1.42, 1.72  # Decoders need only the centre, the light ring and a dark rim.
+_ALIGNMENT_EDGES = 0.56, 1.42, 2.0  # Decoders need only the centre, the light ring and a dark rim.
 _SEPARATOR = 4.3  # The picture begins this far from a finder's centre.
 _CORNERS = {"square": 0.35, "rounded": 0.9, "round": 1.2, "woven": 0.9}  # The radius of a finder's outer corners.
 
@@ -26,6 +26,7 @@ class Layout:
 
     ink: np.ndarray  # from the dark parts of the patterns
     picture: np.ndarray  # from the part of the sheet that shows the picture
+    frame: np.ndarray  # the same, with the alignment patterns as part of the picture
 
 
 def lay_out(sheet: Sheet, code: Code, finders: str) -> Layout:
@@ -34,6 +35,7 @@ def lay_out(sheet: Sheet, code: Code, finders: str) -> Layout:
     shown = np.maximum(_from_box(sheet, code, code.frame.picture, 0), _from_box(sheet, code, code.area, QUIET_ZONE))
     picture = np.minimum(symbol, np.maximum(shown, QUIET_ZONE - symbol))
     ink, locked = np.full(sheet.shape, _FAR, np.float32), sheet.mask(code.lock.area if code.lock else None)
+    frame = picture.copy()
     for row, column, is_finder in pattern_centres(code.symbol.version, code.symbol.turns):
         down, across = y[:, 0] - row - 0.5, x[0] - column - 0.5
         near = np.ix_(np.abs(down) < 6, np.abs(across) < 6)
@@ -42,6 +44,7 @@ def lay_out(sheet: Sheet, code: Code, finders: str) -> Layout:
             radius = _CORNERS[finders]
             core, hole, ring = (_from_square(dx, dy, edge, radius * (edge / 3.5) ** 0.5) for edge in _FINDER_EDGES)
             clear = _from_square(dx, dy, _SEPARATOR, 1 + radius)
+            frame[near] = np.maximum(frame[near], -clear)
         else:
             core, hole, ring = (_from_square(dx, dy, edge, 0.8 * edge) for edge in _ALIGNMENT_EDGES)
             clear = (hole + ring) / 2
@@ -50,8 +53,9 @@ def lay_out(sheet: Sheet, code: Code, finders: str) -> Layout:
         ink[near] = np.minimum(ink[near], np.minimum(core, np.maximum(ring, -hole)))
         picture[near] = np.maximum(picture[near], -clear)
     if code.keep is not None:
-        picture = np.maximum(picture, _RESERVE - sheet.distance(sheet.kept > 0.01))
-    return Layout(ink, picture)
+        reserve = _RESERVE - sheet.distance(sheet.kept > 0.01)
+        picture, frame = np.maximum(picture, reserve), np.maximum(frame, reserve)
+    return Layout(ink, picture, frame)
 
 
 def _from_square(x: np.ndarray, y: np.ndarray, half: float, radius: float) -> np.ndarray:

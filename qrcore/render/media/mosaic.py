@@ -5,20 +5,21 @@ import numpy as np
 from contourpy import contour_generator
 
 from ...picture import Pixels
-from ...picture.palette import luma_of, shade
+from ...picture.resize import resize
 from .pieces import Pieced, Pieces
+from .sheet import mixed, ramp
 from .take import Take
 
-_GROUND, _SUBJECT, _FACE = 0.5, 0.36, 0.22  # The side of a tile, in modules.
+_GROUND, _SUBJECT, _FACE = 0.5, 0.33, 0.22  # The side of a tile, in modules.
 _UNEVEN = 0.06  # A tile's corners stray by about this share of its side.
-_STONE_HUE, _STONE_TONE = 5, 0.03  # Tiles differ by about this many levels, and this much luma.
 _GROUT_WIDTH = 0.035  # In modules.
-_GROUT, _GROUT_COVER = (120, 112, 100), 0.55  # Its colour, and how much it covers. More would mislead a decoder.
+_GROUT, _GROUT_COVER = (96, 88, 78), 0.5  # Its colour, and how much it covers. More would mislead a decoder.
+_FAINT = 0.45  # It shows this much at the centres of modules, on faces and off the picture.
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
 
 
 def _lay(take: Take, model: Pixels) -> Pieces:
-    sheet, exposure, layout, random = take.sheet, take.exposure, take.layout, take.random
+    sheet, exposure, layout = take.sheet, take.exposure, take.layout
     on_face, pictured = exposure.faces > 0.5, layout.picture < 0
     subject = exposure.inside & pictured & ~on_face
     areas = (
@@ -31,10 +32,7 @@ def _lay(take: Take, model: Pixels) -> Pieces:
     outlines = np.concatenate([tiles for area, side in areas for tiles in _rows(take, area, side)])
     centres, edges = outlines.mean(1), outlines[:, 1] - outlines[:, 0]
     colours = sheet.at(sheet.blurred(model, 0.07), centres)
-    varied = 1 - 0.6 * sheet.at(exposure.faces, centres)
-    hues = colours + _STONE_HUE * varied[:, None] * random.normal(size=colours.shape)
-    tones = luma_of(colours) + _STONE_TONE * varied * random.normal(size=len(colours))
-    return Pieces(outlines, centres, np.arctan2(edges[:, 1], edges[:, 0]), shade(hues, tones))
+    return Pieces(outlines, centres, np.arctan2(edges[:, 1], edges[:, 0]), colours.astype(np.float32))
 
 
 def _rows(take: Take, area: np.ndarray, side: float) -> list[np.ndarray]:
@@ -63,6 +61,10 @@ def _finish(take: Take, pieces: Pieces, flat: Pixels, labels: np.ndarray, pitch:
     height = cv2.GaussianBlur((away / (2 * _GROUT_WIDTH)).clip(0, 1), (0, 0), pitch / 50)
     slope = cv2.filter2D(height, -1, np.array([[-1, -1, 0], [-1, 0, 1], [0, 1, 1]], np.float32)) * (pitch / 32)
     grout = _GROUT_COVER * (1.6 - 2 * height).clip(0, 1)
+    sheet, faces = take.sheet, take.exposure.faces
+    off_centre = ramp(np.hypot(sheet.x % 1 - 0.5, sheet.y % 1 - 0.5), 0.15, 0.4) * (1 - faces)
+    shows = resize(mixed(_FAINT, 1, off_centre * ramp(take.layout.frame, 0.6, -0.6)), labels.shape[::-1])
+    slope, grout = slope * shows, grout * shows
     lit = flat + 12 * slope[..., None]
     return cv2.convertScaleAbs((lit + grout[..., None] * (np.array(_GROUT, np.float32) - lit)).clip(0))
 

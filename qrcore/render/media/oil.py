@@ -4,7 +4,6 @@ import cv2
 import numpy as np
 
 from ...picture import Pixels
-from ...picture.palette import luma_of, shade
 from ...picture.resize import resize
 from .flow import flow
 from .pieces import Pieced, Pieces
@@ -12,10 +11,9 @@ from .sheet import mixed, ramp
 from .take import Take
 
 # Each brush's width and the length of its strokes, in modules, and the error in levels from which it is taken up.
-_BRUSHES = ((0.5, 1.7, 0), (0.3, 1.1, 11), (0.17, 0.6, 13), (0.1, 0.3, 17))
+_BRUSHES = ((0.5, 1.7, 0), (0.34, 1.2, 15), (0.19, 0.7, 27), (0.11, 0.32, 42))
 _CENTRED = 0.56, 1.5  # Every module also gets a stroke of this size near its centre, for the fit to work with.
 _FLOW_REACH = 0.7
-_BROKEN_HUE, _BROKEN_TONE = 9, 0.035  # Off the subject, strokes differ by about this many levels, and this much luma.
 _EDGE = 26  # A stroke stops short of a colour that differs from its own by this many levels.
 _ALONG = np.array([-1, -0.88, -0.45, 0.1, 0.6, 0.9, 1])  # A stroke's outline: places along it, and its width at each.
 _WIDTHS = np.array([0.45, 0.88, 1, 0.98, 0.84, 0.58, 0.25])
@@ -26,7 +24,7 @@ _RELIEF, _STREAKS = 0.05, 0.035  # How much the light on the paint's ridges, and
 def _lay(take: Take, model: Pixels) -> Pieces:
     sheet, exposure, random = take.sheet, take.exposure, take.random
     angles = flow(take, _FLOW_REACH)
-    care = 0.25 + exposure.priority + 2 * exposure.faces
+    care = 0.25 + exposure.priority + 3 * exposure.faces
     canvas, layers = np.zeros_like(model), []
     for width, length, tolerance in _BRUSHES:
         width, length = width / take.fineness, length / take.fineness
@@ -45,11 +43,7 @@ def _lay(take: Take, model: Pixels) -> Pieces:
             for outline, colour in zip(corners, pieces.colours.tolist(), strict=True):
                 cv2.fillPoly(canvas, [outline], colour)
         layers += layer
-    outlines, centres, turned, colours = map(np.concatenate, zip(*layers, strict=True))
-    broken = (1 - 0.7 * sheet.at(exposure.priority, centres)) * (1 - sheet.at(exposure.faces, centres))
-    hues = colours + _BROKEN_HUE * broken[:, None] * random.normal(size=colours.shape)
-    tones = luma_of(colours) + _BROKEN_TONE * broken * random.normal(size=len(colours))
-    return Pieces(outlines, centres, turned, shade(hues, tones))
+    return Pieces(*map(np.concatenate, zip(*layers, strict=True)))
 
 
 def _strokes(take: Take, picture: Pixels, flow: np.ndarray, points: np.ndarray, width: float, length: float) -> Pieces:

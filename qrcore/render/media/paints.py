@@ -10,19 +10,23 @@ _SAMPLES = 16  # The picture's palette is a grid of this many colours across.
 _SAME_TONE, _SAME_HUE = 0.1, 30  # A colour of the palette may serve within this much luma, and these levels of chroma.
 _BORROWED = 0.45  # A colour that moves far takes this share of its hue from the palette.
 _FAR = 0.25  # That is a move of this much luma.
-_SUNLIGHT = np.array([9, 2, -12])  # It also leans this way if it is lightened, and the other way if it is darkened.
+_MOST_GAIN = 2.5
 
 
 def repainted(colours: np.ndarray, tones: np.ndarray, picture: Pixels) -> np.ndarray:
     """`colours`, [n, 3] in 0..255, with these lumas."""
     own = luma_of(colours)
-    far = ((tones - own) / _FAR).clip(-1, 1)[:, None]
+    far = ((tones - own) / _FAR)[:, None]
     # A glaze deepens a colour as more coats of it would, so that yellow turns to amber and not to olive.
     coats = (np.log(tones.clip(0.02, 0.98)) / np.log(own.clip(0.02, 0.98))).clip(0.6, 2.5)
     glazed = 255 * (colours.clip(1, 250) / 255) ** coats[:, None]
+    glazed *= (tones / luma_of(glazed)).clip(1, _MOST_GAIN)[
+        :, None
+    ]  # More light on a colour makes it stronger, not greyer.
     palette = resize(picture, (_SAMPLES, _SAMPLES)).reshape(-1, 3).astype(np.float32)
     hues, wanted = (one - 255 * luma_of(one)[:, None] for one in (palette, glazed))
     apart = (wanted**2).sum(1)[:, None] - 2 * wanted @ hues.T + (hues**2).sum(1)
     weights = np.exp(-apart / _SAME_HUE**2 / 2 - ((tones[:, None] - luma_of(palette)) / _SAME_TONE) ** 2 / 2)
+    weights *= np.ptp(hues, axis=1) / _SAME_HUE  # A painter would rather take a colour than a grey.
     borrowed = (weights @ hues + wanted) / (weights.sum(1, keepdims=True) + 1)
-    return shade(128 + wanted + _BORROWED * np.abs(far) * (borrowed - wanted) + far * _SUNLIGHT, tones)
+    return shade(128 + wanted + _BORROWED * np.abs(far).clip(max=1) * (borrowed - wanted), tones)

@@ -7,13 +7,12 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 
 from ...picture import LUMA, Mask, Pixels
 from ...picture.palette import luma_of, shade
 from ...picture.resize import resize
-from ...scanner.model.grid import CELLS, FINE_CELLS
+from ...scanner.model.grid import FINE_CELLS
 from ...scanner.model.loss import Strength
 from ..drawing import Drawing, Task
 from ..fit import Parameter, fit
@@ -32,6 +31,12 @@ _COST, _PRIORITY_COST = (
     2.0,
     4.0,
 )  # Of moving a tone, against the scanner loss; and how much more where priority is white.
+_ALIGNMENT_TONES = 0.22, 0.76  # The luma of an alignment pattern's dark and light.
+_BROKEN_HUE, _BROKEN_TONE = (
+    7,
+    0.07,
+)  # Off the subject, pieces differ by about this many levels, and up to this much luma.
+_ON_LOCK = 0.06  # In the locked area a tone moves no further than this, which does not show.
 _RATE, _STEPS = 0.09, 24
 _PITCHES = (
     32,
@@ -83,9 +88,23 @@ class Pieced:
             mixed(np.array(palette.ink), pieces.colours, 0 if palette.exact else 0.35),
             luma_of(palette.ink) + 0.05 + 0.04 * grain,
         )
-        colours = np.concatenate([pieces.colours, paper, ink])
+        if not palette.exact:  # An alignment pattern is painted in shades of the picture around it.
+            within = sheet.at(take.layout.frame, pieces.centres) < -0.5
+            ink[within], paper[within] = (
+                shade(pieces.colours[within], tone + 0.04 * grain[within]) for tone in _ALIGNMENT_TONES
+            )
+        varied = (1 - sheet.at(take.exposure.priority, pieces.centres) / 2) * (
+            1 - sheet.at(take.finest, pieces.centres) / 2
+        )
+        colours = np.concatenate(
+            [shade(pieces.colours, luma_of(pieces.colours) + _BROKEN_TONE * varied * grain), paper, ink]
+        )
         tones = _fitted_tones(take, strength, painted(FINE_CELLS)[1], luma_of(colours), count)
-        colours[:count] = repainted(pieces.colours, tones, model)
+        colours[:count] = shade(
+            repainted(pieces.colours, tones, model)
+            + _BROKEN_HUE * varied[:, None] * take.random.normal(size=(count, 3)),
+            tones,
+        )
         most = (_MOST_PIXELS / np.prod(sheet.shape)) ** 0.5 * sheet.pitch
         pitch = min(float(np.clip(1.5 * task.code.pitch, *_PITCHES)), most)
         labels, rows = painted(pitch)
@@ -143,13 +162,15 @@ def _fitted_tones(take: Take, strength: Strength, rows: np.ndarray, tones: np.nd
         start.new_tensor(sampled(array)) for array in (take.with_kept(np.zeros_like(take.free)), 1 - sheet.kept)
     )
     weights = total(1 + _PRIORITY_COST * take.exposure.priority**2) / FINE_CELLS**2
-    movable = (total(take.free - 0.5) > 0) & (torch.arange(len(tones), device=device) < count)
+    most = torch.where(total(take.free - 0.5) > 0, 1, _ON_LOCK) * (torch.arange(len(tones), device=device) < count)
 
     def grid(moves: Tensor) -> Tensor:
-        light = torch.addcmul(kept, open_, (start + moves).square().index_select(0, index).view_as(kept))
-        return (F.avg_pool2d(light[None], FINE_CELLS // CELLS)[0] + 1e-6).sqrt()
+        return torch.addcmul(kept + 1e-6, open_, (start + moves).square().index_select(0, index).view_as(kept)).sqrt()
 
-    low, high = (_TONES[0] - start).clamp(max=0) * movable, (_TONES[1] - start).clamp(min=0) * movable
+    low, high = (
+        torch.clamp(end - start, *limits)
+        for end, limits in zip(_TONES, ((-most, 0 * most), (0 * most, most)), strict=True)
+    )
     [moves] = fit(
         take.loss(strength),
         grid,

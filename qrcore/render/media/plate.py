@@ -23,8 +23,8 @@ _KNOTS = 3  # The swell and the nudge have this many values to a module.
 _NUDGE_BLUR = 0.45  # The width, in modules, of the Gaussian that interpolates the nudges.
 _SWELL_COST, _NUDGE_COST = 0.75, 0.5  # Against the scanner loss. More keeps more of the picture.
 _PRIORITY_COST = 3.0  # A swell costs this much more where the priority is white.
-_SWELL_RATE, _STEPS = 0.35, 24
-_SHARPNESS = 7.0  # While it is fitted, a stroke's edge is a sigmoid this steep, which is about one cell wide.
+_SWELL_RATE, _STEPS = 0.35, 30
+_SHARPNESS = 5.0  # While it is fitted, a stroke's edge is a sigmoid this steep, which is about one cell wide.
 
 
 class Screen(NamedTuple):

@@ -20,6 +20,8 @@ _GAMMA = 1.2  # A lens mixes light, so the share of paper is a power of the tone
 _SOLID = 0.07  # A tone this near to black or white is solid, which leaves no hairline that would not print.
 _STEEPNESS = 4  # A distance in modules times this is about as steep as the field that a screen gives.
 _FLECK, _FLECK_DEPTH = 0.15, 0.15  # The radius of a fleck in modules, and how far past zero it takes the field.
+_HIDDEN_FLECK = 0.6  # The locked area gets only flecks that move the field less than this, which its hatching hides.
+_STRENGTHS = 0.5, 1.0  # Over this range of strength, strokes become free to merge.
 _CENTRE = 0.25, 0.5  # A module's centre ends between these distances.
 _SMOOTHING = 0.6  # In the sheet's pixels. It rounds the strokes' tips.
 
@@ -42,7 +44,7 @@ class Press:
         sheet, exposure, inverted = take.sheet, take.exposure, task.code.inverted
         wobble = self.roughness * sheet.noise(take.random, 0.8)
         edge = take.layout.picture + 2 * wobble
-        inks = Inks.of(sheet, exposure, ramp(edge, 0.1, -0.1))
+        inks = Inks.of(sheet, exposure, ramp(take.layout.frame + 2 * wobble, 0.1, -0.1))
         # Whatever the screen says, there is ink where `inked` is positive, and else paper where `bare` is.
         inked = _STEEPNESS * np.maximum(-take.layout.ink - wobble, self.keyline / 2 - np.abs(edge + self.keyline / 2))
         bare = _STEEPNESS * edge
@@ -55,7 +57,9 @@ class Press:
         # The picture's lines stay whole, except where they would hide the centre of a module.
         off_centre = ramp(np.hypot(sheet.x % 1 - 0.5, sheet.y % 1 - 0.5), *_CENTRE)
         free = take.free * (1 - exposure.lines * off_centre)
-        plate = Plate(sheet, self.screen(take), self._light_share(exposure), free, exposure.priority, fixed, gain)
+        screen = self.screen(take)
+        screen = screen._replace(gap=screen.gap * float(np.interp(strength.data, _STRENGTHS, (1, 0))))
+        plate = Plate(sheet, screen, self._light_share(exposure), free, exposure.priority, fixed, gain)
         field = _with_clear_centres(take, plate.fitted(take.loss(strength)) * (1 if inverted else -1))
         field = cv2.GaussianBlur(np.maximum(np.minimum(field, -bare), inked), (0, 0), _SMOOTHING)
         return Drawing(task.code, task.device, backdrop=sheet.backdrop(inks.wash), strokes=inks.shapes(sheet, field))
@@ -74,7 +78,7 @@ class Press:
 
 
 def _with_clear_centres(take: Take, inked: np.ndarray) -> np.ndarray:
-    """`inked` with a fleck of ink or of paper at each centre that the fit has left wrong, unless that is locked.
+    """`inked` with a fleck of ink or of paper at each centre that the fit has left wrong.
 
     A decoder that is given the file itself takes each module from a single pixel.
     """
@@ -84,5 +88,6 @@ def _with_clear_centres(take: Take, inked: np.ndarray) -> np.ndarray:
     sign, needed = 2 * code.symbol.modules - 1, ~code.lock.given_up if code.lock else True
     shortfall = (_FLECK_DEPTH - sign * sheet.blurred(inked, _FLECK / 2)[area][centres]).clip(0)
     profile = np.exp(-0.5 * np.square((np.arange(pitch) + 0.5 - pitch / 2) / pitch / _FLECK))
-    inked[area] += np.kron(sign * shortfall * needed, np.outer(profile, profile)) * take.free[area]
+    needed = needed & ((take.free[area][centres] > 0.5) | (shortfall < _HIDDEN_FLECK))
+    inked[area] += np.kron(sign * shortfall * needed, np.outer(profile, profile)) * (take.layout.picture[area] < 0)
     return inked

@@ -59,7 +59,7 @@ _NOISE = 0.018  # In luma: the width of the soft edge between enough margin and 
 _SQUARED_FROM = 0.02  # A larger shortfall counts as its square, so that even a hard module gets corrected.
 
 # A fine grid shows strokes, and is sampled from far away, close up, and so close that a sample falls within one stroke.
-_STROKE_MARGINS = 0.03, 0.08, 0.1  # Each of the three needs this much more margin.
+_STROKE_MARGINS = 0.065, 0.055, 0.04  # Each of the three needs this much more margin.
 _STROKE_WEIGHTS = (
     Thresholds(light_page=0.5, dark_page=0.5, local=1, overall=0, edges=0, classic=0),
     Thresholds(light_page=0.2, dark_page=0.2, local=0.4, overall=0, edges=0.3, classic=0),
