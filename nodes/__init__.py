@@ -16,12 +16,16 @@ from .prompts import prepare_request
 class QrAtelier(ComfyExtension):
     async def get_node_list(self) -> list[type[io.ComfyNode]]:
         modules = [import_module(f".{found.name}", __name__) for found in pkgutil.iter_modules(__path__)]
-        return [
+        nodes = [
             member
             for module in modules
             for member in vars(module).values()
             if isinstance(member, type) and issubclass(member, io.ComfyNode) and member.__module__ == module.__name__
         ]
+        for node in nodes:
+            # The host then repeats a cached node's status. Older hosts would refuse the schema's keyword for this.
+            node.HAS_INTERMEDIATE_OUTPUT = True
+        return nodes
 
 
 async def load_extension() -> QrAtelier:

@@ -112,7 +112,7 @@ class DecodeCheck(io.ComfyNode):
         checked = [_check(number, wants_overlay, *row) for number, row in enumerate(with_progress(rows), 1)]
         if inputs["best_first"][0]:
             checked.sort(key=lambda one: (not one.ok, -one.score))
-        report = batch_report("pass", [(one.number, one.ok, one.report) for one in checked])
+        report = batch_report("pass", [(one.number, "pass" if one.ok else None, one.report) for one in checked])
         passed = [one for one in checked if one.ok]
         return io.NodeOutput(
             _output(passed, lambda one: one.pixels),

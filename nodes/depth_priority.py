@@ -9,13 +9,12 @@ import numpy as np
 from comfy_api.latest import io
 from torch import Tensor
 
-from ..qrcore import QrError
 from ..qrcore.progress import Progress
 from ..qrcore.subject.depth import DEPTH, estimate_depth
 from ..qrcore.subject.models import HubModel, Network
 from ..qrcore.subject.priority import ESTIMATORS, estimate_priority, model_needed
 from ..qrcore.subject.sam import SAM, find_subject
-from .host import host_device, model_folder, with_progress
+from .host import host_device, model_folder, offering_folder, refusal_of, with_progress
 from .inputs import CATEGORY, only_for, output
 from .tensors import from_image, from_mask, matched, to_mask
 
@@ -71,11 +70,7 @@ class DepthPriority(io.ComfyNode):
         model = model_needed(estimator or "")
         if model is None or None in (depth_model, depth, mask):
             return True
-        try:
-            await asyncio.to_thread(model.require, model_folder(depth_model or ""))
-        except QrError as error:
-            return str(error)
-        return True
+        return await asyncio.to_thread(refusal_of, lambda: _require(model, depth_model or ""))
 
     @classmethod
     def execute(
@@ -101,8 +96,14 @@ class DepthPriority(io.ComfyNode):
         return io.NodeOutput(to_mask(priorities, size), to_mask(subjects, size))
 
 
+def _require(model: HubModel, folder: str) -> None:
+    with offering_folder("depth_model", f"qr_{model.role}"):
+        model.require(model_folder(folder))
+
+
 def _loaded(model: HubModel, folder: str, progress: Progress) -> Network:
-    network = model.load(model_folder(folder), progress)
+    with offering_folder("depth_model", f"qr_{model.role}"):
+        network = model.load(model_folder(folder), progress)
     # Load it in full, because only the host's own layers can run while a model is partly offloaded.
     comfy.model_management.load_models_gpu([_managed(network)], _WORKING_MEMORY, force_full_load=True)
     return network

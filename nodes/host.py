@@ -1,6 +1,8 @@
 """Access to the host: its device, folders and progress bar, and the status box on a node."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,9 +12,10 @@ import folder_paths
 import torch
 from comfy_api.latest import io, ui
 
-from ..qrcore import Code, QrError
+from ..qrcore import Code, QrError, Result
 from ..qrcore.progress import Progress, part
 from ..qrcore.scanner.report.wording import visible
+from ..qrcore.subject.download import DownloadError
 from ..qrcore.symbol.stream import clean_text, is_blank
 
 _PROGRESS_STEPS = 1000
@@ -27,6 +30,19 @@ def host_device() -> torch.device:
 def model_folder(typed: str) -> Path | None:
     """The folder that a widget names, either absolute or within the host's models folder. None if it is empty."""
     return Path(folder_paths.models_dir, Path(typed.strip()).expanduser()) if typed.strip() else None
+
+
+@contextmanager
+def offering_folder(widget: str, name: str) -> Iterator[None]:
+    """To the refusal for a model that cannot be downloaded, add where it goes in the host's models folder."""
+    try:
+        yield
+    except QrError as refusal:
+        if not isinstance(refusal.__cause__, DownloadError):
+            raise
+        raise QrError(
+            f"{refusal} In ComfyUI, use the folder {model_folder(name)} and type {name} in `{widget}`."
+        ) from None
 
 
 def input_file(name: str) -> Path:
@@ -78,24 +94,50 @@ def expected_text(text: str, code: Code | None) -> str | None:
     return code.text if code else typed
 
 
-def status(*lines: str) -> dict[str, list[str]]:
-    """For `NodeOutput(ui=...)`: plain text that web/status.js shows on the node."""
-    return {"qr_status": list(lines)}
+def refusal_of(check: Callable[[], object]) -> bool | str:
+    """For `validate_inputs`: the message with which `check` refuses, or else True."""
+    try:
+        check()
+    except QrError as refusal:
+        return str(refusal)
+    return True
 
 
-def batch_report(outcome: str, reports: Sequence[tuple[int, bool, str]]) -> str:
-    """One text from each picture's number, success and report. A batch's first line names the pictures that failed."""
+def status(*lines: str, files: Sequence[ui.SavedResult] = ()) -> dict[str, list[Any]]:
+    """For `NodeOutput(ui=...)`: plain text that web/status.js shows on the node, with a link to each of `files`."""
+    return {"qr_status": list(lines), "qr_files": list(files)}
+
+
+def symbol_in_words(code: Code) -> str:
+    return f"version {code.symbol.version}, level {code.symbol.level}"
+
+
+def drawn_status(solved: Iterable[Code], results: Sequence[Result]) -> list[str]:
+    """The symbols that were drawn, which may be safer than the solver's first choice, and what it has not yet said."""
+    symbols = [f"Drawn as {symbol_in_words(result.code)}." for result in results]
+    said = {note for code in solved for note in code.notes}
+    return list(dict.fromkeys(symbols + [note for result in results for note in result.code.notes if note not in said]))
+
+
+def batch_report(aim: str, reports: Sequence[tuple[int, str | None, str]]) -> str:
+    """One text from each picture's number, outcome and report. An outcome is `aim`, other words, or None for a failure.
+
+    A batch's first line counts the outcomes, and names the pictures that failed.
+    """
     if len(reports) == 1:
         return reports[0][2]
-    failed = sorted(number for number, succeeded, _ in reports if not succeeded)
-    headline = f"{len(reports) - len(failed)} of {len(reports)} {outcome}."
-    if failed:
+    counts = Counter(outcome for _, outcome, _ in reports if outcome) or {aim: 0}
+    headline = " ".join(f"{count} of {len(reports)} {outcome}." for outcome, count in counts.items())
+    if failed := sorted(number for number, outcome, _ in reports if not outcome):
         headline += f" Failed: picture{'s' * (len(failed) > 1)} {', '.join(map(str, failed))}."
     return "\n\n".join([headline, *(f"Picture {number}: {report}" for number, _, report in reports)])
 
 
 def each_picture(
-    outcome: str, rows: Sequence[tuple[Any, ...]], work: Callable[..., tuple[_Value, str]]
+    aim: str,
+    rows: Sequence[tuple[Any, ...]],
+    work: Callable[..., tuple[_Value, str]],
+    outcome_of: Callable[[_Value], str] | None = None,
 ) -> tuple[list[_Value | None], str]:
     """Call `work(*row, progress)` for each row, and return its values and a report made of its texts.
 
@@ -109,7 +151,7 @@ def each_picture(
         except QrError as refusal:
             value, text = None, str(refusal)
         values.append(value)
-        reports.append((number, value is not None, text))
+        reports.append((number, None if value is None else outcome_of(value) if outcome_of else aim, text))
     if all(value is None for value in values):
-        raise QrError(batch_report(outcome, reports))
-    return values, batch_report(outcome, reports)
+        raise QrError(batch_report(aim, reports))
+    return values, batch_report(aim, reports)

@@ -8,7 +8,7 @@ from torch import Tensor
 from ..qrcore.options.making import Blend, Look
 from ..qrcore.stages import draw
 from .codes import Codes
-from .host import host_device, status, with_progress
+from .host import drawn_status, host_device, status, with_progress
 from .inputs import CATEGORY, QrCode, code_input, only_for, output
 from .tensors import to_image
 from .widgets import from_widgets, widgets
@@ -52,10 +52,8 @@ class LabRenderer(io.ComfyNode):
         else:
             batch = code.on_pictures(image, stylized)
         results = [draw(one, look, blend, host_device(), step) for one, step in with_progress(list(zip(batch)))]
-        shown_by_solver = {note for one in code for note in one.notes}
-        notes = [note for result in results for note in result.code.notes if note not in shown_by_solver]
         return io.NodeOutput(
             to_image([frame for result in results for frame in result.frames]),
             Codes(results),
-            ui=status(*dict.fromkeys(notes)),
+            ui=status(*drawn_status(code, results)),
         )

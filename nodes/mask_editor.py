@@ -9,7 +9,6 @@ import hashlib
 import re
 from pathlib import Path
 
-import folder_paths
 import numpy as np
 from aiohttp import web
 from PIL import Image
@@ -17,11 +16,12 @@ from PIL.ExifTags import Base
 
 from ..qrcore import QrError
 from ..qrcore.export.writing import save_picture
-from ..qrcore.options.making import Colours
 from ..qrcore.picture import Mask
-from ..qrcore.picture.files import opened
-from ..qrcore.picture.original import Original, open_original
+from ..qrcore.picture.files import is_animated, opened
+from ..qrcore.picture.original import Original
+from ..qrcore.stages import open_source
 from .picture_files import example_files, picture_path
+from .previews import temporary_file, write_webp
 
 PAINTED_NAME = r"(^|/)clipspace-[^/]*$"
 """The names that the mask editor gives its files. JavaScript reads this pattern too."""
@@ -67,13 +67,18 @@ async def serve_editor_copy(request: web.Request) -> web.Response:
 
 def _editor_copy(name: str) -> str:
     path = picture_path(name)
-    if _editor_shows(path) and name not in example_files():
+    moves = is_animated(path)
+    if _editor_shows(path) and not moves and name not in example_files():
         return name
     version = hashlib.sha256(f"{path} {path.stat().st_mtime_ns}".encode(errors="replace")).hexdigest()[:16]
-    copy = f"qr_atelier/{version}.png"
-    if not (target := Path(folder_paths.get_temp_directory(), copy)).exists():
-        original = open_original(path)
-        save_picture(Image.fromarray(original.on_paper(Colours()).pixels), target)
+    copy = f"qr_atelier/{version}.{'webp' if moves else 'png'}"
+    if not (target := temporary_file(copy)).exists():
+        source = open_source(path)
+        frames = [Image.fromarray(frame) for frame in source.frames]
+        if source.animation:
+            write_webp(frames, source.animation.durations, target)
+        else:
+            save_picture(frames[0], target)
     return f"{copy} [temp]"
 
 

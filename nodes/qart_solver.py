@@ -24,7 +24,7 @@ from ..qrcore.scanner.report.wording import visible
 from ..qrcore.solving.request import Request
 from ..qrcore.stages import Marked, Opened, solve
 from .codes import Codes
-from .host import host_progress, status
+from .host import host_progress, refusal_of, status, symbol_in_words
 from .inputs import (
     CATEGORY,
     QrCode,
@@ -111,6 +111,11 @@ class QartSolver(io.ComfyNode):
         )
 
     @classmethod
+    def validate_inputs(cls, text: str | None, version: str | None, level: str | None) -> bool | str:
+        """Refuse a text when the workflow is queued, before a sampler has spent its time. A wired input is None."""
+        return text is None or refusal_of(lambda: _request({"text": text, "version": version, "level": level}))
+
+    @classmethod
     def execute(cls, frames: bool = False, **inputs: Any) -> io.NodeOutput:
         request, notes = _request(inputs), []
         if _has_painted_transparency(cls):
@@ -185,11 +190,8 @@ def _union(masks: Sequence[Mask | None]) -> Mask | None:
 
 
 def _summary(code: Code, choices: Choices) -> str:
-    symbol, (width, height) = code.symbol, code.frame.size
-    lines = [
-        f"Version {symbol.version}, level {symbol.level}: {symbol.size} modules.",
-        f"Canvas: {width} x {height} px.",
-    ]
+    width, height = code.frame.size
+    lines = [f"First choice: {symbol_in_words(code)}.", f"Canvas: {width} x {height} px."]
     if choices.free_space == "digits":
         lines.append(f"The text is now: {visible(code.text)}")
     return "\n".join([*lines, *code.notes])

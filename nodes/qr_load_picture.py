@@ -80,13 +80,14 @@ class QrLoadPicture(io.ComfyNode):
 
 def _outputs(source: Opened, strokes: Mask | None, notes: Sequence[str] = ()) -> io.NodeOutput:
     original = source.original
+    length = [f"An animation of {len(source.frames)} frames."] if source.animation else []
     pictures, transparencies = zip(*map(_split, source.rasters), strict=True)
     return io.NodeOutput(
         to_image(pictures),
         _mask_output(transparencies, original),
         _mask_output([strokes], original),
         source,
-        ui=status(*said) if (said := [*original.notes, *notes]) else None,
+        ui=status(*said) if (said := [*length, *original.notes, *notes]) else None,
     )
 
 

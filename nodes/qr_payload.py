@@ -1,10 +1,12 @@
 """The QrPayload node."""
 
+from typing import Any
+
 from comfy_api.latest import io
 
 from ..qrcore import payload
 from ..qrcore.payloads import FIELDS, SECURITIES
-from .host import status
+from .host import refusal_of, status
 from .inputs import CATEGORY, only_for, output, private
 
 # Saved workflows hold widget values by position, so a new field goes last.
@@ -60,9 +62,18 @@ class QrPayload(io.ComfyNode):
         )
 
     @classmethod
-    def execute(cls, kind: str, **fields: str | bool) -> io.NodeOutput:
-        text = payload(kind, **{name: fields.get(name) for name in FIELDS[kind]})
+    def validate_inputs(cls, **inputs: Any) -> bool | str:
+        """Refuse when the workflow is queued, before a sampler has spent its time. A wired input is None."""
+        return None in inputs.values() or refusal_of(lambda: _text(**inputs))
+
+    @classmethod
+    def execute(cls, **inputs: Any) -> io.NodeOutput:
+        text = _text(**inputs)
         return io.NodeOutput(text, ui=status(text))
+
+
+def _text(kind: str, **fields: str | bool) -> str:
+    return payload(kind, **{name: fields.get(name) for name in FIELDS.get(kind, ())})
 
 
 def _field(name: str, tooltip: str) -> io.Input:

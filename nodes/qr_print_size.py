@@ -50,6 +50,6 @@ class QrPrintSize(io.ComfyNode):
                 save_picture(picture, path, advice.dpi)
                 files.append(file)
                 outcome = f"Saved as {path.name}."
-            reports.append((index + 1, advice.ok, f"{outcome}\n{advice.summary}"))
+            reports.append((index + 1, "saved" if advice.ok else None, f"{outcome}\n{advice.summary}"))
         report = batch_report("saved", reports)
-        return io.NodeOutput(report, ui={"images": files} | status(report))
+        return io.NodeOutput(report, ui={"images": files} | status(report, files=files))

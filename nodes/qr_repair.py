@@ -16,9 +16,10 @@ from ..qrcore.options.sources import EXTEND
 from ..qrcore.picture import Mask
 from ..qrcore.picture.files import open_picture, quantise
 from ..qrcore.progress import Progress
+from ..qrcore.repairing.call import UNCHANGED
 from ..qrcore.scanner.report.wording import visible
 from .codes import Codes
-from .host import each_picture, expected_text, host_device, status
+from .host import each_picture, expected_text, host_device, status, symbol_in_words
 from .inputs import (
     CATEGORY,
     QrCode,
@@ -94,7 +95,7 @@ class QrRepair(io.ComfyNode):
                 code=item.get("code", [None]),
             )
         ]
-        outcomes, report = each_picture("repaired", rows, _repair)
+        outcomes, report = each_picture("repaired", rows, _repair, _outcome)
         paired = [(picture, result) for (picture, *_), result in zip(rows, outcomes, strict=True)]
         # Pictures stay in the item of the list that they came in, unless their sizes now differ.
         repaired = [(result, id(item)) for (*_, item), result in zip(rows, outcomes, strict=True) if result]
@@ -124,4 +125,9 @@ def _repair(
         **asdict(from_widgets(Colours, item)),
         **{name: item[name] for name in ("dots", "finders", "extend") if name in item},
     )
-    return result, "\n".join([f"{'Text' if text else 'Recovered text'}: {visible(result.code.text)}", *result.notes])
+    said = f"{'Text' if text else 'Recovered text'}: {visible(result.code.text)}"
+    return result, "\n".join([said, *result.notes, f"Symbol: {symbol_in_words(result.code)}."])
+
+
+def _outcome(result: Result) -> str:
+    return "needed no repair" if UNCHANGED in result.notes else "repaired"

@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
+from functools import partial
 from io import BytesIO
 from typing import Any
 
@@ -14,13 +15,13 @@ from ..qrcore.export.formats import FORMATS, PDF, Format
 from ..qrcore.export.pdf_set import AS_A_PAGE, write_pdf_set
 from ..qrcore.options.export import SHEET, Caption, Prepress
 from ..qrcore.picture import Pixels
-from ..qrcore.picture.resize import within
 from ..qrcore.progress import Progress
 from ..qrcore.stages import Opened, Solved, finished
 from .codes import Codes
 from .host import each_picture, input_file, output_file, status
 from .inputs import CATEGORY, QrSource, advanced, code_input, only_for, prefix_input
-from .tensors import from_image, list_items, to_image
+from .previews import preview
+from .tensors import from_image, list_items
 from .widgets import from_widget, from_widgets, widget, widgets
 
 _PDF_SET = "pdf set"
@@ -35,7 +36,18 @@ _PREPRESS: dict[str, Callable[[Format], bool]] = {
     "bits": lambda one: 1 in one.bits,
 }
 _FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
-_PREVIEW_SIDE = 1024
+_PLAYED = ("png", "webp")  # The editor takes any other animated file for a video.
+
+
+@dataclass(frozen=True, eq=False)
+class _Saved:
+    """One picture or animation, as a file of its own or as a page of a set."""
+
+    size: tuple[int, int]
+    shown: ui.SavedResult
+    is_animated: bool = False
+    file: ui.SavedResult | None = None
+    page: bytes | None = None
 
 
 class QrSave(io.ComfyNode):
@@ -84,43 +96,52 @@ class QrSave(io.ComfyNode):
 
     @classmethod
     def execute(cls, code: list[Codes], **inputs: list[Any]) -> io.NodeOutput:
-        made, previews, pages = [one for codes in code for one in codes.made], [], []
-        files: list[ui.SavedResult] = []
-        sheet = from_widget(SHEET, inputs["sheet"][0]) if "sheet" in inputs else None
-        pictures = [
-            (frames, item)
-            for item in list_items(inputs)
-            for frames in _split(from_image(item["image"]), code[0].is_animation)
-        ]
-        rows = [(*row, made[index:] + made[:index]) for index, row in enumerate(pictures)]  # Its own code comes first.
+        outcomes, report = each_picture("saved", _rows(code, inputs), partial(_save, _metadata(cls)))
+        saved = [one for one in outcomes if one]
+        files = [one.file for one in saved if one.file]
+        if pages := [one.page for one in saved if one.page]:
+            path, file = output_file(inputs["filename_prefix"][0], 0, saved[0].size, ".pdf")
+            write_pdf_set(pages, path, from_widget(SHEET, inputs["sheet"][0]) if "sheet" in inputs else None)
+            files, report = [*files, file], f"Saved as {path.name}. {report}"
+        shown = {"images": [one.shown for one in saved], "animated": [one.is_animated for one in saved]}
+        return io.NodeOutput(ui=shown | status(report, files=files))
 
-        def save(
-            frames: list[Pixels], item: dict[str, Any], codes: list[Solved | Result], progress: Progress
-        ) -> tuple[Result, str]:
-            result, source, notes = _finished(frames, codes), item.get("source"), []
-            if source and source.original.pixels.shape[1::-1] != result.code.frame.source:
-                source, notes = None, ["`source` was not used, because the picture was resized after it was loaded."]
-            result = _with_source(result, source, item["fps"]).with_caption(_caption(item))
-            options = {"width": item["width"].strip() or None, **asdict(_prepress(item))}
-            if item["format"] == _PDF_SET:
-                notes += result.save(page := BytesIO(), **options | AS_A_PAGE, progress=progress).notes
-                pages.append(page.getvalue())
-                said = "On a sheet." if sheet else f"Page {len(pages)}."
-            else:
-                path, file = output_file(item["filename_prefix"], len(files), result.size, f".{item['format']}")
-                notes += result.save(path, **options, metadata=_metadata(cls), progress=progress).notes
-                files.append(file)
-                said = f"Saved as {path.name}."
-            previews.append(files[-1] if _FORMATS[item["format"]].shown_by_browsers else _preview(result.pixels))
-            return result, "\n".join([said, *notes])
 
-        results, report = each_picture("saved", rows, save)
-        if pages:
-            path, file = output_file(inputs["filename_prefix"][0], 0, next(filter(None, results)).size, ".pdf")
-            write_pdf_set(pages, path, sheet)
-            files.append(file)
-            report = f"Saved as {path.name}. {report}"
-        return io.NodeOutput(ui={"images": previews, "qr_files": files} | status(report))
+def _rows(wired: list[Codes], inputs: dict[str, list[Any]]) -> list[tuple[Any, ...]]:
+    """For each file: its number, its frames, its inputs, and the codes that it may hold, with its own first."""
+    made = [one for codes in wired for one in codes.made]
+    pictures = [
+        (frames, item)
+        for item in list_items(inputs)
+        for frames in _split(from_image(item["image"]), wired[0].is_animation)
+    ]
+    return [(index, *picture, made[index:] + made[:index]) for index, picture in enumerate(pictures)]
+
+
+def _save(
+    metadata: dict[str, str],
+    number: int,
+    frames: list[Pixels],
+    item: dict[str, Any],
+    made: list[Solved | Result],
+    progress: Progress,
+) -> tuple[_Saved, str]:
+    result, source, notes = _finished(frames, made), item.get("source"), []
+    if source and source.original.pixels.shape[1::-1] != result.code.frame.source:
+        source, notes = None, ["`source` was not used, because the picture was resized after it was loaded."]
+    result = _with_source(result, source, item["fps"]).with_caption(_caption(item))
+    options, extension = {"width": item["width"].strip() or None, **asdict(_prepress(item))}, item["format"]
+    if extension == _PDF_SET:
+        notes += result.save(page := BytesIO(), **options | AS_A_PAGE, progress=progress).notes
+        return _Saved(result.size, preview([result.pixels]), page=page.getvalue()), "\n".join(["In the set.", *notes])
+    path, file = output_file(item["filename_prefix"], number, result.size, f".{extension}")
+    notes += result.save(path, **options, metadata=metadata, progress=progress).notes
+    if animation := result.animation if _FORMATS[extension].animation else None:
+        notes.insert(0, f"An animation of {len(animation.frames)} frames.")
+        shown = file if extension in _PLAYED else preview(animation.frames, animation.durations)
+    else:
+        shown = file if _FORMATS[extension].shown_by_browsers else preview([result.pixels])
+    return _Saved(result.size, shown, animation is not None, file), "\n".join([f"Saved as {path.name}.", *notes])
 
 
 def _only_if(field: io.Input, applies: Callable[[Format], bool]) -> io.Input:
@@ -173,10 +194,6 @@ def _caption(item: dict[str, Any]) -> Caption:
 
 
 def _metadata(node: type[io.ComfyNode]) -> dict[str, str]:
-    """The prompt and the workflow, which Save Image also stores in a PNG."""
+    """The prompt and the workflow, which the editor opens when the file is dropped on it."""
     entries = {"prompt": node.hidden.prompt, **(node.hidden.extra_pnginfo or {})}
     return {} if args.disable_metadata else {name: json.dumps(value) for name, value in entries.items() if value}
-
-
-def _preview(pixels: Pixels) -> ui.SavedResult:
-    return ui.PreviewImage(to_image([within(pixels, _PREVIEW_SIDE)])).values[0]

@@ -10,7 +10,7 @@ from ..qrcore.options.declare import options_of
 from ..qrcore.options.style import Styling, Weights
 from ..qrcore.stages import restyle
 from .codes import Codes
-from .host import host_device, model_folder, with_progress
+from .host import host_device, model_folder, offering_folder, with_progress
 from .inputs import CATEGORY, advanced, code_input, output
 from .tensors import from_image, matched, to_image
 from .widgets import widget, widgets
@@ -79,7 +79,10 @@ class StyleTransferQR(io.ComfyNode):
         rows = matched(image=code.on_pictures(image), style=[None] if style is None else from_image(style, "style"))
         comfy.model_management.free_memory(_BYTES_PER_PIXEL * size**2, host_device())
         try:
-            styled = [restyle(one, example, styling, host_device(), step) for one, example, step in with_progress(rows)]
+            with offering_folder("vgg", "vgg16"):
+                styled = [
+                    restyle(one, example, styling, host_device(), step) for one, example, step in with_progress(rows)
+                ]
         finally:
             comfy.model_management.soft_empty_cache()
         stylized = [one.stylized for one in styled if one.stylized is not None]

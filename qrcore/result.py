@@ -102,7 +102,7 @@ class Result(Artwork):
 
         `path` may be a file object, with a `format` such as "png". `width` is the printed width, such as "60mm", and
         the notes say if that is too small to scan from `distance`. `bleed` to `bits` are the options of `Prepress`.
-        `metadata` becomes the text chunks of a PNG.
+        `metadata` becomes the text chunks of a PNG. In WebP and JPEG, its first six entries go into EXIF.
         """
         prepress = Prepress(bleed, bleed_included, crop_marks, spot, profile, bits)
         saved, was_redrawn = self._written(

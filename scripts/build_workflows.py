@@ -14,18 +14,21 @@ workflows/layouts/NAME.yaml places every node, and adds notes:
       - - note: Start here       # a title
           text: Some *Markdown*.
           height: 150
-        - {node: 1, height: 400} # a node id; leave room for a picture or a status text to come
+        - {node: 1, height: 400} # a node id, and its least height. Room for a status is added.
       - [2, {node: 3, collapsed: true}]  # at its own height, and as a title bar only
       - [{node: 4, width: 400, drop: 150}]  # a column of another width, and a gap above for links to pass
+      - [{node: 5, across: 900}]            # a node that reaches under the next columns
     models:                      # by node id: what the editor offers to download when a model is missing
       1:
         - {name: model.safetensors, url: "https://...", directory: checkpoints}
+    stand_in: {6: examples/cat.jpg}   # optional: for the thumbnail, the picture that replaces a node's output
     figure: docs/images/workflow.png  # optional: a picture of the graph in the editor, after a run
 
-The editor zooms out to show a whole template, so a layout must fit in about 1540 x 880 to stay readable on a laptop.
+A template opens zoomed out until all of it is clear of the editor's bars and minimap. To stay readable on a laptop it
+must fit in about 1960 x 1100, and be at most 690 high past the first 1540.
 
-The thumbnail is what the workflow saves when it is run as shipped. A workflow with `models` is not run, and its JPEG
-is left as it is.
+The thumbnail is what the workflow saves when it is run as shipped. A workflow with `models` and no `stand_in` is not
+run, and its JPEG is left as it is.
 """
 
 import argparse
@@ -43,7 +46,7 @@ from playwright.sync_api import sync_playwright
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
-from host.client import Client
+from host.client import Client, Run
 from host.conftest import BROWSER_FLAGS
 from host.editor import Editor
 from host.graphs import WORKFLOWS, api_graph, savers_of, workflow_names
@@ -53,8 +56,9 @@ THUMBNAIL_SIDE = 512
 FIGURE_BITS = 6  # Fewer bits a channel make the file nearly a third smaller, and it looks the same.
 VIEWPORT = {"width": 1920, "height": 1080}
 LAPTOP = {"width": 1280, "height": 800}  # Templates must open readable in a window of this size.
+STATUS_ROOM = {"QartSolver": 70, "LabRenderer": 90, "DecodeCheck": 170, "QrRepair": 130, "GladDenoiseSampler": 130}
 
-ARRANGE = """([columns, viewport]) => {
+ARRANGE = """([columns, viewport, statusRoom]) => {
     const WIDTH = 280, GAP = 30, TITLE = LiteGraph.NODE_TITLE_HEIGHT;
     const unplaced = new Set(app.graph.nodes.map(node => String(node.id)));
     const nodeFor = item => {
@@ -67,7 +71,7 @@ ARRANGE = """([columns, viewport]) => {
         note.widgets[0].value = item.text;
         return note;
     };
-    let left = 0, bottom = 0;
+    let left = 0;
     for (const column of columns) {
         const items = column.map(item => typeof item === "object" ? item : {node: item});
         const width = Math.max(...items.map(item => item.width ?? 0)) || WIDTH;
@@ -76,17 +80,22 @@ ARRANGE = """([columns, viewport]) => {
             const node = nodeFor(item);
             top += item.drop ?? 0;
             node.pos = [left, top];
-            node.setSize([width, Math.max(item.height ?? 0, node.computeSize()[1])]);
+            const needed = node.computeSize()[1] + (statusRoom[node.type] ?? 0);
+            node.setSize([item.across ?? width, Math.max(item.height ?? 0, needed)]);
             if (item.collapsed) node.collapse();
             top += (item.collapsed ? 0 : node.size[1]) + TITLE + GAP;
         }
         left += width + GAP;
-        bottom = Math.max(bottom, top);
     }
     if (unplaced.size) throw Error(`The layout leaves out the nodes ${[...unplaced]}.`);
-    // The file opens showing the whole graph, clear of the editor's bars.
-    const scale = Math.floor(100 * Math.min(1, (viewport.width - 120) / left, (viewport.height - 180) / bottom)) / 100;
-    return {scale, offset: [Math.round(90 / scale), Math.round(120 / scale)]};
+    const LEFT = 80, TOP = 120, EDGE = 12, MINIMAP = [270, 270];
+    const largestScale = node => {
+        const right = node.pos[0] + node.size[0], bottom = node.pos[1] + (node.collapsed ? 0 : node.size[1]);
+        const within = ([x, y]) => [(viewport.width - x - LEFT) / right, (viewport.height - y - TOP) / bottom];
+        return Math.min(...within([EDGE, EDGE]), Math.max(...within(MINIMAP)));
+    };
+    const scale = Math.floor(100 * Math.min(1, ...app.graph.nodes.map(largestScale))) / 100;
+    return {scale, offset: [Math.round(LEFT / scale), Math.round(TOP / scale)]};
 }"""
 
 # Shows the graph at full size below the editor's notices, and returns the part of the page that it fills.
@@ -108,7 +117,7 @@ SHOW_MINIMAP = "async shown => { await app.extensionManager.setting.set('Comfy.M
 def build(editor: Editor, name: str, layout: dict) -> dict:
     """Write both formats, and return the editor's."""
     editor.load_api(api_graph(name))
-    view = editor.page.evaluate(ARRANGE, [layout["columns"], LAPTOP])
+    view = editor.page.evaluate(ARRANGE, [layout["columns"], LAPTOP, STATUS_ROOM])
     workflow = editor.workflow() | {"id": str(uuid.uuid5(uuid.NAMESPACE_URL, name)), "extra": {"ds": view}}
     nodes = {str(node["id"]): node for node in workflow["nodes"]}
     for node_id, models in layout.get("models", {}).items():
@@ -122,9 +131,15 @@ def write_json(value: dict, path: Path) -> None:
     path.write_text(json.dumps(value, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
-def draw_thumbnail(editor: Editor, name: str) -> None:
-    """Run the open workflow. Its result is padded to a square, because the Templates browser crops to one."""
-    result = editor.client.pictures(editor.run(), savers_of(api_graph(name))[0])[0].convert("RGB")
+def run_with_stand_ins(client: Client, name: str, pictures: dict[int, str]) -> Run:
+    """Run a workflow without its models. Each of the given nodes is replaced by a loader of its picture."""
+    loaders = {str(node): {"class_type": "QrLoadPicture", "inputs": {"image": file}} for node, file in pictures.items()}
+    return client.run(api_graph(name) | loaders)
+
+
+def draw_thumbnail(client: Client, name: str, run: Run) -> None:
+    """The run's result is padded to a square, because the Templates browser crops to one."""
+    result = client.pictures(run, savers_of(api_graph(name))[0])[0].convert("RGB")
     square = (THUMBNAIL_SIDE, THUMBNAIL_SIDE)
     thumbnail = ImageOps.fit(result, square).filter(ImageFilter.GaussianBlur(THUMBNAIL_SIDE / 12))
     whole = ImageOps.contain(result, square, Image.Resampling.LANCZOS)
@@ -150,8 +165,10 @@ def build_all(client: Client, names: list[str], screenshots: Path | None) -> Non
         for name in names:
             layout = yaml.safe_load((WORKFLOWS / "layouts" / f"{name}.yaml").read_text(encoding="utf-8"))
             editor.load(build(editor, name, layout))
-            if "models" not in layout:
-                draw_thumbnail(editor, name)
+            if "stand_in" in layout:
+                draw_thumbnail(client, name, run_with_stand_ins(client, name, layout["stand_in"]))
+            elif "models" not in layout:
+                draw_thumbnail(client, name, editor.run())
             if screenshots:
                 editor.page.set_viewport_size(LAPTOP)
                 editor.screenshot(screenshots / f"{name}.png")

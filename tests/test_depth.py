@@ -64,7 +64,7 @@ def test_the_hubs_copy_is_used_from_its_cache_and_loaded_once(saved, no_hub, mon
 
 
 def test_a_missing_model_is_named_with_its_remedy(no_hub, tmp_path):
-    with pytest.raises(QrError, match=r"could not be downloaded.*Depth-Anything-V2-Small-hf.*saliency"):
+    with pytest.raises(QrError, match=r"could not be downloaded.*saliency.*Depth-Anything-V2-Small-hf"):
         estimate_priority(photo(), "depth")
     with pytest.raises(QrError, match=r"no depth model in.*config.json and model.safetensors"):
         estimate_priority(photo(), "depth", depth_model=tmp_path)

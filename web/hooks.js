@@ -1,4 +1,5 @@
 // Helpers that the other scripts share.
+import { app } from "../../scripts/app.js";
 
 /** Run `action` after every call of `object[method]`, with the same arguments. */
 export function after(object, method, action) {
@@ -27,6 +28,17 @@ export function saveAs(node, widget, value) {
   });
 }
 
-export function isOurs(node) {
-  return node.constructor.nodeData?.category?.startsWith("QR Atelier") ?? false;
+export function isOurType(type) {
+  return LiteGraph.registered_node_types[type]?.nodeData?.category?.startsWith("QR Atelier") ?? false;
+}
+
+/** An execution id names a node inside subgraphs by its path, such as "12:3". */
+export function findNode(executionId) {
+  const [first, ...rest] = executionId.split(":");
+  return rest.reduce((node, id) => node?.subgraph?.getNodeById(id), app.graph.getNodeById(first));
+}
+
+/** What the editor shows on a node, such as its `images`. */
+export function outputOf(node) {
+  return app.nodeOutputs[node.graph === app.graph ? node.id : `${node.graph.id}:${node.id}`];
 }

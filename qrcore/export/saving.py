@@ -61,6 +61,8 @@ def save(
         require_not_input(path, [*artwork.inputs, *(Path(one) for one in (source, prepress.profile) if one)])
         require_writable(path)
     document, notes = prepare(artwork, target, width_mm, prepress)
+    if metadata and len("".join([*metadata, *metadata.values()]).encode()) > target.most_metadata:
+        metadata, notes = None, [*notes, f"The workflow or other metadata is too long for {target.name}. PNG keeps it."]
     data = target.write(replace(document, metadata=metadata or {}))
     code = _in_trimmed_file(artwork.code, document)
     pixels = _verified(data, document, target, code, part(progress, 0, _VERIFYING))

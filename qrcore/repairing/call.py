@@ -32,7 +32,7 @@ from .mending import Settings, choose_symbol, in_place, mend
 
 _SEARCHING = 0.4  # The share of the progress that the search takes.
 
-_UNCHANGED = "It already scans well, so it was left as it is."
+UNCHANGED = "It already scans well, so it was left as it is."
 _ON_BLACK = "The code is light on a transparent ground, so it was read on black, and is saved with black behind it."
 
 
@@ -106,7 +106,7 @@ def _repair_solved(pixels: Pixels, code: Code, settings: Settings) -> Rendering:
         # The picture is the whole canvas already, so saving must not extend it again.
         code = replace(code, frame=Frame.around(code.frame.size, code.frame.box))
         if verdict(pixels, code).ok:
-            return unchanged(settings.candidate(canvas, protect(canvas, code, keep)), _UNCHANGED)
+            return unchanged(settings.candidate(canvas, protect(canvas, code, keep)), UNCHANGED)
     elif settings.keep is not None:
         keep = fit_mask(painted(settings.keep), code.frame)
     colours = settings.colours
@@ -138,7 +138,7 @@ def _repair_located(pixels: Pixels, codes: list[LocatedCode], text: str | None, 
     notes = [_note_on(code) for code in codes if code is not target]
     if weak is None:
         symbol = target.symbol or choose_symbol(front_view(pixels, target.grid), target, text, settings)
-        return unchanged(in_place(pixels, target.grid, symbol, settings), _UNCHANGED, *notes)
+        return unchanged(in_place(pixels, target.grid, symbol, settings), UNCHANGED, *notes)
     if target.text is None:
         notes.insert(0, "The code's own text could not be recovered, so the text that you gave was written there.")
     elif target.text != text:

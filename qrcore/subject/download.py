@@ -15,7 +15,7 @@ _Value = TypeVar("_Value")
 
 
 class DownloadError(Exception):
-    """The hub could not supply a file. The message is the name of the underlying error."""
+    """The hub could not supply a file. Its cause is the hub's own error."""
 
 
 def hub_file(repository: str, name: str, progress: Progress = silent) -> Path:
@@ -57,5 +57,5 @@ def _in_background(request: Callable[[], _Value], progress: Progress) -> _Value:
     while not wait([outcome], _POLL_SECONDS).done:
         progress(0)
     if failure := outcome.exception():
-        raise DownloadError(type(failure).__name__) from failure
+        raise DownloadError from failure
     return outcome.result()

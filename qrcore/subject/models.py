@@ -75,9 +75,9 @@ class HubModel:
             yield
         except DownloadError as error:
             raise QrError(
-                f"The {self.role} estimator needs {self.title}, which could not be downloaded ({error}). "
-                f"Put {self.files} in a folder and name it as the {self.role} model, "
-                "or use the saliency estimator or a mask of your own, which need no model."
+                f"The {self.role} estimator needs {self.title}, which could not be downloaded. Check the connection, "
+                "or use the saliency estimator or a mask of your own, which need no model. "
+                f"Or put {self.files} in a folder, and name it as the {self.role} model."
             ) from error
 
 

@@ -4,13 +4,36 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from playwright.sync_api import Page
+from playwright.sync_api import Page, Response
 
 from .client import END_EVENTS, RUN_SECONDS, Client, HostError, Run
 from .server import PACK, pack_nodes
 
 LOAD_SECONDS = 120
-ACTION_SECONDS = 30
+ACTION_SECONDS = 8
+VUE_NODES = "Comfy.VueNodes.Enabled"
+
+# The titles of each two nodes that overlap, and of each node that lies under the minimap.
+COVERED = """() => {
+    const boxOf = node => {
+        const element = document.querySelector(`[data-node-id="${node.id}"]`);
+        if (element) return element.getBoundingClientRect();
+        const [x, y, width, height] = node.getBounding();
+        const [left, top] = app.canvasPosToClientPos([x, y]);
+        const [right, bottom] = app.canvasPosToClientPos([x + width, y + height]);
+        return {left, top, right, bottom};
+    };
+    app.canvas.draw(true, true);
+    const boxes = app.graph.nodes.map(node => [node.title, boxOf(node)]);
+    boxes.push(["the minimap", document.querySelector(".litegraph-minimap").getBoundingClientRect()]);
+    const meet = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+    return boxes.flatMap(([name, box], index) =>
+        boxes.slice(index + 1).filter(other => meet(box, other[1])).map(other => [name, other[0]]));
+}"""
+
+
+def _copy_asked_for(reply: Response) -> str:
+    return reply.request.post_data if reply.url.endswith("/qr_atelier/editor_copy") else ""
 
 
 @dataclass(frozen=True)
@@ -20,7 +43,7 @@ class Editor:
 
     def open(self) -> None:
         """Load the editor, cut off from all but the test server, and wait until it knows the pack's nodes."""
-        self.client.post("/api/settings", {"Comfy.TutorialCompleted": True})
+        self.client.post("/api/settings", {"Comfy.TutorialCompleted": True, VUE_NODES: False})
         self.page.set_default_timeout(LOAD_SECONDS * 1000)
         self.page.route(lambda url: not url.startswith(f"{self.client.url}/"), lambda route: route.abort())
         self.page.goto(self.client.url)
@@ -39,6 +62,12 @@ class Editor:
             END_EVENTS,
         )
         self.page.set_default_timeout(ACTION_SECONDS * 1000)
+
+    def use_vue_nodes(self, enabled: bool) -> None:
+        self.page.evaluate("async pair => { await app.extensionManager.setting.set(...pair) }", [VUE_NODES, enabled])
+
+    def covered(self) -> list[list[str]]:
+        return self.page.evaluate(COVERED)
 
     def load(self, workflow: dict) -> None:
         """Open a workflow in the editor's own format."""
@@ -77,6 +106,7 @@ class Editor:
 
     def switch_to(self, tab: str) -> None:
         self.page.locator(".workflow-tab").get_by_text(tab, exact=True).click()
+        self.page.mouse.move(0, 400)  # A tab under the pointer shows a preview, which covers the nodes.
         self._wait_for_tab(tab)
 
     def on_node(self, node_id: str, function: str, argument: object = None):
@@ -98,34 +128,38 @@ class Editor:
     def select(self, node_id: str) -> None:
         self.on_node(node_id, "node => app.canvas.selectItems([node])")
 
-    def click_widget(self, node_id: str, name: str) -> None:
-        position = """(node, name) => {
-            const widget = node.widgets.find(one => one.name === name);
+    def click_upload(self, node_id: str) -> None:
+        if (button := self.page.locator(f'[data-node-id="{node_id}"] label:has(input[type=file])')).count():
+            return button.click()
+        position = """node => {
+            const widget = node.widgets.find(one => one.name === "upload");
             return app.canvasPosToClientPos([node.pos[0] + node.size[0] / 2, node.pos[1] + widget.y + 10]);
         }"""
-        self.page.mouse.click(*self.on_node(node_id, position, name))
+        self.page.mouse.click(*self.on_node(node_id, position))
 
     def upload(self, node_id: str, picture: Path) -> None:
         """Pick a file with a loader's upload button, and wait until the node shows it."""
-        self.wait_for_picture(node_id)
-        self.on_node(node_id, "node => { node.shownBefore = node.imgs[0] }")
+        self.wait_until_shown(node_id, "/view?")
         with (
-            self.page.expect_response(lambda reply: reply.url.endswith("/qr_atelier/editor_copy")),
+            self.page.expect_response(lambda reply: picture.name in _copy_asked_for(reply)) as copy,
             self.page.expect_file_chooser() as chooser,
         ):
-            self.click_widget(node_id, "upload")
+            self.click_upload(node_id)
+            assert picture.suffix in chooser.value.element.get_attribute("accept")
             chooser.value.set_files(picture)
-        self.wait_for_picture(node_id)
+        self.wait_until_shown(node_id, Path(copy.value.json()["name"]).stem)
 
-    def wait_for_picture(self, node_id: str) -> None:
-        """Wait until a loader shows the file that its widget names."""
+    def wait_until_shown(self, node_id: str, part: str | None) -> None:
+        """Wait until a node shows a picture whose address holds `part`, or with None until it shows no picture."""
         self.page.wait_for_function(
-            """id => {
-                const node = app.graph.getNodeById(id), [picture] = node.imgs ?? [];
-                const shown = picture && new URL(picture.src).searchParams.get("filename");
-                return picture !== node.shownBefore && shown && node.widgets[0].value.endsWith(shown);
+            """([id, part]) => {
+                app.canvas.draw(true, true);
+                const element = document.querySelector(`[data-node-id="${id}"]`);
+                const [shown] = element?.querySelectorAll("img[src*='/view?']") ?? app.graph.getNodeById(id).imgs ?? [];
+                return part ? shown?.naturalWidth && shown.src.includes(part) : !shown;
             }""",
-            arg=node_id,
+            arg=[node_id, part],
+            polling=100,
         )
 
     def paint(self, node_id: str, x: float, y: float) -> tuple[int, int]:
@@ -149,7 +183,7 @@ class Editor:
     def status_now(self, node_id: str) -> str:
         """The status text that a node shows, or an empty string."""
         return self.on_node(
-            node_id, """node => node.widgets.find(one => one.name === "qr_status")?.element.value ?? "" """
+            node_id, """node => node.widgets.find(one => one.name === "qr_status")?.element.textContent ?? "" """
         )
 
     def status(self, node_id: str) -> str:
@@ -157,7 +191,7 @@ class Editor:
         return self.page.wait_for_function(
             """id => {
                 const box = app.graph.getNodeById(id)?.widgets.find(widget => widget.name === "qr_status")?.element;
-                return box?.checkVisibility() && box.value;
+                return box?.checkVisibility() && box.textContent;
             }""",
             arg=node_id,
         ).json_value()
@@ -187,5 +221,5 @@ class Editor:
 
     def _wait_for_tab(self, name: str) -> None:
         """A second tab of the same name has a number after it."""
-        script = "name => app.extensionManager.workflow.activeWorkflow.filename.split(' ')[0] === name"
+        script = "name => `${app.extensionManager.workflow.activeWorkflow.filename} `.startsWith(`${name} `)"
         self.page.wait_for_function(script, arg=name)

@@ -80,7 +80,7 @@ def test_prompt_to_qr_runs_and_reruns_only_what_a_change_touches(comfy):
     workflow[solver]["inputs"]["text"] = URL
     run = comfy.run(workflow)
     assert saved_texts(comfy, workflow, run) == [[URL]]
-    after_the_link = ["DecodeCheck", "GladDenoiseSampler", "QartSolver", "SaveImage"]
+    after_the_link = ["DecodeCheck", "GladDenoiseSampler", "QartSolver", "QrSave"]
     assert ran(workflow, run) == after_the_link
 
     workflow[prompt]["inputs"]["text"] = "a lighthouse"

@@ -95,6 +95,13 @@ def test_a_png_keeps_its_transparency_and_its_workflow(graph):
     assert json.loads(saved.info["prompt"]).keys() == graph.prompt.keys()
 
 
+def test_a_workflow_too_long_for_a_jpeg_is_left_out_with_a_note(graph):
+    graph.add("PrimitiveString", value="x" * 70_000)
+    node = save(graph, drawn(graph, graph.load(photo())), format="jpg")
+    graph.run()
+    assert texts(Image.open(*graph.files(node))) == [URL] and "too long for JPEG" in graph.status(node)
+
+
 def test_vectors_have_outlines_a_size_and_a_caption(graph):
     renderer = drawn(graph, graph.add("QrLoadPicture", image="examples/logo.png"), ink="#14284b", paper="white")
     passed = graph.add("DecodeCheck", image=renderer[0])[0]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from .client import HostError
-from .graphs import RELEASED, WORKFLOWS, api_graph, ids_of
+from .graphs import RELEASED, WORKFLOWS, api_graph, ids_of, savers_of
 from .samples import URL, photo, plain_code, texts
 from .server import REPO
 
@@ -12,7 +12,7 @@ from .server import REPO
 @pytest.mark.parametrize("folder", [WORKFLOWS, *RELEASED.values()], ids=["current", *RELEASED])
 def test_the_workflow_recovers_and_repairs_the_example(comfy, folder):
     prompt = api_graph("repair", folder)
-    [repair], [save] = (ids_of(prompt, kind) for kind in ("QrRepair", "SaveImage"))
+    [repair], [save] = ids_of(prompt, "QrRepair"), savers_of(prompt)
     for load in ids_of(prompt, "LoadImage"):
         prompt[load]["inputs"]["image"] = comfy.upload(REPO / "examples" / "broken-code.jpg")
     run = comfy.run(prompt)
@@ -28,6 +28,7 @@ def test_a_batch_may_come_out_at_different_sizes(graph):
     same, extended = graph.pictures(shown)
     assert np.array_equal(same, whole)
     assert len(extended) > 250 and texts(extended) == [URL]
+    assert graph.status(repair).startswith("1 of 2 needed no repair. 1 of 2 repaired.")
     assert f"Picture 2: Recovered text: {URL}\nThe picture was extended" in graph.status(repair)
 
 
@@ -47,7 +48,7 @@ def test_a_picture_with_no_code_does_not_discard_a_batch_or_a_list(graph):
     for repair, (repaired, failed) in zip(repairs, shown, strict=True):
         assert [texts(picture) for picture in graph.pictures(repaired)] == [[URL], [f"{URL}/3"]]
         assert np.array_equal(graph.pictures(failed), [photo()])
-        assert graph.status(repair).startswith("2 of 3 repaired. Failed: picture 2.")
+        assert graph.status(repair).startswith("2 of 3 needed no repair. Failed: picture 2.")
         assert "Picture 2: No QR code" in graph.status(repair)
 
 

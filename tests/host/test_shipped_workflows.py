@@ -7,6 +7,7 @@ import sys
 import pytest
 from PIL import Image, ImageSequence
 
+from .client import HostError
 from .graphs import RELEASED, WORKFLOWS, api_graph, editor_graph, ids_of, savers_of, workflow_names
 from .samples import texts
 from .server import REPO, serve
@@ -42,8 +43,15 @@ def test_the_picture_workflow_runs_without_zbar_or_a_network(tmp_path_factory, t
     (tmp_path / "pyzbar.py").write_text("raise ImportError('Unable to find zbar shared library')")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "empty"))
     with serve(tmp_path_factory.mktemp("bare")) as client:
         run = run_as_shipped(client, "picture_to_qr")
+        with_depth = api_graph("picture_to_qr")
+        with_depth[ids_of(with_depth, "DepthPriority")[0]]["inputs"]["estimator"] = "depth"
+        with pytest.raises(
+            HostError, match=r"downloaded\. Check .*folder \S+models/qr_depth and type qr_depth in `depth_m"
+        ):
+            client.queue(with_depth)
     [report] = run.outputs[ids_of(api_graph("picture_to_qr"), "DecodeCheck")[0]]["qr_status"]
     assert report.startswith("PASS") and "zxing" in report and "zbar," not in report
     assert "ZBar" in report, "the report must say why a decoder is missing"
@@ -70,6 +78,7 @@ def test_a_template_opens_whole_and_readable_on_a_laptop(editor, name):
     editor.open_template(name)
     assert editor.api_form() == api_graph(name), f"Run scripts/build_workflows.py {name}"
     assert editor.page.evaluate("app.canvas.ds.scale") >= LEAST_SCALE
+    assert editor.covered() == []
 
 
 @pytest.mark.parametrize(("release", "name"), RELEASED_TEMPLATES)
@@ -91,7 +100,7 @@ def test_a_released_workflow_runs_from_the_editor_and_its_seed_stays_fixed(edito
 
 def test_a_new_user_opens_the_template_types_a_text_and_runs_it(editor, comfy):
     graph = api_graph("picture_to_qr")
-    [save], [check] = ids_of(graph, "SaveImage"), ids_of(graph, "DecodeCheck")
+    [save], [check] = savers_of(graph), ids_of(graph, "DecodeCheck")
     editor.open_template("picture_to_qr")
     editor.page.get_by_placeholder("The link or text that the code holds").fill(TYPED)
     assert [texts(picture) for picture in comfy.pictures(editor.run(), save)] == [[TYPED]]

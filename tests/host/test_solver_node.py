@@ -44,7 +44,7 @@ def test_the_advanced_widgets_reach_the_symbol(graph):
     [symbol], [filled], [tailed] = (reads(*graph.pictures(node)) for node in shown)
     assert (symbol.text, symbol.extra["Version"], symbol.ec_level, symbol.extra["DataMask"]) == (URL, "6", "Q", 3)
     assert abs(symbol.rotation) == 180
-    assert "Version 6, level Q" in graph.status(fixed)
+    assert "version 6, level Q" in graph.status(fixed)
     assert filled.text == "x" * 17
     assert tailed.text.removeprefix(f"{URL}#").isdigit()
     assert tailed.text in graph.status(digits)
@@ -58,10 +58,10 @@ def test_the_advanced_widgets_reach_the_symbol(graph):
         ({"text": "x" * 100, "version": "2"}, "needs version 5 .* Set it to auto"),
     ],
 )
-def test_a_text_that_cannot_be_encoded_is_refused(graph, widgets, message):
+def test_a_text_that_cannot_be_encoded_is_refused_before_anything_runs(graph, widgets, message):
     graph.preview(solve(graph, graph.load(photo())[0], **widgets)[2])
-    with pytest.raises(HostError, match=f"QrError: .*{message}"):
-        graph.run()
+    with pytest.raises(HostError, match=message):
+        graph.client.queue(graph.prompt)
 
 
 def test_transparency_becomes_white(graph):

@@ -9,6 +9,6 @@ columns:
 
         To use a video model, wire its decoded frames to the solver's **image**, delete the loader, and set the advanced **fps** in **QR Save**.
     - {node: 1, height: 450}
-  - - {node: 3, height: 520}
+  - - 3
   - - {node: 4, width: 240}
-  - - {node: 6, width: 420, height: 700}
+  - - {node: 6, width: 420, height: 820}

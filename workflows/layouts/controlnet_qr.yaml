@@ -13,11 +13,11 @@ columns:
     - 1
     - {node: 2, height: 130}
     - {node: 3, height: 90}
-  - - {node: 8, height: 480}
     - {node: 4, collapsed: true}
     - {node: 5, collapsed: true}
     - {node: 6, collapsed: true}
-    - {node: 7, collapsed: true}
+  - - {node: 7, collapsed: true}
+    - 8
     - {node: 9, collapsed: true}
   - - {node: 10, collapsed: true}
     - 11
@@ -29,9 +29,9 @@ columns:
     - {node: 17, collapsed: true}
     - 18
     - {node: 19, collapsed: true}
-    - {node: 20, height: 280}
-  - - {node: 22, height: 340}
-    - {node: 21, height: 270}
+  - - 20
+    - 21
+  - - {node: 22, width: 320, height: 680}
 models:
   1:
     - name: v1-5-pruned-emaonly-fp16.safetensors

@@ -1,7 +1,7 @@
 columns:
   - - note: Start here
       width: 320
-      height: 190
+      height: 210
       text: |
         1. Pick a Stable Diffusion 1.5 checkpoint.
         2. Describe the picture in **Prompt**.
@@ -16,11 +16,11 @@ columns:
     - 4
     - 6
   - - {node: 7, collapsed: true}
-    - {node: 8, height: 330}
-    - {node: 9, height: 330}
-  - - {node: 10, width: 460, height: 510}
+    - 8
+    - 9
+  - - {node: 10, width: 400, height: 780}
     - note: Tuning
-      height: 110
+      height: 130
       text: |
         Raise `robustness` in **QR Scan Guidance** and **QR Repair** for small print. Lower `strength` to give the model more freedom.
 

@@ -1,7 +1,7 @@
 columns:
   - - note: Start here
       width: 320
-      height: 200
+      height: 220
       text: |
         1. Download the three files of FLUX.2 klein 4B that the editor offers.
         2. Describe the picture in **Prompt**.
@@ -21,9 +21,9 @@ columns:
     - {node: 3, collapsed: true}
     - {node: 6, collapsed: true}
     - {node: 7, collapsed: true}
-    - {node: 8, height: 330}
-  - - {node: 10, width: 420, height: 470}
-    - {node: 9, height: 270}
+    - 8
+  - - 9
+  - - {node: 10, width: 340, height: 680}
 models:
   1:
     - name: flux-2-klein-4b.safetensors

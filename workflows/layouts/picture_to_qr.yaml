@@ -1,7 +1,7 @@
 columns:
   - - note: Start here
       width: 300
-      height: 140
+      height: 190
       text: |
         1. Pick or upload your picture below.
         2. Type your link in **QArt Solver**. A shorter link shows more of the picture.
@@ -10,12 +10,12 @@ columns:
         Faces are found and left alone. To protect anything else, right-click the picture, choose **Open in MaskEditor** and paint over it.
     - {node: 1, height: 480}
   - - 2
-    - {node: 3, height: 510}
-  - - {node: 4, height: 280}
-    - {node: 5, height: 340}
-  - - {node: 6, width: 420, height: 500}
+    - 3
+  - - 4
+    - 5
+  - - {node: 6, width: 400, height: 780}
     - note: Robustness
-      height: 120
+      height: 130
       text: |
         A higher **robustness** in QArt Solver scans more easily:
 

@@ -1,7 +1,7 @@
 columns:
   - - note: Start here
       width: 300
-      height: 240
+      height: 290
       text: |
         1. Pick a checkpoint, and set **Empty Latent Image** to its size: 512 for SD 1.5, 1024 for SDXL.
         2. Describe the picture in **Prompt**.
@@ -17,17 +17,17 @@ columns:
   - - 4
     - 5
     - {node: 6, collapsed: true}
-    - 7
-  - - {node: 8, height: 560}
+    - {node: 7, height: 260}
+  - - 8
     - note: Tuning
       height: 180
       text: |
         To keep a scene while you tune, fix the seed of **KSampler (reference)**.
 
         Raise the Glad sampler's `denoise` to rebuild more of the scene around the code. If it reports a large pixel repair, try another seed.
-  - - {node: 9, height: 480}
-    - {node: 10, height: 270}
-  - - {node: 11, height: 340}
+  - - 9
+    - 10
+  - - {node: 11, width: 340, height: 680}
 models:
   1:
     - name: v1-5-pruned-emaonly-fp16.safetensors

@@ -32,6 +32,7 @@ class Format:
     vector: bool = False
     shortest_frame: int | None = None  # in milliseconds, if it holds animations. Browsers slow a shorter frame down.
     longest_side: float = math.inf  # in pixels
+    most_metadata: float = math.inf  # in bytes
     least_dpi: float = 0  # A source's resolution is kept only if it is above this.
     usual_dpi: float | None = None  # for a picture that has no resolution and is given no width
     dpi: bool = True  # whether it records a print size
@@ -63,7 +64,17 @@ SCREEN_DPI = 96.5
 PNG = Format(
     "PNG", "png", ("png", "apng"), _SCREEN, (1, 8, 16), palette=True, shortest_frame=11, shown_by_browsers=True
 )
-JPEG = Format("JPEG", "jpeg", ("jpg", "jpeg"), _PRESS, alpha=0, lossy=True, longest_side=65_500, shown_by_browsers=True)
+JPEG = Format(
+    "JPEG",
+    "jpeg",
+    ("jpg", "jpeg"),
+    _PRESS,
+    alpha=0,
+    lossy=True,
+    longest_side=65_500,
+    most_metadata=65_000,
+    shown_by_browsers=True,
+)
 WEBP = Format("WebP", "webp", ("webp",), ("RGB",), shortest_frame=11, longest_side=16_383, shown_by_browsers=True)
 GIF = Format(
     "GIF",

@@ -4,7 +4,7 @@ from typing import BinaryIO
 
 from ...errors import QrError
 from ..document import Document
-from .pillow import dpi_option, read
+from .pillow import dpi_option, exif_of, read
 
 __all__ = ["read", "write"]
 
@@ -17,4 +17,4 @@ def write(document: Document, file: BinaryIO) -> None:
     if dpi and (abs(round(dpi) - dpi) > _DPI_TOLERANCE * dpi or dpi >= 1 << 16):
         raise QrError(f"JPEG cannot record {dpi:.3g} dpi, so it would print at a wrong size. Save it as .png or .tif.")
     options = {"quality": _QUALITY, "subsampling": 0, "icc_profile": picture.space.profile} | dpi_option(document)
-    picture.image().save(file, "JPEG", **options)
+    picture.image().save(file, "JPEG", exif=exif_of(document) or b"", **options)

@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 from PIL import Image
+from PIL.ExifTags import Base
 
 from ...picture import Pixels
 from ...picture.animation import frames_of
 from ..document import Document
 
 _MOST_PLAYS = 65_535
+_TEXT_TAGS = (Base.Model, Base.Make, Base.ImageDescription, Base.DocumentName, Base.PageName, Base.HostComputer)
 
 
 def read(data: bytes, document: Document) -> Iterator[Pixels]:
@@ -37,6 +39,15 @@ def frame_images(document: Document) -> list[Image.Image]:
 
 def one_bit(document: Document) -> Image.Image:
     return document.picture.image().convert("1", dither=Image.Dither.NONE)
+
+
+def exif_of(document: Document) -> Image.Exif:
+    """The metadata as ComfyUI stores it: each entry is "name:value", in a tag that holds text."""
+    exif = Image.Exif()
+    exif.update(
+        zip(_TEXT_TAGS, (f"{name}:{value}".encode() for name, value in document.metadata.items()), strict=False)
+    )
+    return exif
 
 
 def dpi_option(document: Document) -> dict[str, Any]:

@@ -2,11 +2,10 @@
 
 from typing import Any, BinaryIO
 
-from PIL import Image
 from PIL.ExifTags import Base
 
 from ..document import Document
-from .pillow import animation_options, frame_images, read
+from .pillow import animation_options, exif_of, frame_images, read
 
 __all__ = ["read", "write"]
 
@@ -18,7 +17,7 @@ _INCHES = 2  # EXIF's ResolutionUnit
 def write(document: Document, file: BinaryIO) -> None:
     images = frame_images(document)
     options: dict[str, Any] = _LOSSLESS | _NO_KEY_FRAMES | animation_options(images, document)
+    exif = exif_of(document)
     if document.dpi:  # WebP has no field of its own for it.
-        exif = options["exif"] = Image.Exif()
         exif.update({Base.XResolution: document.dpi, Base.YResolution: document.dpi, Base.ResolutionUnit: _INCHES})
-    images[0].save(file, "WEBP", icc_profile=document.picture.space.profile, **options)
+    images[0].save(file, "WEBP", icc_profile=document.picture.space.profile, exif=exif or b"", **options)

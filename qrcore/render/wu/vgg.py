@@ -62,8 +62,8 @@ def weights_path(folder: Folder | None = None, progress: Progress = silent) -> P
         return hub_file(REPOSITORY, WEIGHTS_FILE, progress)
     except DownloadError as error:
         raise QrError(
-            f"Style transfer needs VGG-16, which could not be downloaded ({error}). Put {WEIGHTS_FILE} "
-            f"from huggingface.co/{REPOSITORY} in a folder and give that folder as vgg."
+            "Style transfer needs VGG-16, which could not be downloaded. Check the connection. Or put "
+            f"{WEIGHTS_FILE} from huggingface.co/{REPOSITORY} in a folder, and give that folder as vgg."
         ) from error
 
 

@@ -54,11 +54,19 @@ def _compare(pixels: Pixels, front: Pixels, to_picture: np.ndarray, code: Code, 
         correction = "It is too damaged to tell which data modules are wrong; give its text to see them."
     if code.inverted:
         faults = tuple(fault.replace("too dark", "too light") for fault in faults)
-    summary = " ".join([f"{len(wrong)} wrong and {len(weak)} weak modules.", correction, *faults])
+    summary = " ".join([_counted(code.symbol, wrong, weak), correction, *faults])
     marked = np.r_[wrong, seen.dark_quiet_zone()] if room(code) >= LEAST_ROOM else wrong
     from_modules = to_picture @ scaling(code.pitch, np.array(code.frame.box[:2]))
     overlay = draw_overlay(pixels, from_modules, code.symbol.size, marked, weak, spare)
     return Diagnosis(len(wrong), len(weak), spare, faults, summary, overlay)
+
+
+def _counted(symbol: Symbol, wrong: np.ndarray, weak: np.ndarray) -> str:
+    """Error correction covers only the codewords, so wrong modules elsewhere are counted apart."""
+    in_codewords = np.concatenate([block.ravel() for block in symbol.codewords()])
+    outside = np.isin(wrong @ (symbol.size, 1), in_codewords, invert=True).sum()
+    apart = f"{outside} wrong modules in the fixed patterns, which use no error correction. " if outside else ""
+    return f"{apart}{len(wrong) - outside} wrong data modules, and {len(weak)} weak modules."
 
 
 def _as_read(located: LocatedCode) -> Symbol:
