@@ -25,7 +25,7 @@ workflows/layouts/NAME.yaml places every node, and adds notes:
     figure: docs/images/workflow.png  # optional: a picture of the graph in the editor, after a run
 
 A template opens zoomed out until all of it is clear of the editor's bars and minimap. To stay readable on a laptop it
-must fit in about 1960 x 1100, and be at most 690 high past the first 1540.
+must fit in about 1960 x 1100, and be at most 660 high past the first 1540.
 
 The thumbnail is what the workflow saves when it is run as shipped. A workflow with `models` and no `stand_in` is not
 run, and its JPEG is left as it is.
@@ -88,7 +88,7 @@ ARRANGE = """([columns, viewport, statusRoom]) => {
         left += width + GAP;
     }
     if (unplaced.size) throw Error(`The layout leaves out the nodes ${[...unplaced]}.`);
-    const LEFT = 80, TOP = 120, EDGE = 12, MINIMAP = [270, 270];
+    const LEFT = 80, TOP = 120, EDGE = 12, MINIMAP = [262, 262];
     const largestScale = node => {
         const right = node.pos[0] + node.size[0], bottom = node.pos[1] + (node.collapsed ? 0 : node.size[1]);
         const within = ([x, y]) => [(viewport.width - x - LEFT) / right, (viewport.height - y - TOP) / bottom];

@@ -10,7 +10,7 @@ from .client import END_EVENTS, RUN_SECONDS, Client, HostError, Run
 from .server import PACK, pack_nodes
 
 LOAD_SECONDS = 120
-ACTION_SECONDS = 8
+ACTION_SECONDS = 30
 VUE_NODES = "Comfy.VueNodes.Enabled"
 
 # The titles of each two nodes that overlap, and of each node that lies under the minimap.

@@ -31,7 +31,7 @@ columns:
     - {node: 19, collapsed: true}
   - - 20
     - 21
-  - - {node: 22, width: 320, height: 680}
+  - - {node: 22, width: 320, height: 650}
 models:
   1:
     - name: v1-5-pruned-emaonly-fp16.safetensors

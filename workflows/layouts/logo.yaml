@@ -11,5 +11,5 @@ columns:
   - - 3
   - - 4
     - 5
-  - - {node: 6, width: 320, height: 680}
-  - - {node: 7, width: 320, height: 680}
+  - - {node: 6, width: 320, height: 650}
+  - - {node: 7, width: 320, height: 650}

@@ -23,7 +23,7 @@ columns:
     - {node: 7, collapsed: true}
     - 8
   - - 9
-  - - {node: 10, width: 340, height: 680}
+  - - {node: 10, width: 340, height: 650}
 models:
   1:
     - name: flux-2-klein-4b.safetensors

@@ -27,7 +27,7 @@ columns:
         Raise the Glad sampler's `denoise` to rebuild more of the scene around the code. If it reports a large pixel repair, try another seed.
   - - 9
     - 10
-  - - {node: 11, width: 340, height: 680}
+  - - {node: 11, width: 340, height: 650}
 models:
   1:
     - name: v1-5-pruned-emaonly-fp16.safetensors

@@ -15,4 +15,4 @@ columns:
       text: |
         For black and white modules in the picture's own texture, delete the lower loader. Then set **method** to **wu**, and the solver's advanced **target** to **threshold**.
   - - 5
-  - - {node: 6, width: 340, height: 680}
+  - - {node: 6, width: 340, height: 650}
