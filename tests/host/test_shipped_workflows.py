@@ -48,9 +48,7 @@ def test_the_picture_workflow_runs_without_zbar_or_a_network(tmp_path_factory, t
         run = run_as_shipped(client, "picture_to_qr")
         with_depth = api_graph("picture_to_qr")
         with_depth[ids_of(with_depth, "DepthPriority")[0]]["inputs"]["estimator"] = "depth"
-        with pytest.raises(
-            HostError, match=r"downloaded\. Check .*folder \S+models/qr_depth and type qr_depth in `depth_m"
-        ):
+        with pytest.raises(HostError, match=r"downloaded\. Check .* folder \S+models/qr_depth and .* in `depth_model`"):
             client.queue(with_depth)
     [report] = run.outputs[ids_of(api_graph("picture_to_qr"), "DecodeCheck")[0]]["qr_status"]
     assert report.startswith("PASS") and "zxing" in report and "zbar," not in report
