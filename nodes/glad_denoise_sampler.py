@@ -16,14 +16,15 @@ from comfy.sd import VAE
 from comfy_api.latest import io
 from torch import Tensor
 
-from ..qrcore import Code
+from ..qrcore import Result
 from ..qrcore.diffusion import GuideFactory, Window, finish, paint
 from ..qrcore.options.declare import options_of
 from ..qrcore.options.diffusion import MOST_SEED, PAINTED_LOOK, PAINTED_LOOK_OPTIONS, Guidance, Sampling
+from .codes import Codes
 from .guided import model_input, vae_input, with_guide
-from .host import host_device, status, with_progress
+from .host import drawn_status, host_device, status, with_progress
 from .host_vae import HostVae
-from .inputs import CATEGORY, advanced, code_input, only_for, output
+from .inputs import CATEGORY, QrCode, advanced, code_input, only_for, output
 from .tensors import from_image, matched, to_image
 from .widgets import from_widgets, widget, widgets
 from .windowed import WindowCropper
@@ -56,6 +57,7 @@ class GladDenoiseSampler(io.ComfyNode):
                 output(
                     io.Latent, "latent", tooltip="What the model painted, before the pixel repair. It may not scan."
                 ),
+                output(QrCode, "code", tooltip="The code as it was drawn, for QR Decode Check and QR Save."),
             ],
         )
 
@@ -67,7 +69,7 @@ class GladDenoiseSampler(io.ComfyNode):
         negative: list,
         vae: VAE,
         image: Tensor,
-        code: list[Code],
+        code: Codes,
         seed: int,
         dots: str = PAINTED_LOOK.dots,
         finders: str = PAINTED_LOOK.finders,
@@ -97,11 +99,13 @@ class GladDenoiseSampler(io.ComfyNode):
         paintings = [
             paint(pixels, one, codec, partial(sample, index), guidance) for index, (pixels, one) in enumerate(rows)
         ]
-        results = [finish(one, look, host_device(), step) for one, step in with_progress(list(zip(paintings)))]
+        drawn = [finish(one, look, host_device(), step) for one, step in with_progress(list(zip(paintings)))]
+        results = [Result.of(rendering) for rendering in drawn]
         return io.NodeOutput(
             to_image([result.pixels for result in results]),
             {"samples": host_vae.to_samples(_stacked([one.latent for one in paintings]))},
-            ui=status(*(" ".join(result.notes) for result in results)),
+            Codes(results),
+            ui=status(*(" ".join(rendering.notes) for rendering in drawn), *drawn_status(code, results)),
         )
 
 

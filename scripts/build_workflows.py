@@ -134,7 +134,9 @@ def write_json(value: dict, path: Path) -> None:
 def run_with_stand_ins(client: Client, name: str, pictures: dict[int, str]) -> Run:
     """Run a workflow without its models. Each of the given nodes is replaced by a loader of its picture."""
     loaders = {str(node): {"class_type": "QrLoadPicture", "inputs": {"image": file}} for node, file in pictures.items()}
-    return client.run(api_graph(name) | loaders)
+    graph = api_graph(name) | loaders
+    graph[savers_of(graph)[0]]["inputs"]["format"] = "png"  # A PDF would give only a labelled preview.
+    return client.run(graph)
 
 
 def draw_thumbnail(client: Client, name: str, run: Run) -> None:

@@ -5,6 +5,7 @@ import shutil
 from itertools import product
 
 import numpy as np
+import pypdfium2
 import pytest
 from huggingface_hub import hf_hub_download
 from tiny_depth import write_depth_model
@@ -33,7 +34,8 @@ def on_tiny_models(name, side, estimator, folder=WORKFLOWS):
     settings |= {"unet_name": "flow16.safetensors", "vae_name": "flow16.safetensors"}
     settings |= {"width": side, "height": side, "steps": 2}
     for node in workflow.values():
-        node["inputs"] |= {widget: value for widget, value in settings.items() if widget in node["inputs"]}
+        if node["class_type"] != "QrSave":  # Its `width` is that of a print.
+            node["inputs"] |= {widget: value for widget, value in settings.items() if widget in node["inputs"]}
     return workflow
 
 
@@ -109,6 +111,17 @@ def test_a_one_pass_template_saves_a_code_of_the_latents_size(comfy, folder, nam
     workflow[ids_of(workflow, "QrScanGuidance")[0]]["inputs"]["text"] = URL
     [saved] = comfy.pictures(comfy.run(workflow), *savers_of(workflow))
     assert (texts(saved), saved.size) == ([URL], (256, 256))
+
+
+def test_prompt_to_print_saves_a_pdf_of_outlines_at_its_width(comfy):
+    workflow = on_tiny_models("prompt_to_print", 256, "saliency")
+    [save] = savers_of(workflow)
+    workflow[save]["inputs"]["width"] = "4 in"
+    [file] = comfy.run(workflow).outputs[save]["qr_files"]
+    [page] = pypdfium2.PdfDocument(comfy.base_dir / "output" / file["filename"])
+    assert page.get_width() == pytest.approx(4 * 72, abs=0.1)
+    assert texts(page.render(scale=3).to_pil()) == ["https://example.com"]
+    assert not list(page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]))
 
 
 def test_every_model_that_a_template_names_has_a_link_and_a_folder():

@@ -43,6 +43,7 @@ def open_check(editor, graph, picture):
 
 def test_a_decoded_text_is_shown_as_text_in_a_box_that_fits(editor, graph):
     check = open_check(editor, graph, plain_code('<b id="decoded">bold</b>\x1b[2J\u202e'))
+    editor.page.wait_for_timeout(500)  # The Vue nodes take their size once the browser has laid them out.
     before = editor.workflow()["nodes"]
     editor.run()
     assert r'Text: <b id="decoded">bold</b>\x1b[2J\u202e' in editor.status(check)

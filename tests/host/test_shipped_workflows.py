@@ -4,17 +4,18 @@ import re
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
 from .client import HostError
 from .graphs import RELEASED, WORKFLOWS, api_graph, editor_graph, ids_of, savers_of, workflow_names
-from .samples import texts
+from .samples import photo, texts
 from .server import REPO, serve
 
 TYPED = "https://example.com/{a|b} // Coração\n  /* a second line */"
 RELEASED_TEMPLATES = [(release, name) for release, folder in RELEASED.items() for name in workflow_names(folder)]
-FROM_A_PICTURE = ["picture_to_qr", "poster", "logo", "animation"]
+FROM_A_PICTURE = ["picture_to_qr", "poster", "logo", "animation", "media"]
 LEAST_SCALE = 0.6  # The editor draws no text below 0.57.
 
 
@@ -37,6 +38,19 @@ def test_a_template_saves_a_picture_that_reads_as_its_text(comfy, name):
 def test_a_released_template_still_runs(comfy, release, name):
     """The others run in the tests of the repair, style and diffusion nodes."""
     run_as_shipped(comfy, name, RELEASED[release])
+
+
+def test_the_media_templates_widgets_change_the_picture(comfy):
+    graph = api_graph("media")
+    [solver], [renderer], [save] = ids_of(graph, "QartSolver"), ids_of(graph, "LabRenderer"), savers_of(graph)
+    graph["1"]["inputs"]["image"] = comfy.upload(Image.fromarray(photo()))
+    saved = []
+    for node, change in [(solver, {"ink": "navy"}), (renderer, {"seed": 1}), (renderer, {"detail": 0.9})]:
+        graph[node]["inputs"] |= change
+        saved += comfy.pictures(comfy.run(graph), save)
+    assert [texts(picture) for picture in saved] == [[graph[solver]["inputs"]["text"]]] * 3
+    assert len({picture.tobytes() for picture in saved}) == 3
+    assert all((np.array(picture.convert("RGB")) == (0, 0, 128)).all(2).mean() > 0.2 for picture in saved)
 
 
 def test_the_picture_workflow_runs_without_zbar_or_a_network(tmp_path_factory, tmp_path, monkeypatch):
