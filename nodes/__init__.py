@@ -4,6 +4,7 @@ import pkgutil
 from functools import partial
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from aiohttp import web
 from comfy_api.latest import ComfyExtension, io
@@ -16,7 +17,7 @@ from .prompts import prepare_request
 class QrAtelier(ComfyExtension):
     async def get_node_list(self) -> list[type[io.ComfyNode]]:
         modules = [import_module(f".{found.name}", __name__) for found in pkgutil.iter_modules(__path__)]
-        nodes = [
+        nodes: list[Any] = [
             member
             for module in modules
             for member in vars(module).values()

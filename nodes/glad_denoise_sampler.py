@@ -77,7 +77,7 @@ class GladDenoiseSampler(io.ComfyNode):
     ) -> io.NodeOutput:
         guidance, look = from_widgets(Guidance, values), replace(PAINTED_LOOK, dots=dots, finders=finders)
         settings = {name: values[name] for name in ("steps", "cfg", "sampler_name", "scheduler", "denoise")}
-        host_vae, rows = HostVae(model, vae), matched(image=from_image(image), code=code)
+        host_vae, rows = HostVae(model, vae), matched(image=from_image(image), code=list(code))
         codec, preview = host_vae.codec(), latent_preview.prepare_callback(model, settings["steps"] * len(rows))
 
         def sample(index: int, start: Tensor, view: Window, guide_for: GuideFactory) -> Tensor:

@@ -1,7 +1,7 @@
 """Conversions between the host's IMAGE and MASK tensors and qrcore's arrays, and the pairing of batches."""
 
-from collections.abc import Collection, Iterator, Sequence
-from itertools import cycle, groupby, islice
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -82,7 +82,7 @@ def blank_mask() -> Tensor:
     return torch.zeros(1, *_BLANK_MASK_SHAPE)
 
 
-def matched(**batches: Collection[Any]) -> list[tuple[Any, ...]]:
+def matched(**batches: Sequence[Any]) -> list[tuple[Any, ...]]:
     """One row for each picture, from batches that are named after the node's inputs.
 
     A batch of one serves every row. Each mask is checked against its row's `image`.
@@ -94,8 +94,7 @@ def matched(**batches: Collection[Any]) -> list[tuple[Any, ...]]:
                 f"`{longest}` is a batch of {count} and `{name}` a batch of {len(batch)}. "
                 "Give one for each picture, or one for all."
             )
-    columns = [islice(cycle(batch), count) for batch in batches.values()]
-    rows = [dict(zip(batches, row, strict=True)) for row in zip(*columns, strict=True)]
+    rows = [{name: batch[index % len(batch)] for name, batch in batches.items()} for index in range(count)]
     for row in rows:
         for name, value in row.items():
             if isinstance(value, np.ndarray) and value.ndim == 2 and "image" in row:

@@ -118,7 +118,8 @@ def build(editor: Editor, name: str, layout: dict) -> dict:
     """Write both formats, and return the editor's."""
     editor.load_api(api_graph(name))
     view = editor.page.evaluate(ARRANGE, [layout["columns"], LAPTOP, STATUS_ROOM])
-    workflow = editor.workflow() | {"id": str(uuid.uuid5(uuid.NAMESPACE_URL, name)), "extra": {"ds": view}}
+    extra = {"ds": view, "qr_window": LAPTOP}  # for web/templates.js
+    workflow = editor.workflow() | {"id": str(uuid.uuid5(uuid.NAMESPACE_URL, name)), "extra": extra}
     nodes = {str(node["id"]): node for node in workflow["nodes"]}
     for node_id, models in layout.get("models", {}).items():
         nodes[str(node_id)]["properties"]["models"] = models

@@ -1,7 +1,7 @@
 columns:
   - - note: Start here
       width: 300
-      height: 300
+      height: 270
       text: |
         1. Pick a checkpoint, and two ControlNets made for it: a **depth** one, and a **QR** or **brightness** one.
         2. Describe the picture in **Prompt**, and type your link in **QArt Solver**.
