@@ -16,7 +16,7 @@ _SEPARATOR = 4.3  # The picture begins this far from a finder's centre.
 _CORNERS = {"square": 0.35, "rounded": 0.9, "round": 1.2, "woven": 0.9}  # The radius of a finder's outer corners.
 
 _RESERVE = 0.25  # A rim of paper this wide lies around a kept area.
-_ON_LOCK = 0.1  # An alignment pattern is left out if more than this share of it would lie on the locked area.
+_ON_LOCK = 0.3  # An alignment pattern is left out if more than this share of it would lie on the locked area.
 _FAR = 9.0  # A distance that is too great to matter.
 
 

@@ -5,16 +5,13 @@ import numpy as np
 from contourpy import contour_generator
 
 from ...picture import Pixels
-from ...picture.resize import resize
 from .pieces import Pieced, Pieces
-from .sheet import mixed, ramp
 from .take import Take
 
 _GROUND, _SUBJECT, _FACE = 0.5, 0.33, 0.22  # The side of a tile, in modules.
 _UNEVEN = 0.06  # A tile's corners stray by about this share of its side.
 _GROUT_WIDTH = 0.035  # In modules.
 _GROUT, _GROUT_COVER = (96, 88, 78), 0.5  # Its colour, and how much it covers. More would mislead a decoder.
-_FAINT = 0.45  # It shows this much at the centres of modules, on faces and off the picture.
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
 
 
@@ -54,16 +51,13 @@ def _rows(take: Take, area: np.ndarray, side: float) -> list[np.ndarray]:
     return rows
 
 
-def _finish(take: Take, pieces: Pieces, flat: Pixels, labels: np.ndarray, pitch: float) -> Pixels:
+def _finish(take: Take, pieces: Pieces, flat: Pixels, labels: np.ndarray, shows: np.ndarray, pitch: float) -> Pixels:
     """Grout where tiles meet, and light from the top left on their edges."""
     joints = cv2.morphologyEx(labels.astype(np.float32), cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) > 0
     away = cv2.distanceTransform((~joints).view(np.uint8), cv2.DIST_L2, 3) / pitch
     height = cv2.GaussianBlur((away / (2 * _GROUT_WIDTH)).clip(0, 1), (0, 0), pitch / 50)
     slope = cv2.filter2D(height, -1, np.array([[-1, -1, 0], [-1, 0, 1], [0, 1, 1]], np.float32)) * (pitch / 32)
     grout = _GROUT_COVER * (1.6 - 2 * height).clip(0, 1)
-    sheet, faces = take.sheet, take.exposure.faces
-    off_centre = ramp(np.hypot(sheet.x % 1 - 0.5, sheet.y % 1 - 0.5), 0.15, 0.4) * (1 - faces)
-    shows = resize(mixed(_FAINT, 1, off_centre * ramp(take.layout.frame, 0.6, -0.6)), labels.shape[::-1])
     slope, grout = slope * shows, grout * shows
     lit = flat + 12 * slope[..., None]
     return cv2.convertScaleAbs((lit + grout[..., None] * (np.array(_GROUT, np.float32) - lit)).clip(0))

@@ -4,10 +4,9 @@ import cv2
 import numpy as np
 
 from ...picture import Pixels
-from ...picture.resize import resize
+from ...picture.raster import largest_difference
 from .flow import flow
 from .pieces import Pieced, Pieces
-from .sheet import mixed, ramp
 from .take import Take
 
 # Each brush's width and the length of its strokes, in modules, and the error in levels from which it is taken up.
@@ -29,7 +28,7 @@ def _lay(take: Take, model: Pixels) -> Pieces:
     for width, length, tolerance in _BRUSHES:
         width, length = width / take.fineness, length / take.fineness
         soft = sheet.blurred(model, width / 4)
-        error = sheet.blurred(cv2.absdiff(canvas, model).max(2).astype(np.float32), width / 3) * care
+        error = sheet.blurred(largest_difference(canvas, model).astype(np.float32), width / 3) * care
         points = sheet.lattice(0.7 * np.sqrt(width * length) * (1 if tolerance == 0 else 0.75))
         points = random.permutation(points + random.uniform(-0.6, 0.6, points.shape) * width)
         points = points[sheet.at(error, points) >= tolerance]
@@ -68,7 +67,7 @@ def _strokes(take: Take, picture: Pixels, flow: np.ndarray, points: np.ndarray, 
     )
 
 
-def _finish(take: Take, pieces: Pieces, flat: Pixels, labels: np.ndarray, pitch: float) -> Pixels:
+def _finish(take: Take, pieces: Pieces, flat: Pixels, labels: np.ndarray, shows: np.ndarray, pitch: float) -> Pixels:
     """Bristle marks along each stroke, and light from the top left on the ridges of the paint."""
     random, count = take.random, len(pieces.angles)
     y, x = (np.arange(side, dtype=np.float32) / np.float32(pitch) for side in labels.shape)
@@ -79,10 +78,7 @@ def _finish(take: Take, pieces: Pieces, flat: Pixels, labels: np.ndarray, pitch:
     bristles = cv2.remap(grain, across, along + start, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
     height = cv2.GaussianBlur(0.5 * bristles + 1.6 * random.random(count, np.float32)[labels], (0, 0), pitch / 50)
     slope = cv2.filter2D(height, -1, np.array([[-1, -1, 0], [-1, 0, 1], [0, 1, 1]], np.float32)) * (pitch / 32)
-    calm = resize(
-        mixed(1, 0.4, np.maximum(take.exposure.faces, ramp(take.layout.picture, -0.1, 0.3))), labels.shape[::-1]
-    )
-    light = calm * (_RELIEF * slope + _STREAKS * bristles)
+    light = shows * (_RELIEF * slope + _STREAKS * bristles)
     soft = cv2.GaussianBlur(flat, (0, 0), pitch / 60)
     return cv2.convertScaleAbs(np.maximum(soft + light[..., None] * (0.5 * soft + np.float32(60)), 0, dtype=np.float32))
 

@@ -1,7 +1,7 @@
 """What oil and mosaic share: the picture is made of pieces of one colour each, and the fit moves their tones."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import cv2
@@ -20,7 +20,7 @@ from .exposure import Exposure
 from .inks import print_palette
 from .medium import Medium, Motif
 from .paints import repainted
-from .sheet import Sheet, mixed
+from .sheet import Sheet, mixed, ramp
 from .take import Take, for_solver, redrawing
 
 _EXPOSED = 0.35  # The picture's own tones move this share of the way to those of its exposure.
@@ -38,6 +38,7 @@ _BROKEN_HUE, _BROKEN_TONE = (
 )  # Off the subject, pieces differ by about this many levels, and up to this much luma.
 _ON_LOCK = 0.06  # In the locked area a tone moves no further than this, which does not show.
 _RATE, _STEPS = 0.09, 24
+_FAINT = 0.35  # The surface shows this much where it would mislead a decoder, and on faces.
 _PITCHES = (
     32,
     96,
@@ -60,13 +61,14 @@ class Pieced:
     """One medium that is made of pieces."""
 
     lay: Callable[[Take, Pixels], Pieces]  # It is given the picture to copy, over the sheet.
-    # Gives the flat colours their surface. It is also given each pixel's piece, and the pixels per module.
-    finish: Callable[[Take, Pieces, Pixels, np.ndarray, float], Pixels]
+    # Gives the flat colours their surface. It is also given each pixel's piece, how much of the surface may show there,
+    # and the pixels per module.
+    finish: Callable[[Take, Pieces, Pixels, np.ndarray, np.ndarray, float], Pixels]
     roughness: float  # in modules: how far each piece may overstep the edge of a pattern
 
     @property
     def medium(self) -> Medium:
-        return redrawing(self._draw, _shown, print_palette)
+        return replace(redrawing(self._draw, _shown, print_palette), pinpricks=True)
 
     def _draw(self, task: Task, strength: Strength, previous: Drawing | None) -> Drawing:
         take = Take.of(task)
@@ -86,7 +88,7 @@ class Pieced:
         paper = shade(palette.paper, luma_of(palette.paper) + 0.012 * grain)
         ink = shade(
             mixed(np.array(palette.ink), pieces.colours, 0 if palette.exact else 0.35),
-            luma_of(palette.ink) + 0.05 + 0.04 * grain,
+            luma_of(palette.ink) + 0.05 + 0.025 * grain,
         )
         if not palette.exact:  # An alignment pattern is painted in shades of the picture around it.
             within = sheet.at(take.layout.frame, pieces.centres) < -0.5
@@ -109,7 +111,11 @@ class Pieced:
         pitch = min(float(np.clip(1.5 * task.code.pitch, *_PITCHES)), most)
         labels, rows = painted(pitch)
         flat = colours.round().clip(0, 255).astype(np.uint8).take(rows, axis=0)
-        return Drawing(task.code, task.device, backdrop=sheet.backdrop(self.finish(take, pieces, flat, labels, pitch)))
+        textured = sheet.off_centre * (1 - take.exposure.faces) * ramp(take.layout.frame, 0.6, -0.6)
+        shows = resize(mixed(_FAINT, 1, textured), labels.shape[::-1])
+        return Drawing(
+            task.code, task.device, backdrop=sheet.backdrop(self.finish(take, pieces, flat, labels, shows, pitch))
+        )
 
 
 def _shown(square: Pixels, motif: Motif) -> tuple[np.ndarray, Mask]:

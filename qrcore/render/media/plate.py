@@ -44,6 +44,7 @@ class Plate:
     screen: Screen
     share: np.ndarray  # the share of each area that is light. Beyond 0..1, the area is solid
     free: np.ndarray  # 1 where strokes may swell
+    most: np.ndarray  # the most that they may swell, as a share of their spacing
     priority: np.ndarray
     light: np.ndarray  # the light that each pixel gives where the screen leaves it dark
     gain: np.ndarray  # how much more it gives where the screen leaves it light
@@ -71,8 +72,8 @@ class Plate:
     def _cutter(self, per_module: int, device: torch.device) -> Callable[[Tensor, Tensor], Tensor]:
         """The function from the swells and the nudges to the field, over the symbol and its quiet zone."""
         at, knots = (centres(self.sheet.modules, count, device) for count in (per_module, _KNOTS))
-        share, free = (self._sampled(array, per_module, device) for array in (self.share, self.free))
-        room_above, room_below = ((room - self.screen.gap).relu() + 0.02 for room in (1 - share, share))
+        share, free, most = (self._sampled(array, per_module, device) for array in (self.share, self.free, self.most))
+        room_above, room_below = ((room - self.screen.gap).relu().minimum(most) + 0.02 for room in (1 - share, share))
         levels = at.new_tensor(self.screen.levels[self.sheet.around_symbol()])
         to_nudge, unmoved = gaussian_rows(at, knots, _NUDGE_BLUR), places(at)
         spread = self.screen.strokes.spread(self.sheet, knots, at)

@@ -18,6 +18,7 @@ PITCH = 20
 """The sheet's pixels per module."""
 
 _MOST_SIDE = 1600  # In pixels. A symbol of a high version gets a lower pitch, since its strokes could not be seen.
+_CENTRE = 0.2, 0.45  # A module's centre ends between these distances.
 _USUAL_MODULES = 33
 
 
@@ -74,6 +75,11 @@ class Sheet:
     def y(self) -> np.ndarray:
         """[height, 1]: each row's distance from the symbol's top edge."""
         return ((np.arange(self.shape[0], dtype=np.float32) + 0.5) / self.pitch - self.corner[1])[:, None]
+
+    @cached_property
+    def off_centre(self) -> np.ndarray:
+        """0 at the centre of each module, where decoders sample it, and 1 towards its edges."""
+        return ramp(np.hypot(self.x % 1 - 0.5, self.y % 1 - 0.5), *_CENTRE)
 
     def around_symbol(self, margin: int = QUIET_ZONE, pitch: int | None = None) -> tuple[slice, slice]:
         """The rows and the columns of the symbol and so many modules around it, on the sheet or a copy at `pitch`."""
