@@ -5,13 +5,14 @@ import numpy as np
 from contourpy import contour_generator
 
 from ...picture import Pixels
-from .pieces import Pieced, Pieces
+from .pieces import Laid, Pieced, Pieces
 from .take import Take
 
 _GROUND, _SUBJECT, _FACE = 0.5, 0.33, 0.22  # The side of a tile, in modules.
 _UNEVEN = 0.06  # A tile's corners stray by about this share of its side.
 _GROUT_WIDTH = 0.035  # In modules.
 _GROUT, _GROUT_COVER = (96, 88, 78), 0.5  # Its colour, and how much it covers. More would mislead a decoder.
+_GLEAM = 14  # The levels by which light catches a tile's edge.
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
 
 
@@ -51,16 +52,14 @@ def _rows(take: Take, area: np.ndarray, side: float) -> list[np.ndarray]:
     return rows
 
 
-def _finish(take: Take, pieces: Pieces, flat: Pixels, labels: np.ndarray, shows: np.ndarray, pitch: float) -> Pixels:
+def _finish(take: Take, pieces: Pieces, laid: Laid) -> Pixels:
     """Grout where tiles meet, and light from the top left on their edges."""
-    joints = cv2.morphologyEx(labels.astype(np.float32), cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) > 0
-    away = cv2.distanceTransform((~joints).view(np.uint8), cv2.DIST_L2, 3) / pitch
-    height = cv2.GaussianBlur((away / (2 * _GROUT_WIDTH)).clip(0, 1), (0, 0), pitch / 50)
-    slope = cv2.filter2D(height, -1, np.array([[-1, -1, 0], [-1, 0, 1], [0, 1, 1]], np.float32)) * (pitch / 32)
-    grout = _GROUT_COVER * (1.6 - 2 * height).clip(0, 1)
-    slope, grout = slope * shows, grout * shows
-    lit = flat + 12 * slope[..., None]
-    return cv2.convertScaleAbs((lit + grout[..., None] * (np.array(_GROUT, np.float32) - lit)).clip(0))
+    joints = cv2.morphologyEx(laid.labels.astype(np.float32), cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) > 0
+    away = cv2.distanceTransform((~joints).view(np.uint8), cv2.DIST_L2, 3) / laid.pitch
+    height = cv2.GaussianBlur((away / (2 * _GROUT_WIDTH)).clip(0, 1), (0, 0), laid.pitch / 50)
+    grout = _GROUT_COVER * laid.shows * (1.6 - 2 * height).clip(0, 1)
+    lit = laid.flat + (_GLEAM * laid.shows * laid.slope(height))[..., None]
+    return cv2.convertScaleAbs(mixed(lit, np.array(_GROUT, np.float32), grout[..., None]).clip(0))
 
 
 MEDIUM = Pieced(_lay, _finish, roughness=0).medium

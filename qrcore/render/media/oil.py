@@ -6,7 +6,7 @@ import numpy as np
 from ...picture import Pixels
 from ...picture.raster import largest_difference
 from .flow import flow
-from .pieces import Pieced, Pieces
+from .pieces import Laid, Pieced, Pieces
 from .take import Take
 
 # Each brush's width and the length of its strokes, in modules, and the error in levels from which it is taken up.
@@ -17,7 +17,8 @@ _EDGE = 26  # A stroke stops short of a colour that differs from its own by this
 _ALONG = np.array([-1, -0.88, -0.45, 0.1, 0.6, 0.9, 1])  # A stroke's outline: places along it, and its width at each.
 _WIDTHS = np.array([0.45, 0.88, 1, 0.98, 0.84, 0.58, 0.25])
 _BRISTLES = 14, 1.2  # Their ridges to a module: across a stroke, and along it.
-_RELIEF, _STREAKS = 0.05, 0.035  # How much the light on the paint's ridges, and its streaks, change a colour.
+_GRAIN = 64  # The bristles repeat after this many.
+_RELIEF, _STREAKS = 0.03, 0.04  # How much the light on the paint's ridges, and its streaks, change a colour.
 
 
 def _lay(take: Take, model: Pixels) -> Pieces:
@@ -67,20 +68,19 @@ def _strokes(take: Take, picture: Pixels, flow: np.ndarray, points: np.ndarray, 
     )
 
 
-def _finish(take: Take, pieces: Pieces, flat: Pixels, labels: np.ndarray, shows: np.ndarray, pitch: float) -> Pixels:
+def _finish(take: Take, pieces: Pieces, laid: Laid) -> Pixels:
     """Bristle marks along each stroke, and light from the top left on the ridges of the paint."""
-    random, count = take.random, len(pieces.angles)
-    y, x = (np.arange(side, dtype=np.float32) / np.float32(pitch) for side in labels.shape)
-    cosine, sine = (turn(pieces.angles).astype(np.float32)[labels] for turn in (np.cos, np.sin))
-    start = random.uniform(0, 64, count).astype(np.float32)[labels]
+    random, labels, count = take.random, laid.labels, len(pieces.angles)
+    y, x = (np.arange(side, dtype=np.float32) / np.float32(laid.pitch) for side in labels.shape)
+    cosine, sine = (turn(pieces.angles).astype(np.float32).take(labels) for turn in (np.cos, np.sin))
+    thickness = random.random(count, np.float32).take(labels)
     across, along = (y[:, None] * cosine - x * sine) * _BRISTLES[0], (x * cosine + y[:, None] * sine) * _BRISTLES[1]
-    grain = random.standard_normal((64, 64), np.float32)
-    bristles = cv2.remap(grain, across, along + start, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
-    height = cv2.GaussianBlur(0.5 * bristles + 1.6 * random.random(count, np.float32)[labels], (0, 0), pitch / 50)
-    slope = cv2.filter2D(height, -1, np.array([[-1, -1, 0], [-1, 0, 1], [0, 1, 1]], np.float32)) * (pitch / 32)
-    light = shows * (_RELIEF * slope + _STREAKS * bristles)
-    soft = cv2.GaussianBlur(flat, (0, 0), pitch / 60)
-    return cv2.convertScaleAbs(np.maximum(soft + light[..., None] * (0.5 * soft + np.float32(60)), 0, dtype=np.float32))
+    grain = random.standard_normal((_GRAIN, _GRAIN), np.float32)
+    bristles = cv2.remap(grain, across, along + _GRAIN * thickness, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
+    light = laid.shows * (_RELIEF * laid.slope(bristles + 3 * thickness) + _STREAKS * bristles)
+    soft = cv2.GaussianBlur(laid.flat, (0, 0), laid.pitch / 60)
+    gloss = cv2.convertScaleAbs(soft, alpha=0.5, beta=60)  # Light shows on dark paint too, but less.
+    return cv2.add(soft, cv2.multiply(gloss, cv2.merge([light] * 3), dtype=cv2.CV_32F), dtype=cv2.CV_8U)
 
 
 MEDIUM = Pieced(_lay, _finish, roughness=0.06).medium

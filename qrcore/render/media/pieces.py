@@ -19,7 +19,7 @@ from ..fit import Parameter, fit
 from .exposure import Exposure
 from .inks import print_palette
 from .medium import Medium, Motif
-from .paints import repainted
+from .paints import pattern_paints, repainted
 from .sheet import Sheet, mixed, ramp
 from .take import Take, for_solver, redrawing
 
@@ -27,22 +27,14 @@ _EXPOSED = 0.35  # The picture's own tones move this share of the way to those o
 _LINES = 0.35  # Its lines darken it by this share.
 _CHROMA = 1.15  # Paint is this much more colourful than the picture.
 _TONES = 0.04, 0.96  # The darkest and the lightest paint.
-_COST, _PRIORITY_COST = (
-    2.0,
-    4.0,
-)  # Of moving a tone, against the scanner loss; and how much more where priority is white.
-_ALIGNMENT_TONES = 0.22, 0.76  # The luma of an alignment pattern's dark and light.
-_BROKEN_HUE, _BROKEN_TONE = (
-    7,
-    0.07,
-)  # Off the subject, pieces differ by about this many levels, and up to this much luma.
+_BROKEN_HUE, _BROKEN_TONE = 6, 0.07  # Pieces differ by about this many levels, and by up to this much luma.
+_FAINT = 0.35  # The surface shows only this much on faces, and where it would mislead a decoder.
+
+_COST, _PRIORITY_COST = 2.0, 4.0  # Of moving a tone, against the scanner loss. It is this much more on the subject.
 _ON_LOCK = 0.06  # In the locked area a tone moves no further than this, which does not show.
 _RATE, _STEPS = 0.09, 24
-_FAINT = 0.35  # The surface shows this much where it would mislead a decoder, and on faces.
-_PITCHES = (
-    32,
-    96,
-)  # The result is painted at half as many pixels again as the canvas has, within this range to a module.
+
+_OVERSAMPLING, _PITCHES = 1.4, (32, 96)  # It is painted this much finer than the canvas, within this range of pitch.
 _MOST_PIXELS = 12_000_000
 _FRACTION_BITS = 4  # OpenCV takes points in fixed-point numbers.
 
@@ -56,14 +48,26 @@ class Pieces(NamedTuple):
     colours: np.ndarray  # [pieces, 3] in 0..255
 
 
+class Laid(NamedTuple):
+    """The pieces over the sheet at the pitch of the result, before they are given a surface."""
+
+    flat: Pixels
+    labels: np.ndarray  # the number of the piece at each pixel
+    shows: np.ndarray  # how much of the surface may show there
+    pitch: float
+
+    def slope(self, height: np.ndarray) -> np.ndarray:
+        """How much a surface of that height faces a light at the top left."""
+        towards_light = np.array([[-1, -1, 0], [-1, 0, 1], [0, 1, 1]], np.float32) * self.pitch / _PITCHES[0]
+        return cv2.filter2D(cv2.GaussianBlur(height, (0, 0), self.pitch / 50), -1, towards_light)
+
+
 @dataclass(frozen=True)
 class Pieced:
     """One medium that is made of pieces."""
 
     lay: Callable[[Take, Pixels], Pieces]  # It is given the picture to copy, over the sheet.
-    # Gives the flat colours their surface. It is also given each pixel's piece, how much of the surface may show there,
-    # and the pixels per module.
-    finish: Callable[[Take, Pieces, Pixels, np.ndarray, np.ndarray, float], Pixels]
+    finish: Callable[[Take, Pieces, Laid], Pixels]  # It gives the flat colours their surface.
     roughness: float  # in modules: how far each piece may overstep the edge of a pattern
 
     @property
@@ -72,50 +76,30 @@ class Pieced:
 
     def _draw(self, task: Task, strength: Strength, previous: Drawing | None) -> Drawing:
         take = Take.of(task)
-        sheet, palette = take.sheet, task.code.palette
-        model = _model(sheet, take.exposure)
+        sheet, exposure, layout, model = take.sheet, take.exposure, take.layout, _model(take.sheet, take.exposure)
         pieces = self.lay(take, model)
-        count = len(pieces.colours)
+        count, most = len(pieces.colours), (_MOST_PIXELS / np.prod(sheet.shape)) ** 0.5 * sheet.pitch
+        pitch = min(float(np.clip(_OVERSAMPLING * task.code.pitch, *_PITCHES)), most)
+        labels = _labels(sheet, pieces, pitch)
+
+        # Each piece has three colours: in the picture, on the paper and in a pattern. A pixel has a row of that table.
         overstep, grain = take.random.uniform(-1, 1, (2, count)).astype(np.float32)
+        shift = (self.roughness * overstep)[labels]
+        ink, picture = (resize(field, labels.shape[::-1]) for field in (layout.ink, layout.picture))
+        rows = labels + count * np.maximum(np.int32(2) * (ink < shift), picture > 3 * shift)
+        varied = (1 - sheet.at(exposure.priority, pieces.centres) / 2) * (1 - sheet.at(take.finest, pieces.centres) / 2)
+        in_frame = sheet.at(layout.frame, pieces.centres) < -0.5
+        colours = np.concatenate([pieces.colours, *pattern_paints(pieces.colours, task.code.palette, in_frame, grain)])
+        tones = luma_of(colours)
+        tones[:count] += _BROKEN_TONE * varied * grain
+        tones = _fitted(take, strength, rows, tones, count)
+        broken = _BROKEN_HUE * varied[:, None] * take.random.normal(size=(count, 3))
+        colours[:count] = shade(repainted(pieces.colours, tones, model) + broken, tones)
 
-        def painted(pitch: float) -> tuple[np.ndarray, np.ndarray]:
-            """Each pixel's piece, and its row in a table of every piece as picture, then as paper, then as ink."""
-            labels = _labels(sheet, pieces, pitch)
-            shift = self.roughness * overstep[labels]
-            ink, picture = (resize(field, labels.shape[::-1]) for field in (take.layout.ink, take.layout.picture))
-            return labels, labels + count * np.where(ink < shift, 2, picture > 3 * shift).astype(np.int32)
-
-        paper = shade(palette.paper, luma_of(palette.paper) + 0.012 * grain)
-        ink = shade(
-            mixed(np.array(palette.ink), pieces.colours, 0 if palette.exact else 0.35),
-            luma_of(palette.ink) + 0.05 + 0.025 * grain,
-        )
-        if not palette.exact:  # An alignment pattern is painted in shades of the picture around it.
-            within = sheet.at(take.layout.frame, pieces.centres) < -0.5
-            ink[within], paper[within] = (
-                shade(pieces.colours[within], tone + 0.04 * grain[within]) for tone in _ALIGNMENT_TONES
-            )
-        varied = (1 - sheet.at(take.exposure.priority, pieces.centres) / 2) * (
-            1 - sheet.at(take.finest, pieces.centres) / 2
-        )
-        colours = np.concatenate(
-            [shade(pieces.colours, luma_of(pieces.colours) + _BROKEN_TONE * varied * grain), paper, ink]
-        )
-        tones = _fitted_tones(take, strength, painted(FINE_CELLS)[1], luma_of(colours), count)
-        colours[:count] = shade(
-            repainted(pieces.colours, tones, model)
-            + _BROKEN_HUE * varied[:, None] * take.random.normal(size=(count, 3)),
-            tones,
-        )
-        most = (_MOST_PIXELS / np.prod(sheet.shape)) ** 0.5 * sheet.pitch
-        pitch = min(float(np.clip(1.5 * task.code.pitch, *_PITCHES)), most)
-        labels, rows = painted(pitch)
+        textured = sheet.off_centre * (1 - exposure.faces) * ramp(layout.frame, 0.6, -0.6)
         flat = colours.round().clip(0, 255).astype(np.uint8).take(rows, axis=0)
-        textured = sheet.off_centre * (1 - take.exposure.faces) * ramp(take.layout.frame, 0.6, -0.6)
-        shows = resize(mixed(_FAINT, 1, textured), labels.shape[::-1])
-        return Drawing(
-            task.code, task.device, backdrop=sheet.backdrop(self.finish(take, pieces, flat, labels, shows, pitch))
-        )
+        laid = Laid(flat, labels, resize(mixed(_FAINT, 1, textured), labels.shape[::-1]), pitch)
+        return Drawing(task.code, task.device, backdrop=sheet.backdrop(self.finish(take, pieces, laid)))
 
 
 def _shown(square: Pixels, motif: Motif) -> tuple[np.ndarray, Mask]:
@@ -124,15 +108,13 @@ def _shown(square: Pixels, motif: Motif) -> tuple[np.ndarray, Mask]:
 
 def _luma(sheet: Sheet, exposure: Exposure) -> np.ndarray:
     own = cv2.transform(exposure.colours, np.array([LUMA]))
-    return mixed(
-        *_TONES, mixed(own, exposure.tone, _EXPOSED * (1 - exposure.faces / 2)) * (1 - _LINES * exposure.lines)
-    )
+    exposed = mixed(own, exposure.tone, _EXPOSED * (1 - exposure.faces / 2))
+    return mixed(*_TONES, exposed * (1 - _LINES * exposure.lines))
 
 
 def _model(sheet: Sheet, exposure: Exposure) -> Pixels:
     """The picture that the pieces copy."""
-    own = cv2.transform(exposure.colours, np.array([LUMA]))
-    chroma = _CHROMA * (exposure.colours - own[..., None])
+    chroma = cv2.transform(exposure.colours, _CHROMA * (np.eye(3) - LUMA))
     return cv2.convertScaleAbs((_luma(sheet, exposure)[..., None] + chroma).clip(0, 1), alpha=255)
 
 
@@ -146,42 +128,35 @@ def _labels(sheet: Sheet, pieces: Pieces, pitch: float) -> np.ndarray:
         _, nearest = cv2.distanceTransformWithLabels(
             gaps.view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
         )
-        labels = labels[~gaps][nearest.astype(int) - 1]
+        labels[gaps] = labels[~gaps][nearest[gaps].astype(int) - 1]
     return labels
 
 
-def _fitted_tones(take: Take, strength: Strength, rows: np.ndarray, tones: np.ndarray, count: int) -> np.ndarray:
-    """The tones of the first `count` rows of the table, moved so that the code scans."""
+def _fitted(take: Take, strength: Strength, rows: np.ndarray, tones: np.ndarray, count: int) -> np.ndarray:
+    """The first `count` of the table's `tones`, moved so that the code scans. `rows` cover the sheet, at any pitch."""
     sheet, device = take.sheet, take.task.device
+    size = [side * FINE_CELLS // sheet.pitch for side in sheet.shape[::-1]]
     area = sheet.around_symbol(pitch=FINE_CELLS)
-    rows = rows[area].ravel()
+    rows = cv2.resize(rows, size, interpolation=cv2.INTER_NEAREST_EXACT)[area].ravel()
+    start, index = torch.tensor(tones, dtype=torch.float32, device=device), torch.tensor(rows, device=device).long()
 
     def sampled(array: np.ndarray) -> np.ndarray:
-        return resize(array[sheet.around_symbol()], (area[0].stop - area[0].start,) * 2)
+        return resize(array, (size[0], size[1]))[area]
 
     def total(array: np.ndarray) -> Tensor:
-        """The sum over each piece."""
+        """The sum over each row of the table."""
         return start.new_tensor(np.bincount(rows, sampled(array).ravel(), len(tones)))
 
-    start, index = torch.tensor(tones, dtype=torch.float32, device=device), torch.tensor(rows, device=device).long()
-    kept, open_ = (
-        start.new_tensor(sampled(array)) for array in (take.with_kept(np.zeros_like(take.free)), 1 - sheet.kept)
-    )
-    weights = total(1 + _PRIORITY_COST * take.exposure.priority**2) / FINE_CELLS**2
-    most = torch.where(total(take.free - 0.5) > 0, 1, _ON_LOCK) * (torch.arange(len(tones), device=device) < count)
+    kept = start.new_tensor(sampled(take.with_kept(np.zeros_like(sheet.kept)))) + 1e-6
+    painted = start.new_tensor(sampled(1 - sheet.kept))
+    weights = _COST * total(1 + _PRIORITY_COST * take.exposure.priority**2) / FINE_CELLS**2
+    most = torch.where(total(take.free - 0.5) > 0, 1, _ON_LOCK).to(start)
+    most[count:] = 0
 
     def grid(moves: Tensor) -> Tensor:
-        return torch.addcmul(kept + 1e-6, open_, (start + moves).square().index_select(0, index).view_as(kept)).sqrt()
+        return torch.addcmul(kept, painted, (start + moves).square().index_select(0, index).view_as(kept)).sqrt()
 
-    low, high = (
-        torch.clamp(end - start, *limits)
-        for end, limits in zip(_TONES, ((-most, 0 * most), (0 * most, most)), strict=True)
-    )
-    [moves] = fit(
-        take.loss(strength),
-        grid,
-        lambda moves: _COST * (weights * moves.square()).sum(),
-        [Parameter(low, high, _RATE)],
-        _STEPS,
-    )
+    low, high = (_TONES[0] - start).clamp(max=0).maximum(-most), (_TONES[1] - start).clamp(min=0).minimum(most)
+    parameters = [Parameter(low, high, _RATE)]
+    [moves] = fit(take.loss(strength), grid, lambda moves: (weights * moves.square()).sum(), parameters, _STEPS)
     return (start + moves)[:count].cpu().numpy()
