@@ -223,7 +223,7 @@ def _box_and_versions(
 
 def _enlargement_notes(frame: Frame) -> list[str]:
     scale = (frame.picture[2] - frame.picture[0]) // frame.source[0]
-    note = f"The picture was enlarged {scale} times, since the code had too few pixels to scan."
+    note = f"The picture was enlarged {scale} times, since it had too few pixels for the code."
     return [note] if scale > 1 else []
 
 

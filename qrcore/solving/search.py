@@ -107,7 +107,8 @@ class Search:
             tries += [(allowed, budget) for budget in (_BUDGETS if is_kept else _BUDGETS[:1])]
             if self._is_logo(area):
                 tries.insert(0, (versions[: 1 + _NEAR_VERSIONS], self.logo_budget))
-            if plan := _first(self.locked(area, *one) for one in tries):
+            share = 1 if is_exact else MEDIA[self._problem.medium].lock_budget
+            if plan := _first(self.locked(area, among, share * budget) for among, budget in tries):
                 yield plan
                 # The canvas is made for the first plan, and a lower version would need a wider quiet zone.
                 versions = range(plan.symbol.version, versions.stop)

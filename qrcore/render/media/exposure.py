@@ -30,6 +30,7 @@ _GROUND_GRAIN, _GROUND_DETAIL = 0.3, 0.3  # Of its detail that is finer than thi
 
 _LINE_WIDTHS = 0.06, 0.2  # A line is what is darker at the first scale than at the second.
 _LINE_STEPS = 0.012, 0.09  # Over this range of that difference, a line goes from unseen to solid.
+_FACE_LINES = 0.6  # Lines count this much on a face, which they would age.
 _OUTLINE, _AIR = 0.15, 1.3  # The width of the subject's outline, and of the clear space around it.
 _DARK_AIR = 0.25, 0.45  # That space is dark if the subject is lighter than its ground by about this much.
 _SUBJECT_PRIORITY = 0.8  # Its outline and its faces come first.
@@ -64,7 +65,10 @@ def expose(sheet: Sheet) -> Exposure:
 
     fine, broad = (sheet.blurred(tone, width) for width in _LINE_WIDTHS)
     air = ramp(away, _AIR, _AIR / 3) * (away > 0) * certain
-    lines = ramp((broad - fine) * mixed(_GROUND_DETAIL, 1, np.maximum(subject, salient)), *_LINE_STEPS) * (1 - air)
+    lines = ramp(
+        (broad - fine) * mixed(_GROUND_DETAIL, 1, np.maximum(subject, salient)) * mixed(1, _FACE_LINES, faces),
+        *_LINE_STEPS,
+    ) * (1 - air)
     outline = ramp(np.abs(away), _OUTLINE, _OUTLINE / 3) * certain
     tone = mixed(tone, 1 - ramp(sheet.mean_nearby(tone, subject, 1) - around, *_DARK_AIR), air).clip(0, 1)
     priority = np.maximum(

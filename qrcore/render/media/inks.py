@@ -18,10 +18,12 @@ from .tracing import trace
 
 _PAPER = "#faf6ec"  # The paper of a picture in colour, unless the user names one.
 _PITCH = 5  # Colours are chosen at this many pixels per module.
-_WASH_LIFT, _DARKEST_WASH = 0.14, 0.82  # The wash is this much lighter than the picture, and no darker than this.
+_WASH_LIFT = 0.06  # The wash is this much lighter than the picture,
+_DARKEST_WASH = 0.76, 0.82  # and no darker than this under the subject and under the ground.
 _WASH_CHROMA, _INK_CHROMA = 1.35, 1.5  # They are this much more colourful than the picture, as far as they can be.
 _INK_LUMA = 0.07, 0.22  # The ink for the subject's greys, and for its colours and for pale ground.
 _COLOURFUL = 0.05, 0.5  # Over this range of chroma, a colour goes from grey to its full strength.
+_KEY_CHROMA, _SAMPLES = 0.14, 32
 _MOST_INKS = 6
 _SAME_INK = 18  # Colours within this many levels share an ink.
 _OVERLAP = 0.03  # An ink reaches this much further into the field than the key ink under it, which hides that.
@@ -51,12 +53,16 @@ class Inks:
         colourful, paper = ramp(np.ptp(colours, axis=2), *_COLOURFUL), np.array(palette.paper, np.float32)
         lightest, on_ground = float(luma_of(paper)), ramp(priority, 0.8, 0)
         dimmed = np.maximum(colourful, ramp(tone, 0.5, 0.2) * on_ground)
-        wash_luma = mixed(lightest, (luma_of(255 * colours) + _WASH_LIFT).clip(_DARKEST_WASH, lightest), dimmed)
+        wash_luma = mixed(
+            lightest, (luma_of(255 * colours) + _WASH_LIFT).clip(mixed(*_DARKEST_WASH, on_ground), lightest), dimmed
+        )
         wash = resize(shade(colours * paper, wash_luma, boost=_WASH_CHROMA).astype(np.float32), size)
         wash = cv2.convertScaleAbs(mixed(paper, wash, pictured[..., None]))
 
         ink_luma = mixed(*_INK_LUMA, np.maximum(colourful, ramp(tone, 0.3, 0.7) * on_ground))
-        wanted = shade(255 * colours, ink_luma, boost=_INK_CHROMA).astype(np.float32)
+        wanted = shade(255 * colours + (1 - colourful[..., None]) * palette.ink, ink_luma, boost=_INK_CHROMA).astype(
+            np.float32
+        )
         inks = _few(wanted, palette.ink)
         errors = np.stack([cv2.GaussianBlur(np.linalg.norm(wanted - ink, axis=2), (0, 0), 1) for ink in inks]) / 40
         not_key = np.minimum(0.45 - exposure.lines, sheet.blurred(pictured, 0.1) - 0.45)
@@ -78,6 +84,10 @@ def print_palette(square: Pixels, colours: Colours) -> Palette:
     """With a named ink, or on a dark paper, the palette is exact. The print then has that one ink alone."""
     ink, paper = named_colours(colours)
     palette = photograph_palette(square, colours if ink or paper else Colours(paper=_PAPER))
+    if not ink and not is_inverted(palette):  # The key ink is a deep tint of the picture's own colours.
+        colours_used = resize(square, (_SAMPLES, _SAMPLES)).reshape(-1, 3)
+        tint = np.average(colours_used, 0, np.ptp(colours_used, axis=1) * (1.1 - luma_of(colours_used)) + 1e-3)
+        palette = replace(palette, ink=as_colour(shade(tint, _INK_LUMA[0], _KEY_CHROMA)))
     if ink and not paper and not is_inverted(palette):
         return replace(palette, paper=(255, 255, 255))
     return replace(palette, exact=bool(ink) or is_inverted(palette), named=bool(ink or paper))

@@ -1,6 +1,7 @@
 """Where a medium draws what: the patterns as distances from their edges, and the paper that stays bare."""
 
 from dataclasses import dataclass
+from math import copysign
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from .sheet import Sheet
 _FINDER_EDGES = 1.54, 2.46, 3.53
 _ALIGNMENT_EDGES = 0.56, 1.42, 2.0  # Decoders need only the centre, the light ring and a dark rim.
 _SEPARATOR = 4.3  # The picture begins this far from a finder's centre.
+_SHIFT = (3.5 + QUIET_ZONE - _SEPARATOR) / 2  # On the outer sides, the whole quiet zone stays clear.
 _CORNERS = {"square": 0.35, "rounded": 0.9, "round": 1.2, "woven": 0.9}  # The radius of a finder's outer corners.
 
 _RESERVE = 0.25  # A rim of paper this wide lies around a kept area.
@@ -33,17 +35,22 @@ def lay_out(sheet: Sheet, code: Code, finders: str) -> Layout:
     n, x, y = code.symbol.size, sheet.x, sheet.y
     symbol = _from_square(x - n / 2, y - n / 2, n / 2, 0)
     shown = np.maximum(_from_box(sheet, code, code.frame.picture, 0), _from_box(sheet, code, code.area, QUIET_ZONE))
-    picture = np.minimum(symbol, np.maximum(shown, QUIET_ZONE - symbol))
+    picture = np.minimum(symbol, shown)  # A picture that is wider than the code runs on through the quiet zone.
     ink, locked = np.full(sheet.shape, _FAR, np.float32), sheet.mask(code.lock.area if code.lock else None)
     frame = picture.copy()
     for row, column, is_finder in pattern_centres(code.symbol.version, code.symbol.turns):
         down, across = y[:, 0] - row - 0.5, x[0] - column - 0.5
-        near = np.ix_(np.abs(down) < 6, np.abs(across) < 6)
+        near = np.ix_(np.abs(down) < 7, np.abs(across) < 7)
         dx, dy = across[near[1]], down[near[0]]
         if is_finder:
             radius = _CORNERS[finders]
             core, hole, ring = (_from_square(dx, dy, edge, radius * (edge / 3.5) ** 0.5) for edge in _FINDER_EDGES)
-            clear = _from_square(dx, dy, _SEPARATOR, 1 + radius)
+            clear = _from_square(
+                dx - copysign(_SHIFT, column - n / 2),
+                dy - copysign(_SHIFT, row - n / 2),
+                _SEPARATOR + _SHIFT,
+                1 + radius,
+            )
             frame[near] = np.maximum(frame[near], -clear)
         else:
             core, hole, ring = (_from_square(dx, dy, edge, 0.8 * edge) for edge in _ALIGNMENT_EDGES)

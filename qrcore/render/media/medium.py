@@ -43,4 +43,6 @@ class Medium:
     least_pitch: int = GOOD_PITCH  # With fewer pixels per module than this, a picture that the code covers is enlarged.
     # The luma by which it moves a module that is not locked. None if it draws every module in the ink or the paper.
     contrast: float | None = None
+    lock_budget: float = 1  # a factor on the error correction that a locked face may use
+    roughness: float = 0  # in modules: how far its edges wander, which a caption's do too
     pinpricks: bool = False  # whether it has texture in which single pixels can be corrected unseen

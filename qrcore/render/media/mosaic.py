@@ -6,6 +6,7 @@ from contourpy import contour_generator
 
 from ...picture import Pixels
 from .pieces import Laid, Pieced, Pieces
+from .sheet import mixed
 from .take import Take
 
 _GROUND, _SUBJECT, _FACE = 0.5, 0.33, 0.22  # The side of a tile, in modules.

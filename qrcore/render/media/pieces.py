@@ -72,7 +72,7 @@ class Pieced:
 
     @property
     def medium(self) -> Medium:
-        return replace(redrawing(self._draw, _shown, print_palette), pinpricks=True)
+        return replace(redrawing(self._draw, _shown, print_palette, self.roughness / 2), pinpricks=True)
 
     def _draw(self, task: Task, strength: Strength, previous: Drawing | None) -> Drawing:
         take = Take.of(task)

@@ -15,15 +15,17 @@ from torch import Tensor
 from ...picture.resize import resize
 from ...scanner.model.grid import FINE_CELLS, centres, gaussian_rows
 from ...scanner.model.loss import ScanLoss
+from ...symbol.frame import QUIET_ZONE
 from ..fit import Parameter, fit
 from .sheet import Sheet
 from .swells import Dots, Lines, places, sample
 
 _KNOTS = 3  # The swell and the nudge have this many values to a module.
+_BORDER = QUIET_ZONE * _KNOTS
 _NUDGE_BLUR = 0.45  # The width, in modules, of the Gaussian that interpolates the nudges.
 _SWELL_COST, _NUDGE_COST = 0.75, 0.5  # Against the scanner loss. More keeps more of the picture.
 _PRIORITY_COST = 3.0  # A swell costs this much more where the priority is white.
-_SWELL_RATE, _STEPS = 0.35, 30
+_MOST_SWELL, _SWELL_RATE, _STEPS = 3, 0.35, 30
 _SHARPNESS = 5.0  # While it is fitted, a stroke's edge is a sigmoid this steep, which is about one cell wide.
 
 
@@ -54,6 +56,7 @@ class Plate:
         device, nudge = loss.sign.device, self.screen.nudge
         cut = self._cutter(FINE_CELLS, device)
         light, gain = (self._sampled(array, FINE_CELLS, device) for array in (self.light, self.gain))
+        light += 1e-4  # The square root below has no slope at black.
         weights = 1 + _PRIORITY_COST * self._sampled(self.priority, _KNOTS, device).square()
 
         def grid(swells: Tensor, nudges: Tensor) -> Tensor:
@@ -62,8 +65,10 @@ class Plate:
         def cost(swells: Tensor, nudges: Tensor) -> Tensor:
             return (_SWELL_COST * (weights * swells.square()).sum() + _NUDGE_COST * nudges.square().sum()) / _KNOTS**2
 
-        most_swell, most_nudge = torch.full_like(weights, 3), weights.new_full((2, *weights.shape), nudge)
-        parameters = Parameter(-most_swell, most_swell, _SWELL_RATE), Parameter(-most_nudge, most_nudge, nudge / 8)
+        # Nothing moves outside the symbol, so that the strokes join up with those beyond the quiet zone.
+        inside = F.pad(torch.ones_like(weights[_BORDER:-_BORDER, _BORDER:-_BORDER]), (_BORDER,) * 4)
+        swells, nudges = _MOST_SWELL * inside, nudge * torch.stack([inside, inside])
+        parameters = Parameter(-swells, swells, _SWELL_RATE), Parameter(-nudges, nudges, nudge / 8)
         values = fit(loss, grid, cost, parameters, _STEPS)
         field = (self.share - self.screen.levels).astype(np.float32)
         field[self.sheet.around_symbol()] = self._cutter(self.sheet.pitch, device)(*values).cpu().numpy()

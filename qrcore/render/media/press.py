@@ -37,7 +37,7 @@ class Press:
 
     @property
     def medium(self) -> Medium:
-        return redrawing(self._draw, self._shown, print_palette)
+        return redrawing(self._draw, self._shown, print_palette, self.roughness)
 
     def _draw(self, task: Task, strength: Strength, previous: Drawing | None) -> Drawing:
         take = Take.of(task)

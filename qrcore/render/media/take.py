@@ -23,6 +23,7 @@ _FINENESS = 0.65, 1, 1.45  # At detail 0, 0.5 and 1.
 _SOLVING_PITCH = 10  # The solver is shown the picture at this many pixels per module.
 _LEAST_PITCH = 16  # A result with fewer pixels per module would blur the strokes.
 _CONTRAST = 0.25  # About the luma by which the fit moves a module.
+_LOCK_BUDGET = 0.8  # Strokes make a locked module less certain than the solver sees it.
 _SPARED = 0.5  # The subject is spared this share of the effort that it is spared in a photograph.
 
 
@@ -62,8 +63,17 @@ class Take:
         return mixed(light, np.square(to_grey(self.sheet.pixels) / np.float32(255)), self.sheet.kept)
 
 
-def redrawing(draw: Draw, shown: Shown, palette: Callable[[Pixels, Colours], Palette]) -> Medium:
-    return Medium(draw, shown, palette, redraws=True, least_pitch=_LEAST_PITCH, contrast=_CONTRAST)
+def redrawing(draw: Draw, shown: Shown, palette: Callable[[Pixels, Colours], Palette], roughness: float) -> Medium:
+    return Medium(
+        draw,
+        shown,
+        palette,
+        redraws=True,
+        least_pitch=_LEAST_PITCH,
+        contrast=_CONTRAST,
+        lock_budget=_LOCK_BUDGET,
+        roughness=roughness,
+    )
 
 
 def for_solver(square: Pixels, motif: Motif, luma: Callable[[Sheet, Exposure], np.ndarray]) -> tuple[np.ndarray, Mask]:
