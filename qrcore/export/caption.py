@@ -11,6 +11,7 @@ from ..options.export import Caption
 from ..picture import Pixels
 from ..picture.files import open_picture, require_size
 from ..picture.masks import resized_mask
+from ..render.media import MEDIA
 from ..render.outlines import Contour, rectangle
 from ..scanner.decode.camera import to_grey
 from ..symbol.code import Code
@@ -30,6 +31,7 @@ _TYPE_SIZE, _SMALLEST_TYPE = 0.075, 0.025
 _TOP, _BASELINE, _BOTTOM = 0.04, 0.54, 0.9
 _LINE_SPACING = 1.15  # ems
 _DROP = 0.1  # Under the picture itself, the letters are set this much lower, for a margin above.
+_WOBBLE = 5  # In a medium with rough edges, the letters' outlines wander at about this many radians to a module.
 _LEAST_CONTRAST = 90  # levels of grey between the letters and the band, below which the letters are black or white
 
 
@@ -80,12 +82,12 @@ def with_caption(rendering: "Rendering", caption: Caption, extend: bool = True) 
 
 
 def caption_band(code: Code) -> Box:
-    """Where the caption goes: under the code, or if that area is missing or protected, under the whole canvas."""
+    """Where the caption goes: under the code, or if that area is missing, kept or redrawn, under the whole canvas."""
     (width, height), (left, _, right, top) = code.frame.size, code.reach
     tall = round(BAND * code.frame.side)
     band = (left, top, right, top + tall)
     is_kept = code.keep is not None and resized_mask(code.keep, code.frame.size)[region(band)].any()
-    return (0, height, width, height + tall) if is_kept or top + tall > height else band
+    return (0, height, width, height + tall) if is_kept or code.redraws_all or top + tall > height else band
 
 
 def with_band(pixels: Pixels, strip: Pixels, band: Box) -> Pixels:
@@ -124,7 +126,8 @@ def _placed(letters: tuple[Contour, ...], band: Box, code: Code) -> tuple[Contou
     drop = 0 if band[1] == code.reach[3] else _DROP
     baseline = band[1] + (_BASELINE + drop) * (band[3] - band[1])
     origin = np.array([(right - left) / 2, baseline - top]) / code.pitch
-    return tuple(contour * em + origin for contour in letters)
+    placed, roughness = [contour * em + origin for contour in letters], MEDIA[code.medium].roughness
+    return tuple(points + 2 * roughness * np.sin(_WOBBLE * points[..., ::-1] + points) for points in placed)
 
 
 def _rectangle(box: Box, code: Code) -> Contour:
@@ -135,7 +138,7 @@ def _colours(pixels: Pixels, code: Code) -> tuple[Colour, Colour]:
     """The band continues the border under the symbol. The letters are in the code's ink."""
     left, _, right, bottom = code.reach
     red, green, blue = np.median(pixels[bottom - 1, left:right], axis=0).astype(int).tolist()
-    paper, ink = (red, green, blue), code.palette.ink
+    paper, ink = code.palette.paper if MEDIA[code.medium].redraws else (red, green, blue), code.palette.ink
     paper_grey, ink_grey = to_grey(np.array([[paper, ink]], np.uint8))[0].tolist()
     if abs(paper_grey - ink_grey) < _LEAST_CONTRAST and not code.palette.exact:
         ink = (0, 0, 0) if paper_grey > 127 else (255, 255, 255)

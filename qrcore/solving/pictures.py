@@ -166,6 +166,7 @@ def _place(source: Source, request: Request, others: list[list[Read]]) -> _Place
     if (plan := next(plans_of(problem), None)) is None:
         raise cannot_keep(problem)
     redraws_all = MEDIA[medium].redraws and placement.covers and max(size) <= _LONGEST_REDRAWN * min(size)
+    redraws_all &= request.extend or not placement.room_below  # The caption needs a band under all that is redrawn.
     return _Placed(frames, box, subject, kept, plan, problem, notes, redraws_all)
 
 

@@ -151,6 +151,7 @@ def _fitted(take: Take, strength: Strength, rows: np.ndarray, tones: np.ndarray,
     painted = start.new_tensor(sampled(1 - sheet.kept))
     weights = _COST * total(1 + _PRIORITY_COST * take.exposure.priority**2) / FINE_CELLS**2
     most = torch.where(total(take.free - 0.5) > 0, 1, _ON_LOCK).to(start)
+    most *= total(sheet.in_symbol) > total(1 - sheet.in_symbol)
     most[count:] = 0
 
     def grid(moves: Tensor) -> Tensor:

@@ -81,6 +81,13 @@ class Sheet:
         """0 at the centre of each module, where decoders sample it, and 1 towards its edges."""
         return ramp(np.hypot(self.x % 1 - 0.5, self.y % 1 - 0.5), *_CENTRE)
 
+    @property
+    def in_symbol(self) -> np.ndarray:
+        """1 over the symbol, and 0 around it."""
+        inside = np.zeros(self.shape, np.float32)
+        inside[self.around_symbol(0)] = 1
+        return inside
+
     def around_symbol(self, margin: int = QUIET_ZONE, pitch: int | None = None) -> tuple[slice, slice]:
         """The rows and the columns of the symbol and so many modules around it, on the sheet or a copy at `pitch`."""
         pitch = pitch or self.pitch
