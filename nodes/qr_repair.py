@@ -92,7 +92,7 @@ class QrRepair(io.ComfyNode):
                 image=channels_of(item["image"]),
                 transparency=from_mask(item.get("transparency"), "transparency"),
                 keep=from_mask(item.get("keep"), "keep"),
-                code=item.get("code", [None]),
+                code=list(item.get("code", [None])),
             )
         ]
         outcomes, report = each_picture("repaired", rows, _repair, _outcome)
