@@ -23,7 +23,8 @@ _DARKEST_WASH = 0.76, 0.82  # and no darker than this under the subject and unde
 _WASH_CHROMA, _INK_CHROMA = 1.35, 1.5  # They are this much more colourful than the picture, as far as they can be.
 _INK_LUMA = 0.07, 0.22  # The ink for the subject's greys, and for its colours and for pale ground.
 _COLOURFUL = 0.05, 0.5  # Over this range of chroma, a colour goes from grey to its full strength.
-_KEY_CHROMA, _SAMPLES = 0.14, 32
+_KEY_CHROMA = 0.1  # The most that the key ink may span across its channels.
+_SAMPLES = 32  # Its tint is taken from a copy of this size.
 _MOST_INKS = 6
 _SAME_INK = 18  # Colours within this many levels share an ink.
 _OVERLAP = 0.03  # An ink reaches this much further into the field than the key ink under it, which hides that.
@@ -60,7 +61,7 @@ class Inks:
         wash = cv2.convertScaleAbs(mixed(paper, wash, pictured[..., None]))
 
         ink_luma = mixed(*_INK_LUMA, np.maximum(colourful, ramp(tone, 0.3, 0.7) * on_ground))
-        wanted = shade(255 * colours + (1 - colourful[..., None]) * palette.ink, ink_luma, boost=_INK_CHROMA).astype(
+        wanted = shade(255 * colours + ((1 - colourful) * tone)[..., None] * palette.ink, ink_luma, boost=_INK_CHROMA).astype(
             np.float32
         )
         inks = _few(wanted, palette.ink)
@@ -86,7 +87,7 @@ def print_palette(square: Pixels, colours: Colours) -> Palette:
     palette = photograph_palette(square, colours if ink or paper else Colours(paper=_PAPER))
     if not ink and not is_inverted(palette):  # The key ink is a deep tint of the picture's own colours.
         colours_used = resize(square, (_SAMPLES, _SAMPLES)).reshape(-1, 3)
-        tint = np.average(colours_used, 0, np.ptp(colours_used, axis=1) * (1.1 - luma_of(colours_used)) + 1e-3)
+        tint = np.average(colours_used, 0, np.ptp(colours_used, axis=1) * (1 - luma_of(colours_used)) ** 4 + 1e-3)
         palette = replace(palette, ink=as_colour(shade(tint, _INK_LUMA[0], _KEY_CHROMA)))
     if ink and not paper and not is_inverted(palette):
         return replace(palette, paper=(255, 255, 255))

@@ -1,7 +1,7 @@
 """What oil and mosaic share: the picture is made of pieces of one colour each, and the fit moves their tones."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import cv2
@@ -72,7 +72,7 @@ class Pieced:
 
     @property
     def medium(self) -> Medium:
-        return replace(redrawing(self._draw, _shown, print_palette, self.roughness / 2), pinpricks=True)
+        return redrawing(self._draw, _shown, print_palette, self.roughness / 2)
 
     def _draw(self, task: Task, strength: Strength, previous: Drawing | None) -> Drawing:
         take = Take.of(task)
