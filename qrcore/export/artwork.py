@@ -9,6 +9,7 @@ import numpy as np
 
 from ..picture import Pixels
 from ..picture.animation import Animation
+from ..picture.canvas import rescaled
 from ..picture.original import Original
 from ..picture.raster import Background, Dpi, Raster
 from ..render.outlines import Contour, Shape
@@ -50,6 +51,19 @@ class Artwork:
         return bool(self.shapes and flat_areas(Raster(self.underlay)))
 
     @property
+    def has_any_size(self) -> bool:
+        """Whether it can be drawn sharp at any size: as shapes on a flat ground, or wholly in a medium."""
+        return self.is_all_shapes or bool(self.rendering and self.rendering.backdrop)
+
+    def underlay_at(self, scale: int) -> Pixels:
+        """The underlay of a medium, painted again so many times larger."""
+        assert self.rendering and self.rendering.backdrop
+        width, height = scale * self.size[0], scale * self.size[1]
+        return self.rendering.backdrop.on(
+            np.empty((height, width, 3), np.uint8), rescaled(self.code, scale, (width, height))
+        )
+
+    @property
     def source_dpi(self) -> Dpi:
         return self.original.raster.dpi if self.original else None
 
@@ -61,10 +75,10 @@ class Artwork:
     @property
     def opaque_boxes(self) -> list[Box]:
         """Where a transparent source is covered: under the code with its quiet zone, and under the caption."""
-        left, top, right, bottom = self.code.reach
+        left, top, right, bottom = self.code.area
         plate = next((shape for shape in self.shapes if isinstance(shape, CaptionShape)), None)
         if plate is None:
-            return [self.code.reach]
+            return [self.code.area]
         corners = in_pixels(plate.contours[0], self.code).reshape(-1, 2).round().astype(int)
         band = (*corners.min(0), *corners.max(0))
         is_adjacent = band[1] - bottom <= self.code.pitch + 1  # `reach` took in this strip before the canvas grew.

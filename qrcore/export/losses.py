@@ -35,7 +35,7 @@ def _of_picture(artwork: Artwork, source: Raster, document: Document, target: Fo
         notes.append(f"{name} cannot hold an animation, so only the first frame was saved. GIF, WebP and PNG can.")
     elif artwork.animation and (dropped := len(artwork.animation.frames) - len(document.frames)):
         notes.append(f"Browsers cannot play {name} so fast, so {dropped} of the frames were left out to keep the pace.")
-    reach, picture = artwork.code.reach, artwork.code.frame.picture
+    reach, picture = artwork.code.area, artwork.code.frame.picture
     if target.lossy and (np.less(picture[:2], reach[:2]).any() or np.greater(picture[2:], reach[2:]).any()):
         notes.append(f"{name} changes colours slightly, outside the code too. PNG and TIFF do not.")
     if target.vector and not artwork.shapes:
@@ -52,7 +52,7 @@ def _of_print_size(artwork: Artwork, document: Document, target: Format, width: 
             f"The picture has {own[0]:g} x {own[1]:g} dpi, which would stretch the code, so it was saved with square "
             "pixels. To keep its printed shape, resample it to one resolution first."
         )
-    if document.dpi and (width or target.trim) and not artwork.is_all_shapes:
+    if document.dpi and (width or target.trim) and not artwork.has_any_size:
         dpi = document.dpi * min(frame.source[0] / (frame.picture[2] - frame.picture[0]), 1)
         if round(dpi) < _LEAST_DPI:
             notes.append(

@@ -27,7 +27,7 @@ from .logo import with_vector_logo
 from .losses import losses
 from .printing import MM_PER_INCH, bleed_width
 from .restoring import restore, separated, storable
-from .shapes import colours_of
+from .shapes import CaptionShape, colours_of
 
 _PRINT_DPI, _ONE_BIT_DPI = 300, 600  # Shapes are drawn for print with at least this. One bit has no anti-aliasing.
 
@@ -56,14 +56,16 @@ def prepare(artwork: Artwork, target: Format, width: float | None, prepress: Pre
         palette=artwork.code.palette,
         spot=_spot(artwork, prepress) if target.separations else None,
     )
-    scale = 1
+    scale, is_animated = 1, artwork.animation and target.shortest_frame
+    # A painting has no shapes of its own, so it needs pixels even in a vector file.
+    needs_pixels = not (target.vector and any(not isinstance(shape, CaptionShape) for shape in artwork.shapes))
+    if width and dpi and artwork.has_any_size and needs_pixels and not is_animated:
+        scale = _print_scale(outer, (_ONE_BIT_DPI if two_colours else _PRINT_DPI) / dpi, target)
     if artwork.animation and target.shortest_frame:
         document = _animated(document, artwork, artwork.animation, target.shortest_frame)
-    elif target.vector:
+    elif target.vector and scale == 1:
         document = _with_shapes(document, artwork, restore(artwork, artwork.underlay, source, shown))
     else:
-        if width and dpi and artwork.is_all_shapes:
-            scale = _print_scale(outer, (_ONE_BIT_DPI if two_colours else _PRINT_DPI) / dpi, target)
         document = _as_raster(document, artwork, shown, scale, bool(target.alpha))
     if two_colours:
         document = _in_one_bit(document, two_colours, target)
@@ -168,7 +170,10 @@ def _as_raster(document: Document, artwork: Artwork, shown: Pixels, scale: int, 
         pixels = fill([shape for shape in artwork.shapes if shape.opacity < 1], artwork.underlay, artwork.code)
     picture = restore(artwork, pixels, source, shown, keep_alpha and not is_cmyk)  # Few programs read CMYK with alpha.
     if scale > 1:
-        picture = Raster(picture.values.repeat(scale, 1).repeat(scale, 0), picture.space)
+        if artwork.is_all_shapes:
+            picture = Raster(picture.values.repeat(scale, 1).repeat(scale, 0), picture.space)
+        else:
+            picture = Raster(picture.space.from_srgb(artwork.underlay_at(scale)), picture.space)
         origin, dpi = (scale * document.origin[0], scale * document.origin[1]), document.dpi and scale * document.dpi
         document = replace(document, origin=origin, pitch=scale * document.pitch, dpi=dpi)
     if shapes:

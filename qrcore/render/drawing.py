@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 import torch
 
 from ..options.making import Blend, Look
 from ..picture import Pixels
 from ..picture.masks import resized_mask
-from ..picture.resize import within
 from ..symbol.code import Code
 from ..symbol.frame import region
+from .backdrop import Backdrop
 from .candidate import Candidate
 from .marks import Marks
 from .outlines import Shape
@@ -43,26 +42,7 @@ class Rendering:
     notes: tuple[str, ...] = ()
     frames: Sequence[Pixels] = ()  # of an animation, whose first frame is `pixels`
     candidate: Candidate | None = None  # what it was drawn from
-
-
-@dataclass(frozen=True, eq=False)
-class Backdrop:
-    """A picture at any resolution, such as a wash of colour or a painting."""
-
-    pixels: Pixels
-    box: tuple[float, float, float, float]  # in modules from the symbol's top left
-
-    def on(self, canvas: Pixels, code: Code) -> Pixels:
-        """A copy of the canvas with this over the code's area."""
-        result, view = canvas.copy(), View.of_area(code)
-        corner, extent = np.array(self.box[:2]) * view.pitch, np.subtract(self.box[2:], self.box[:2]) * view.pitch
-        pixels = within(self.pixels, round(extent.max()))
-        scale = extent / pixels.shape[1::-1]
-        matrix = np.c_[np.diag(scale), corner + view.origin + scale / 2 - 0.5]
-        result[region(code.area)] = cv2.warpAffine(
-            pixels, matrix, view.size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
-        )
-        return result
+    backdrop: Backdrop | None = None  # what the underlay was painted from, if nothing of the source is left in it
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +65,8 @@ class Drawing:
             self.backdrop.on(pixels, code) if self.backdrop else repaint(pixels, code, self.retouches, self.device)
         )
         if code.keep is None:
-            return Rendering(fill(shapes, underlay, code), code, underlay, shapes)
+            backdrop = self.backdrop if code.redraws_all else None
+            return Rendering(fill(shapes, underlay, code), code, underlay, shapes, backdrop=backdrop)
         kept = resized_mask(code.keep, code.frame.size)
         if (coverage(shapes, View.of_area(code)) * kept[region(code.area)]).any():
             # A vector file could not show a shape that the mask cuts, so the shapes become part of the picture.

@@ -61,9 +61,9 @@ class Inks:
         wash = cv2.convertScaleAbs(mixed(paper, wash, pictured[..., None]))
 
         ink_luma = mixed(*_INK_LUMA, np.maximum(colourful, ramp(tone, 0.3, 0.7) * on_ground))
-        wanted = shade(255 * colours + ((1 - colourful) * tone)[..., None] * palette.ink, ink_luma, boost=_INK_CHROMA).astype(
-            np.float32
-        )
+        wanted = shade(
+            255 * colours + ((1 - colourful) * tone)[..., None] * palette.ink, ink_luma, boost=_INK_CHROMA
+        ).astype(np.float32)
         inks = _few(wanted, palette.ink)
         errors = np.stack([cv2.GaussianBlur(np.linalg.norm(wanted - ink, axis=2), (0, 0), 1) for ink in inks]) / 40
         not_key = np.minimum(0.45 - exposure.lines, sheet.blurred(pictured, 0.1) - 0.45)

@@ -5,7 +5,8 @@ import numpy as np
 from contourpy import contour_generator
 
 from ...picture import Pixels
-from .pieces import Laid, Pieced, Pieces
+from .painting import Laid, Pieces
+from .pieces import Pieced
 from .sheet import mixed
 from .take import Take
 
@@ -53,7 +54,7 @@ def _rows(take: Take, area: np.ndarray, side: float) -> list[np.ndarray]:
     return rows
 
 
-def _finish(take: Take, pieces: Pieces, laid: Laid) -> Pixels:
+def _finish(pieces: Pieces, laid: Laid, random: np.random.Generator) -> Pixels:
     """Grout where tiles meet, and light from the top left on their edges."""
     joints = cv2.morphologyEx(laid.labels.astype(np.float32), cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) > 0
     away = cv2.distanceTransform((~joints).view(np.uint8), cv2.DIST_L2, 3) / laid.pitch

@@ -6,7 +6,8 @@ import numpy as np
 from ...picture import Pixels
 from ...picture.raster import largest_difference
 from .flow import flow
-from .pieces import Laid, Pieced, Pieces
+from .painting import Laid, Pieces
+from .pieces import Pieced
 from .take import Take
 
 # Each brush's width and the length of its strokes, in modules, and the error in levels from which it is taken up.
@@ -68,9 +69,9 @@ def _strokes(take: Take, picture: Pixels, flow: np.ndarray, points: np.ndarray, 
     )
 
 
-def _finish(take: Take, pieces: Pieces, laid: Laid) -> Pixels:
+def _finish(pieces: Pieces, laid: Laid, random: np.random.Generator) -> Pixels:
     """Bristle marks along each stroke, and light from the top left on the ridges of the paint."""
-    random, labels, count = take.random, laid.labels, len(pieces.angles)
+    labels, count = laid.labels, len(pieces.angles)
     y, x = (np.arange(side, dtype=np.float32) / np.float32(laid.pitch) for side in labels.shape)
     cosine, sine = (turn(pieces.angles).astype(np.float32).take(labels) for turn in (np.cos, np.sin))
     thickness = random.random(count, np.float32).take(labels)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -19,6 +18,7 @@ from ..fit import Parameter, fit
 from .exposure import Exposure
 from .inks import print_palette
 from .medium import Medium, Motif
+from .painting import Arrangement, Finish, Painting, Pieces
 from .paints import pattern_paints, repainted
 from .sheet import Sheet, mixed, ramp
 from .take import Take, for_solver, redrawing
@@ -34,40 +34,13 @@ _COST, _PRIORITY_COST = 2.0, 4.0  # Of moving a tone, against the scanner loss. 
 _ON_LOCK = 0.06  # In the locked area a tone moves no further than this, which does not show.
 _RATE, _STEPS = 0.09, 24
 
-_OVERSAMPLING, _PITCHES = 1.4, (32, 96)  # It is painted this much finer than the canvas, within this range of pitch.
-_MOST_PIXELS = 12_000_000
-_FRACTION_BITS = 4  # OpenCV takes points in fixed-point numbers.
-
-
-class Pieces(NamedTuple):
-    """Strokes or tiles, in the order in which they are laid. Positions are in modules."""
-
-    outlines: np.ndarray  # [pieces, points, 2]
-    centres: np.ndarray  # [pieces, 2]
-    angles: np.ndarray
-    colours: np.ndarray  # [pieces, 3] in 0..255
-
-
-class Laid(NamedTuple):
-    """The pieces over the sheet at the pitch of the result, before they are given a surface."""
-
-    flat: Pixels
-    labels: np.ndarray  # the number of the piece at each pixel
-    shows: np.ndarray  # how much of the surface may show there
-    pitch: float
-
-    def slope(self, height: np.ndarray) -> np.ndarray:
-        """How much a surface of that height faces a light at the top left."""
-        towards_light = np.array([[-1, -1, 0], [-1, 0, 1], [0, 1, 1]], np.float32) * self.pitch / _PITCHES[0]
-        return cv2.filter2D(cv2.GaussianBlur(height, (0, 0), self.pitch / 50), -1, towards_light)
-
 
 @dataclass(frozen=True)
 class Pieced:
     """One medium that is made of pieces."""
 
     lay: Callable[[Take, Pixels], Pieces]  # It is given the picture to copy, over the sheet.
-    finish: Callable[[Take, Pieces, Laid], Pixels]  # It gives the flat colours their surface.
+    finish: Finish
     roughness: float  # in modules: how far each piece may overstep the edge of a pattern
 
     @property
@@ -78,15 +51,12 @@ class Pieced:
         take = Take.of(task)
         sheet, exposure, layout, model = take.sheet, take.exposure, take.layout, _model(take.sheet, take.exposure)
         pieces = self.lay(take, model)
-        count, most = len(pieces.colours), (_MOST_PIXELS / np.prod(sheet.shape)) ** 0.5 * sheet.pitch
-        pitch = min(float(np.clip(_OVERSAMPLING * task.code.pitch, *_PITCHES)), most)
-        labels = _labels(sheet, pieces, pitch)
-
-        # Each piece has three colours: in the picture, on the paper and in a pattern. A pixel has a row of that table.
+        count, size = len(pieces.colours), (sheet.shape[1] / sheet.pitch, sheet.shape[0] / sheet.pitch)
         overstep, grain = take.random.uniform(-1, 1, (2, count)).astype(np.float32)
-        shift = (self.roughness * overstep)[labels]
-        ink, picture = (resize(field, labels.shape[::-1]) for field in (layout.ink, layout.picture))
-        rows = labels + count * np.maximum(np.int32(2) * (ink < shift), picture > 3 * shift)
+        arrangement = Arrangement(pieces, sheet.corner, size, layout.ink, layout.picture, self.roughness * overstep)
+        pitch = arrangement.pitch_for(task.code.pitch)
+        rows = arrangement.rows(pitch)
+
         varied = (1 - sheet.at(exposure.priority, pieces.centres) / 2) * (1 - sheet.at(take.finest, pieces.centres) / 2)
         in_frame = sheet.at(layout.frame, pieces.centres) < -0.5
         colours = np.concatenate([pieces.colours, *pattern_paints(pieces.colours, task.code.palette, in_frame, grain)])
@@ -97,9 +67,10 @@ class Pieced:
         colours[:count] = shade(repainted(pieces.colours, tones, model) + broken, tones)
 
         textured = sheet.off_centre * (1 - exposure.faces) * ramp(layout.frame, 0.6, -0.6)
-        flat = colours.round().clip(0, 255).astype(np.uint8).take(rows, axis=0)
-        laid = Laid(flat, labels, resize(mixed(_FAINT, 1, textured), labels.shape[::-1]), pitch)
-        return Drawing(task.code, task.device, backdrop=sheet.backdrop(self.finish(take, pieces, laid)))
+        table = colours.round().clip(0, 255).astype(np.uint8)
+        painting = Painting(arrangement, table, mixed(_FAINT, 1, textured), self.finish, task.look.seed)
+        painting.ready[pitch] = painting.painted(rows, pitch)
+        return Drawing(task.code, task.device, backdrop=sheet.backdrop(painting))
 
 
 def _shown(square: Pixels, motif: Motif) -> tuple[np.ndarray, Mask]:
@@ -116,20 +87,6 @@ def _model(sheet: Sheet, exposure: Exposure) -> Pixels:
     """The picture that the pieces copy."""
     chroma = cv2.transform(exposure.colours, _CHROMA * (np.eye(3) - LUMA))
     return cv2.convertScaleAbs((_luma(sheet, exposure)[..., None] + chroma).clip(0, 1), alpha=255)
-
-
-def _labels(sheet: Sheet, pieces: Pieces, pitch: float) -> np.ndarray:
-    """The number of the topmost piece at each pixel of the sheet, at another pitch."""
-    labels = np.full([round(side * pitch / sheet.pitch) for side in sheet.shape], -1, np.int32)
-    points = (((pieces.outlines + sheet.corner) * pitch - 0.5) * 2**_FRACTION_BITS).round().astype(np.int32)
-    for index, outline in enumerate(points):
-        cv2.fillPoly(labels, [outline], (index,), cv2.LINE_4, _FRACTION_BITS)
-    if (gaps := labels < 0).any():  # A gap goes to the nearest piece.
-        _, nearest = cv2.distanceTransformWithLabels(
-            gaps.view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
-        )
-        labels[gaps] = labels[~gaps][nearest[gaps].astype(int) - 1]
-    return labels
 
 
 def _fitted(take: Take, strength: Strength, rows: np.ndarray, tones: np.ndarray, count: int) -> np.ndarray:

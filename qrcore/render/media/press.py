@@ -8,6 +8,7 @@ import numpy as np
 
 from ...picture import Mask, Pixels
 from ...scanner.model.loss import Strength
+from ..backdrop import Wash
 from ..drawing import Drawing, Task
 from .exposure import Exposure
 from .inks import Inks, print_palette
@@ -61,7 +62,9 @@ class Press:
         plate = Plate(sheet, screen, self._light_share(exposure), free, most, exposure.priority, fixed, gain)
         field = _with_clear_centres(take, plate.fitted(take.loss(strength)) * (1 if inverted else -1))
         field = cv2.GaussianBlur(np.maximum(np.minimum(field, -bare), inked), (0, 0), _SMOOTHING)
-        return Drawing(task.code, task.device, backdrop=sheet.backdrop(inks.wash), strokes=inks.shapes(sheet, field))
+        return Drawing(
+            task.code, task.device, backdrop=sheet.backdrop(Wash(inks.wash)), strokes=inks.shapes(sheet, field)
+        )
 
     def _shown(self, square: Pixels, motif: Motif) -> tuple[np.ndarray, Mask]:
         def luma(sheet: Sheet, exposure: Exposure) -> np.ndarray:

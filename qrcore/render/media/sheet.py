@@ -11,7 +11,7 @@ from ...picture.masks import resized_mask
 from ...picture.resize import resize, scaled
 from ...symbol.code import Code
 from ...symbol.frame import QUIET_ZONE
-from ..drawing import Backdrop
+from ..backdrop import Backdrop, Paint
 from .medium import Motif
 
 PITCH = 20
@@ -137,10 +137,10 @@ class Sheet:
         knots = random.standard_normal([round(side / self.pitch / size) + 2 for side in self.shape], np.float32)
         return cv2.resize(knots, self.shape[::-1], interpolation=cv2.INTER_CUBIC)
 
-    def backdrop(self, pixels: Pixels) -> Backdrop:
-        """A picture of the whole sheet, at any resolution, as what a drawing lays under its shapes."""
+    def backdrop(self, paint: Paint) -> Backdrop:
+        """Paint that covers the whole sheet, as what a drawing lays under its shapes."""
         (left, top), (height, width) = self.corner, self.shape
-        return Backdrop(pixels, (-left, -top, width / self.pitch - left, height / self.pitch - top))
+        return Backdrop(paint, (-left, -top, width / self.pitch - left, height / self.pitch - top))
 
 
 def ramp(values: np.ndarray, start: float, end: float) -> np.ndarray:
