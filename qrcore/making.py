@@ -13,7 +13,7 @@ from .picture.files import PictureSource, open_mask, open_picture
 from .picture.placement import placement_or_usual
 from .progress import Progress, part, silent
 from .render.animation import require_animatable
-from .render.methods import METHODS
+from .render.methods import METHODS, require_method_suits
 from .result import Result
 from .solving import Request
 from .stages import Marked, draw, open_source, restyle, solve
@@ -70,6 +70,7 @@ def make(
     )
     choices = Choices(version, level, mask, rotation, METHODS[method].target, free_space, faces)
     request = Request(text, robustness, choices, colours, extend, medium, Composition(compose, subject_size), sam_model)
+    require_method_suits(method, medium)
     where = replace(placement_or_usual(placement), room_below=BAND * bool(caption_outlines(label)))
 
     opened = open_source(picture, colours)

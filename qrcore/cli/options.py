@@ -72,6 +72,11 @@ def look_keywords(args: Namespace) -> dict[str, Any]:
         raise QrError("--depth-model has no effect without --estimator depth. Add that, or leave it out.")
     if "vgg" in given and not is_styled(given):
         raise QrError("--vgg has no effect without --method wu or --style. Add one of them, or leave it out.")
+    is_photo = given.get("medium", MEDIUM.default) == MEDIUM.default
+    if is_photo and (flag := next((name for name in ("detail", "seed") if name in given), None)):
+        raise QrError(f"--{flag} has no effect on a photograph. Add a --medium, such as woodcut, or leave it out.")
+    if not is_photo and "dots" in given:
+        raise QrError("--dots has no effect with --medium, whose own strokes carry the code. Give only one of them.")
     return given
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ..errors import QrError
 from ..scanner.model.loss import Strength
 from .drawing import Drawing, Task
 from .media import MEDIA
@@ -16,6 +17,11 @@ class Method:
     styled: bool = False  # whether it takes the shapes of its modules from a style transfer of the symbol
 
 
+def require_method_suits(method: str, medium: str) -> None:
+    if METHODS[method].styled and MEDIA[medium].redraws:
+        raise QrError(f"The {method} method cannot draw in {medium}. Set medium to photo, or method to scanner.")
+
+
 def _in_medium(task: Task, strength: Strength, previous: Drawing | None) -> Drawing:
     return MEDIA[task.code.medium].draw(task, strength, previous)
 
@@ -23,6 +29,7 @@ def _in_medium(task: Task, strength: Strength, previous: Drawing | None) -> Draw
 def _by_wu(task: Task, strength: Strength, previous: Drawing | None) -> Drawing:
     from .wu.method import draw  # It needs kornia, which is slow to import.
 
+    require_method_suits(task.look.method, task.code.medium)
     return draw(task, strength)
 
 

@@ -19,6 +19,7 @@ _ALONG = np.array([-1, -0.88, -0.45, 0.1, 0.6, 0.9, 1])  # A stroke's outline: p
 _WIDTHS = np.array([0.45, 0.88, 1, 0.98, 0.84, 0.58, 0.25])
 _BRISTLES = 14, 1.2  # Their ridges to a module: across a stroke, and along it.
 _GRAIN = 64  # The bristles repeat after this many.
+_SOFTNESS = 0.6  # In pixels. It smooths the edges of the strokes.
 _RELIEF, _STREAKS = 0.03, 0.04  # How much the light on the paint's ridges, and its streaks, change a colour.
 
 
@@ -79,7 +80,7 @@ def _finish(pieces: Pieces, laid: Laid, random: np.random.Generator) -> Pixels:
     grain = random.standard_normal((_GRAIN, _GRAIN), np.float32)
     bristles = cv2.remap(grain, across, along + _GRAIN * thickness, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
     light = laid.shows * (_RELIEF * laid.slope(bristles + 3 * thickness) + _STREAKS * bristles)
-    soft = cv2.GaussianBlur(laid.flat, (0, 0), laid.pitch / 60)
+    soft = cv2.GaussianBlur(laid.flat, (0, 0), _SOFTNESS)
     gloss = cv2.convertScaleAbs(soft, alpha=0.5, beta=60)  # Light shows on dark paint too, but less.
     return cv2.add(soft, cv2.multiply(gloss, cv2.merge([light] * 3), dtype=cv2.CV_32F), dtype=cv2.CV_8U)
 

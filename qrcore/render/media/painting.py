@@ -79,7 +79,7 @@ class Painting:
     shows: np.ndarray  # over the sheet: how much of the surface may show
     finish: Finish
     seed: int
-    ready: dict[float, Pixels] = field(default_factory=dict)  # what has been painted already, by pitch
+    ready: dict[float, Pixels] = field(default_factory=dict)  # the painting at the pitch that it was fitted at
 
     def at(self, pitch: float) -> Pixels:
         pitch = self.arrangement.pitch_for(pitch)
