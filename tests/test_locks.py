@@ -52,7 +52,7 @@ def test_of_a_face_that_fills_the_picture_the_eyes_nose_and_mouth_are_kept():
     picture = np.array(
         Image.fromarray(example("astronaut.jpg")).crop((150, 45, 295, 190)).resize((SIDE, SIDE), Image.LANCZOS)
     )
-    result, after = made(picture, dots="round")
+    result, after = made(picture, dots="round", compose="fill")
     [face] = find_faces(picture)
     for x, y in (np.array(face.landmarks) * SIDE).astype(int):
         assert np.array_equal(after[y - 8 : y + 8, x - 8 : x + 8], picture[y - 8 : y + 8, x - 8 : x + 8])

@@ -16,7 +16,7 @@ from qrcore.options.declare import options_of
 from qrcore.options.making import DEFAULT_COLOURS, Blend, Choices, Colours, Look
 from qrcore.picture.colour import to_tensor
 from qrcore.picture.palette import photograph_palette
-from qrcore.picture.resize import scaled
+from qrcore.picture.resize import resize, scaled
 from qrcore.picture.tone import equalised, stretch_contrast
 from qrcore.render import driver
 from qrcore.render.bare import bare_symbol
@@ -174,12 +174,13 @@ def test_white_in_the_mask_protects():
     assert changes[0] < 0.8 * changes[1]
 
 
-def test_more_robustness_changes_more():
-    changes = []
+def test_more_robustness_moves_dark_and_light_modules_apart():
+    (code, canvas), gaps = solved(photo()), []
     for robustness in (0.2, 0.5, 0.9):
-        code, canvas = solved(photo())
-        changes.append(change(unverified(canvas, code, strength=robustness), canvas).mean())
-    assert changes == sorted(set(changes))
+        square = unverified(canvas, code, strength=robustness)[region(code.frame.box)]
+        tones = resize(square, code.shown_dark.shape).mean(2)
+        gaps.append(tones[~code.shown_dark].mean() - tones[code.shown_dark].mean())
+    assert gaps == sorted(set(gaps))
 
 
 @pytest.mark.parametrize("method", METHODS)

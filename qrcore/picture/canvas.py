@@ -85,6 +85,12 @@ def on_canvas(array: np.ndarray, frame: Frame, fill: tuple[int, ...]) -> np.ndar
     return cv2.copyMakeBorder(array, *borders, cv2.BORDER_CONSTANT, value=fill)
 
 
+def under(array: np.ndarray, box: Box, size: tuple[int, int], side: int, fill: tuple[int, ...] = (0,)) -> np.ndarray:
+    """The part of an array over a picture of `size` that lies under a symbol's `box`, as a square of `side`."""
+    picture = np.round(np.subtract((0, 0, *size), box[:2] * 2) * side / (box[2] - box[0])).astype(int)
+    return on_canvas(array, Frame((side, side), (0, 0, side, side), tuple(picture.tolist()), size), fill)
+
+
 def align(pixels: Pixels, code: Code) -> tuple[Pixels, Code]:
     """Put a picture and a code on one canvas. `pixels` is the picture that was solved, or its canvas at any scale."""
     size, frame = (pixels.shape[1], pixels.shape[0]), code.frame

@@ -51,3 +51,22 @@ def over(pixels: np.ndarray, ground: np.ndarray | tuple[int, int, int], alpha: n
     """`pixels` over a colour or a picture, with the opacity `alpha` in uint8."""
     share, behind = alpha / np.float32(255), np.full_like(pixels, ground)
     return cv2.blendLinear(pixels, behind, share, 1 - share)
+
+
+class AreaSums:
+    """Sums of a map over rectangles that are given in the picture's pixels."""
+
+    def __init__(self, values: np.ndarray, size: tuple[int, int]) -> None:
+        self._sums = cv2.integral(values, sdepth=cv2.CV_64F)
+        self._cell = np.divide(size, values.shape[::-1])
+        self.total = self._sums[-1, -1] * self._cell.prod()
+
+    def of(self, left: np.ndarray, top: np.ndarray, width: float, height: float) -> np.ndarray:
+        """Return the sum over each rectangle. Any part outside the picture counts as zero."""
+        (left, right), (top, bottom) = self._span(left, width, axis=0), self._span(top, height, axis=1)
+        sums = self._sums
+        return (sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]) * self._cell.prod()
+
+    def _span(self, start: np.ndarray, length: float, axis: int) -> np.ndarray:
+        first = np.round(start / self._cell[axis]).astype(int)
+        return np.clip([first, first + max(round(length / self._cell[axis]), 1)], 0, self._sums.shape[1 - axis] - 1)

@@ -19,9 +19,11 @@ _LEAST_LIGHT = 0.54  # On a white page, a decoder reads any colour with less lum
 _FAIR_LIGHT = 0.68  # In a pair of colours that we suggest, the lighter has at least this luma.
 _GOOD_CONTRAST, _FAIR_CONTRAST = 0.6, 0.5  # A colour that we choose has good contrast if it can, and at least fair.
 _SHADE_CONTRAST = _GOOD_CONTRAST + 0.1  # If none of the picture's colours will do, a shade gets this contrast.
-_PAPER_LUMA = (0.25, 0.6), (0.82, 0.94)  # Maps the luma of a photograph's edge to the luma of its paper.
-_PAPER_CHROMA, _INK_CHROMA = 0.1, 0.16  # The most that the tinted paper and ink may span across their channels.
-_INK_LUMA = 0.06  # Of the ink that is taken from a photograph.
+_PAPER_LUMA = (0.25, 0.6), (0.85, 0.93)  # Maps the luma of a photograph's edge to the luma of its paper.
+_PAPER_CHROMA, _INK_CHROMA = 0.07, 0.22  # The most that the tinted paper and ink may span across their channels.
+_INK_LUMA, _INK_BOOST = 0.17, 1.5  # Of the ink that is taken from a photograph: its luma, and the factor on its chroma.
+_WARMING = 0.4  # The share of its yellow that a dark shade loses from its green.
+_DARKEST = 0.03  # No shade that we choose has less luma than this.
 _LIGHT_GROUND = 0.54  # A flat ground with more luma than this serves as the paper, and a darker one as the ink.
 _LIGHT_INK = 1 - _LEAST_CONTRAST  # An ink with more luma than this gets a dark paper, for a light-on-dark code.
 _SAMPLE_SIDE, _RIM = 48, 10  # A photograph's tint is taken from the rim of a copy of this size.
@@ -41,6 +43,13 @@ def shade(
     above, below = (1e-6 + (sign * chroma).max(-1, keepdims=True).clip(0) for sign in (1, -1))
     scale = np.minimum(np.minimum((1 - target) / above, target / below), most_chroma / (above + below))
     return 255 * (target + scale.clip(max=boost) * chroma)
+
+
+def warmed(colours: np.ndarray | Colour) -> np.ndarray:
+    """Colours [..., 3] with their yellows turned towards orange, so that a dark shade is brown and not olive."""
+    red, green, blue = np.moveaxis(np.asarray(colours, float), -1, 0)
+    yellow = (np.minimum(red, green) - blue - 2 * (green - red).clip(0) - (red - green).clip(0) / 2).clip(0)
+    return np.stack([red, green - _WARMING * yellow, blue], -1)
 
 
 def as_colour(values: np.ndarray) -> Colour:
@@ -85,9 +94,12 @@ def named_colours(colours: Colours) -> tuple[Colour | None, Colour | None]:
 def photograph_palette(square: Pixels, colours: Colours) -> Palette:
     """A pale and a deep tint of the colour at the rim of the symbol's `square`, unless the user named others."""
     rim = np.pad(np.zeros((_SAMPLE_SIDE - 2 * _RIM,) * 2, bool), _RIM, constant_values=True)
-    tint = as_colour(resize(square, (_SAMPLE_SIDE, _SAMPLE_SIDE))[rim].mean(0))
+    colours_at_rim = resize(square, (_SAMPLE_SIDE, _SAMPLE_SIDE))[rim]
+    tint = as_colour(colours_at_rim.mean(0))
     pale = as_colour(shade(tint, np.interp(luma_of(tint), *_PAPER_LUMA), _PAPER_CHROMA))
-    deep = as_colour(shade(tint, _INK_LUMA, _INK_CHROMA))
+    if luma_of(usual := as_colour(np.median(colours_at_rim, 0))) > luma_of(pale):  # White stays white.
+        pale = usual
+    deep = as_colour(shade(warmed(tint), _INK_LUMA, _INK_CHROMA, _INK_BOOST))
     ink, paper = named_colours(colours)
     if ink is None and paper is None:
         return Palette(deep, pale)
@@ -130,7 +142,7 @@ def _contrasting(given: Colour, candidates: Sequence[Colour], light: float = _LI
         return candidates[int(good.argmax())]
     if contrasts.max() >= _FAIR_CONTRAST and direction < 0:  # A dim paper scans worse than a pale ink.
         return candidates[int(contrasts.argmax())]
-    target = np.clip(luma_of(given) + direction * _SHADE_CONTRAST, _INK_LUMA / 2, 1)
+    target = np.clip(luma_of(given) + direction * _SHADE_CONTRAST, _DARKEST, 1)
     return as_colour(shade(candidates[int(contrasts.argmax())], target))
 
 

@@ -1,7 +1,7 @@
 """Choosing the symbol's square in the picture."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -10,7 +10,10 @@ from ..errors import QrError
 from ..options.placement import Placement
 from ..symbol.frame import QUIET_ZONE, Box
 from . import Mask, Pixels
+from .canvas import GOOD_PITCH
 from .files import PictureSource, open_mask, require_mask_fits
+from .framing import Obstacles, framed
+from .masks import AreaSums
 from .resize import resize, within
 
 SEARCH_SIDE = 384
@@ -30,27 +33,6 @@ _BOLD_EDGE = 0.3  # An edge is bold if the lightness steps by more than this.
 _CALM_COST = 0.5  # the cost of an area with no texture to hide the code in
 _CALM_TEXTURE = 0.025  # An area whose mean local contrast is this counts as half calm.
 
-# A covering code slides to where heads cost least. A head under a finder costs 1 for each unit of its area.
-_CORNER_MODULES = 9  # A finder, its separator and the format bits take up this many modules of a corner.
-_FREE_CORNER_COST = 0.5  # the cost under the one corner that need not have a finder
-_QUIET_ZONE_COST = 0.5  # the cost under the quiet zone
-_SLIDE_COST = 0.002  # A slide of the code's own side costs as much as this share of its area under a finder.
-
-
-@dataclass(frozen=True, eq=False)
-class Obstacles:
-    """What the code should stay off. Each is a mask of the whole picture at any size, or None."""
-
-    heads: Mask | None = None
-    lettering: Mask | None = None
-    codes: Mask | None = None
-    keep: Mask | None = None
-
-    def by_name(self, size: tuple[int, int]) -> dict[str, Mask]:
-        """Return the masks that are present at `size`, under the names that a message gives them."""
-        masks = (self.codes, self.keep, self.heads, self.lettering)
-        return {name: resize(mask, size) for name, mask in zip(_OBSTACLE_COSTS, masks, strict=True) if mask is not None}
-
 
 def placement_or_usual(placement: Placement | None) -> Placement:
     if not isinstance(placement, Placement | None):
@@ -66,16 +48,17 @@ def place(
     obstacles: Obstacles | None = None,
     *,
     extend: bool = True,
+    scales: Sequence[float] = (1,),
 ) -> Box:
     """Return the box, in the picture, of a symbol that is at least `modules` across.
 
     The quiet zone and the room below it stay inside the picture where they fit. Without `extend`, the symbol shrinks
-    until they do.
+    until they do. A covering code may take any of `scales`, to keep off heads and kept areas.
     """
     if placement.mask is not None:
         left, top, side = _inside_mask(pixels, placement.mask, modules, placement.room_below)
     else:
-        left, top, side = _by_size(pixels, priority, placement, modules, obstacles or Obstacles(), extend)
+        left, top, side = _by_size(pixels, priority, placement, modules, obstacles or Obstacles(), extend, scales)
     return left, top, left + side, top + side
 
 
@@ -86,8 +69,8 @@ def crowding_notes(size: tuple[int, int], box: Box, placement: Placement, obstac
     (left, top), side = np.array(box[:2]), box[2] - box[0]
     covered = [
         name
-        for name, mask in obstacles.by_name(search_size(size)).items()
-        if _AreaSums(mask, np.array(size)).of(left, top, side, side) > _NOTICEABLE_OVERLAP * side**2
+        for name, mask in _by_name(obstacles, search_size(size)).items()
+        if AreaSums(mask, size).of(left, top, side, side) > _NOTICEABLE_OVERLAP * side**2
     ]
     if not covered:
         return []
@@ -98,6 +81,12 @@ def search_size(size: tuple[int, int], longest: int = SEARCH_SIDE) -> tuple[int,
     """Return the width and height of a map of a picture of `size`."""
     scale = min(longest / max(size), 1)
     return max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)
+
+
+def _by_name(obstacles: Obstacles, size: tuple[int, int]) -> dict[str, Mask]:
+    """Return the masks that are present at `size`, under the names that a message gives them."""
+    masks = (obstacles.codes, obstacles.keep, obstacles.heads, obstacles.lettering)
+    return {name: resize(mask, size) for name, mask in zip(_OBSTACLE_COSTS, masks, strict=True) if mask is not None}
 
 
 def _quiet_zone(side: int, modules: int) -> int:
@@ -111,7 +100,13 @@ def _side_within(length: int, modules: int, room_below: float = 0) -> int:
 
 
 def _by_size(
-    pixels: Pixels, priority: Mask, placement: Placement, modules: int, obstacles: Obstacles, extend: bool
+    pixels: Pixels,
+    priority: Mask,
+    placement: Placement,
+    modules: int,
+    obstacles: Obstacles,
+    extend: bool,
+    scales: Sequence[float],
 ) -> tuple[int, int, int]:
     """Return the left, the top and the side of a symbol whose placement gives a size."""
     height, width = pixels.shape[:2]
@@ -124,8 +119,11 @@ def _by_size(
     travel = (size - outer).clip(0)
     if placement.auto:
         offset = _best_offset(pixels, priority, obstacles, (outer, outer + below))
-    elif placement.covers and obstacles.heads is not None and travel.any():
-        offset = _offset_off_heads(size, obstacles.heads, obstacles.codes, side, modules)
+    elif placement.covers and (obstacles.heads is not None or obstacles.keep is not None):
+        sides = [round(scale * side) for scale in scales if extend or scale <= 1]
+        sides = [sides[0], *(one for one in sides[1:] if one >= min(side, GOOD_PITCH * modules))]
+        left, top, right, _ = framed((width, height), sides, modules, placement.room_below, obstacles, extend)
+        return left, top, right - left
     else:
         offset = np.array([placement.x, placement.y]) * travel
     left, top = (size - travel - side) // 2 + np.floor(offset).clip(0, travel - (0, below))
@@ -168,7 +166,7 @@ def _best_offset(pixels: Pixels, priority: Mask, obstacles: Obstacles, extent: t
     across, down = (
         np.linspace(margin[axis], travel[axis] - margin[axis], cost.shape[1 - axis]).round() for axis in (0, 1)
     )
-    totals = _AreaSums(cost, size).of(across[None], down[:, None], *extent)
+    totals = AreaSums(cost, (pixels.shape[1], len(pixels))).of(across[None], down[:, None], *extent)
     row, column = np.unravel_index(totals.argmin(), totals.shape)
     return np.array([across[column], down[row]])
 
@@ -181,44 +179,6 @@ def _cost_map(small: Pixels, priority: Mask, obstacles: Obstacles) -> np.ndarray
     cost = _SUBJECT_COST * resize(priority, grid) + np.abs(grey - 0.5) + _CALM_COST / (1 + texture / _CALM_TEXTURE)
     cost += _EDGE_COST * (cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > _BOLD_EDGE)
     clearance = np.ones((2 * math.ceil(_CLEARANCE * min(grid)) + 1,) * 2, np.uint8)
-    for name, mask in obstacles.by_name(grid).items():
+    for name, mask in _by_name(obstacles, grid).items():
         cost += _OBSTACLE_COSTS[name] * mask + _CROWDING_COST * cv2.dilate(mask, clearance)
     return cost
-
-
-def _offset_off_heads(size: np.ndarray, heads: Mask, codes: Mask | None, side: int, modules: int) -> np.ndarray:
-    """Return how far a covering code slides along the picture to keep its corners and quiet zone off heads."""
-    zone = _quiet_zone(side, modules)
-    outer, reach = side + 2 * zone, zone + _CORNER_MODULES * side / modules
-    travel = (size - outer).clip(0)
-    offsets = np.linspace(0, 1, SEARCH_SIDE + 1)[:, None] * travel
-    left, top = ((size - travel - outer) / 2 + offsets).T
-    on_heads = _AreaSums(heads, size).of
-    corners = np.array(
-        [on_heads(left + x, top + y, reach, reach) for x in (0, outer - reach) for y in (0, outer - reach)]
-    )
-    in_zone = on_heads(left, top, outer, outer) - on_heads(left + zone, top + zone, side, side)
-    cost = corners.sum(0) - (1 - _FREE_CORNER_COST) * corners.max(0) + _QUIET_ZONE_COST * in_zone
-    if codes is not None:  # The slide must not cover more of another code than the centre does.
-        on_codes = _AreaSums(codes, size).of(left, top, outer, outer)
-        cost += (on_codes - on_codes[len(on_codes) // 2]).clip(0)
-    slide = np.abs(offsets - travel / 2).max(1) / side
-    return offsets[(cost / side**2 + _SLIDE_COST * slide).argmin()]
-
-
-class _AreaSums:
-    """Sums of a map over rectangles that are given in the picture's pixels."""
-
-    def __init__(self, values: np.ndarray, size: np.ndarray) -> None:
-        self._sums = cv2.integral(values, sdepth=cv2.CV_64F)
-        self._cell = size / values.shape[::-1]
-
-    def of(self, left: np.ndarray, top: np.ndarray, width: float, height: float) -> np.ndarray:
-        """Return the sum over each rectangle. Any part outside the picture counts as zero."""
-        (left, right), (top, bottom) = self._span(left, width, axis=0), self._span(top, height, axis=1)
-        sums = self._sums
-        return (sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]) * self._cell.prod()
-
-    def _span(self, start: np.ndarray, length: float, axis: int) -> np.ndarray:
-        first = np.round(start / self._cell[axis]).astype(int)
-        return np.clip([first, first + max(round(length / self._cell[axis]), 1)], 0, self._sums.shape[1 - axis] - 1)

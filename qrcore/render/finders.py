@@ -8,17 +8,17 @@ import numpy as np
 
 from ..picture import Pixels
 from ..picture.colour import to_tensor
+from ..picture.resize import resize
 from ..scanner.model.grid import with_quiet_zone
 from . import patterns
 from .drawing import Task
-from .glass import glass
 from .outlines import Shape
 from .patterns import Corners
 from .repaint import Painter
 from .scene import Protection
 from .woven import WovenPatterns, weaving_share
 
-_WOVEN_HIDING = 4.0  # With woven patterns, the Weaver is left changes this many times deeper, so marks are rare.
+_WOVEN_HIDING = 6.0  # With woven patterns, the Weaver is left changes this many times deeper, so marks are rare.
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,9 +26,7 @@ class DrawnPatterns:
     """The patterns and the border, and what they leave to the rest of the drawing. Its arrays are [m, m]."""
 
     shapes: tuple[Shape, ...]
-    covered: np.ndarray  # bool: the modules under the shapes
     taken: np.ndarray  # bool: the modules that belong to a pattern or the border, and so get no mark
-    over: tuple[Painter, ...] = ()  # changes to the picture that must stay even, so they come after the Weaver's
     under: tuple[Painter, ...] = ()  # changes to the picture that the Weaver may refine
     hiding: float = 1  # a factor on the depth of change that is left to the Weaver
     weaving: np.ndarray | float = 1  # the share of its change that the Weaver makes
@@ -47,20 +45,16 @@ def draw_patterns(task: Task, strength: float, working: Pixels, protection: Prot
 def _outlined(corners: Corners, task: Task, strength: float, working: Pixels, protection: Protection) -> DrawnPatterns:
     code = task.code
     drawn = patterns.patterns_of(code, corners, protection.locked)
-    covered, border = patterns.covered_modules(drawn, code), patterns.border(code, corners)
-    if code.palette.exact:
-        return DrawnPatterns((*patterns.opaque(drawn, code), border), covered, covered)
-    shapes, levelling = glass(drawn, code, working, strength, task.device)
-    return DrawnPatterns((*shapes, border), covered, covered, over=(levelling,))
+    taken, border = patterns.covered_modules(drawn, code), patterns.border(code, corners)
+    colours = resize(working, taken.shape)
+    return DrawnPatterns((*patterns.opaque(drawn, code, colours, strength), border), taken)
 
 
 def _woven(task: Task, strength: float, working: Pixels, protection: Protection) -> DrawnPatterns:
     symbol = task.code.symbol
     press = WovenPatterns(task.code, strength, protection.free, task.device).painter(to_tensor(working, task.device))
     taken = with_quiet_zone(symbol.solid, True)
-    return DrawnPatterns(
-        (), np.zeros_like(taken), taken, under=(press,), hiding=_WOVEN_HIDING, weaving=weaving_share(symbol)
-    )
+    return DrawnPatterns((), taken, under=(press,), hiding=_WOVEN_HIDING, weaving=weaving_share(symbol))
 
 
 FINDERS: dict[str, Callable[[Task, float, Pixels, Protection], DrawnPatterns]] = {

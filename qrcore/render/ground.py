@@ -6,18 +6,21 @@ import cv2
 import numpy as np
 
 from ..picture import Pixels
+from ..picture.masks import grown
+from ..picture.palette import as_colour
 from ..picture.resize import resize
-from ..symbol.frame import QUIET_ZONE
-from .weaver import PITCH
+from ..scanner.model.grid import CELLS
+from ..symbol.frame import QUIET_ZONE, Colour
+from .weaver import PER_CELL, PITCH
 
 _DETAIL = 0.4  # Texture is the detail that is finer than this many modules.
 _NEIGHBOURS = 0.8  # A module's texture is mixed with that of its neighbours within about this many modules.
-_LEAST_TEXTURE = 0.001  # In luma. Even flat ground hides a change of a few levels.
-_HIDING = 18.0  # Texture hides a change of this many times its own amplitude.
-# Marks thin out towards the subject over this range of priority, and none is drawn above it.
-_NEAR_SUBJECT = 0.4, 0.95
-_DEPTH_NEAR_SUBJECT = 0.16  # Over that range, the change that is left to the Weaver grows by this much luma.
-_BARE_SHARE, _SAME_COLOUR = 0.95, 12  # An area is bare if this share of it is within this many levels of one colour.
+_LEAST_TEXTURE = 0.001  # In luma. It keeps the logarithm of flat ground finite.
+_HIDING = 11.0  # Texture hides a change of this many times its own amplitude.
+_SMOOTH = 0.005  # An amplitude up to this is only noise, and hides nothing.
+_PLAIN, _WHITE = 6, (250, 250, 250)  # A plain ground stays within this many levels of one colour.
+_WHITE_SHARE, _PLAIN_SHARE = 0.04, 0.25  # It covers this share of the symbol if it is white or paper, and else this.
+_MOSTLY_PLAIN = 0.25  # A module hides nothing if this share of it is such ground.
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,9 +30,10 @@ class Ground:
     colours: np.ndarray  # [m, m, 3] in 0..255
     texture: np.ndarray  # its amplitude in luma
     priority: np.ndarray
+    plain: np.ndarray  # bool, on the working grid: the picture's plain ground, if it has one
 
     @classmethod
-    def of(cls, working: Pixels, priority: np.ndarray) -> "Ground":
+    def of(cls, working: Pixels, priority: np.ndarray, paper: Colour) -> "Ground":
         """`working` is the picture at the Weaver's pitch."""
         size = (len(working) // PITCH,) * 2
         zone = QUIET_ZONE * PITCH  # It is left out, or the border's edge would count as texture.
@@ -39,19 +43,22 @@ class Ground:
         own = resize(np.log(detail + _LEAST_TEXTURE), (len(grey) // PITCH,) * 2)
         around = cv2.GaussianBlur(cv2.erode(own, np.ones((3, 3), np.uint8)), (0, 0), _NEIGHBOURS)
         texture = np.pad(np.exp((own + around) / 2), QUIET_ZONE, "edge")
-        return cls(resize(working, size), texture, resize(priority, size))
+        plain = _plain_ground(resize(working[zone:-zone, zone:-zone], (len(grey) // PER_CELL,) * 2), paper)
+        hiding = texture * (resize(np.pad(plain, QUIET_ZONE * CELLS).astype(np.float32), size) < _MOSTLY_PLAIN)
+        return cls(resize(working, size), hiding, resize(priority, size), np.pad(plain, QUIET_ZONE * CELLS, "edge"))
 
     @property
     def hidden_depth(self) -> np.ndarray:
         """The change of luma that each module's texture can hide."""
-        return _HIDING * self.texture + np.interp(self.priority, _NEAR_SUBJECT, (0, _DEPTH_NEAR_SUBJECT))
+        return _HIDING * (self.texture - _SMOOTH).clip(0)
 
-    @property
-    def off_subject(self) -> np.ndarray:
-        return self.priority < _NEAR_SUBJECT[1]
 
-    def bare_colour(self, area: np.ndarray) -> np.ndarray | None:
-        """The colour that nearly every module of `area` has, if there is one."""
-        colours = self.colours[area].astype(int)
-        usual = np.median(colours, 0)
-        return usual if np.mean(np.abs(colours - usual).max(1) < _SAME_COLOUR) > _BARE_SHARE else None
+def _plain_ground(cells: Pixels, paper: Colour) -> np.ndarray:
+    """Where the symbol's square is bare white or `paper`, or has one even colour that covers much of it."""
+    usual = as_colour(np.median(cells, (0, 1)))
+    plain = np.zeros(cells.shape[:2], bool)
+    for colour, least in ((_WHITE, _WHITE_SHARE), (paper, _WHITE_SHARE), (usual, _PLAIN_SHARE)):
+        alike = cv2.inRange(cells, np.subtract(colour, _PLAIN), np.add(colour, _PLAIN))
+        wide = cv2.morphologyEx(alike, cv2.MORPH_OPEN, np.ones((CELLS, CELLS), np.uint8)) > 0
+        plain |= wide & (wide.mean() >= least)
+    return grown(plain, 1)

@@ -52,9 +52,19 @@ def square(half: float, radius: float = 0) -> Contour:
 def star(points: int, outer: float, inner: float) -> Contour:
     """An upright star about the origin, with its tips and its notches at these radii."""
     angles = np.arange(2 * points) * np.pi / points
-    corners = np.c_[np.sin(angles), -np.cos(angles)] * np.resize([outer, inner], 2 * points)[:, None]
+    return polygon(np.c_[np.sin(angles), -np.cos(angles)] * np.resize([outer, inner], 2 * points)[:, None])
+
+
+def polygon(corners: np.ndarray) -> Contour:
+    """Straight lines through `corners` [k, 2]."""
     following = np.roll(corners, -1, 0)
     return np.stack([corners, corners, following, following], 1)
+
+
+def flattened(contour: Contour, count: int) -> np.ndarray:
+    """[k, 2]: `count` points along each segment."""
+    t = np.linspace(0, 1, count, endpoint=False)[:, None]
+    return (np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3]) @ contour).reshape(-1, 2)
 
 
 def merged(modules: np.ndarray, outer_radius: float, inner_radius: float) -> list[Contour]:

@@ -11,7 +11,7 @@ import numpy as np
 from ..picture import Pixels
 from ..symbol.code import Code
 from ..symbol.frame import region
-from .outlines import Shape
+from .outlines import Shape, flattened
 
 _FRACTION_BITS = 4  # OpenCV takes points in fixed-point numbers.
 _STRIP = 1 << 15  # Pixels filled at a time, so that memory stays flat and the work stays in cache.
@@ -92,10 +92,9 @@ def _polygons(shapes: Sequence[Shape], view: View, samples: int) -> tuple[list[n
     contours = [contour for shape in shapes for contour in shape.contours]
     if not contours:
         return [], [], np.zeros((0, 2))
-    t = np.linspace(0, 1, max(round(_POINTS * view.pitch**0.5), _LEAST_POINTS), endpoint=False)[:, None]
-    bernstein = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
-    points = ((bernstein @ np.concatenate(contours)).reshape(-1, 2) * view.pitch + view.origin) * samples - 0.5
-    bounds = len(t) * np.cumsum([0, *map(len, contours)])
+    count = max(round(_POINTS * view.pitch**0.5), _LEAST_POINTS)
+    points = (flattened(np.concatenate(contours), count) * view.pitch + view.origin) * samples - 0.5
+    bounds = count * np.cumsum([0, *map(len, contours)])
     extents = np.stack([extreme.reduceat(points[:, 1], bounds[:-1]) for extreme in (np.minimum, np.maximum)], 1)
     fixed = (points * 2**_FRACTION_BITS).round().astype(np.int32)
     owners = [shape for shape in shapes for _ in shape.contours]

@@ -18,7 +18,9 @@ from ..symbol.frame import region
 from .drawing import Drawing, Task
 from .finders import draw_patterns
 from .ground import Ground
+from .mark_styles import JOINED
 from .marks import Marks, plan_marks
+from .occlusion import behind_subject
 from .outlines import Shape
 from .repaint import Painter, fade
 from .scene import Protection, with_shapes, working_pixels, working_tensor
@@ -26,8 +28,7 @@ from .weaver import PER_CELL, PITCH, enlarging, trained_weaver, with_fields, wor
 from .woven import WovenPatterns
 
 _FULL_DEPTH = 0.16  # The Weaver works at full strength where texture hides a change of this much luma.
-_ON_CALM = 0.2  # On calm ground and among marks, it makes this share of its usual change, which is too faint to see.
-_FEATHER = 0.2  # That share is blurred over this many modules.
+_FEATHER = 0.2  # Its share is blurred over this many modules.
 _MORE_CONTRAST_FROM = 0.15  # Extra strength beyond this also moves the ink and the paper apart.
 
 
@@ -39,32 +40,38 @@ class Patterned:
         code, device = task.code, task.device
         working, self.protection = working_pixels(task.pixels, code), Protection.of(code)
         self.patterns = patterns = draw_patterns(task, strength.patterns, working, self.protection)
-        self.ground = Ground.of(working, self.protection.priority)
+        self.ground = Ground.of(working, self.protection.priority, code.palette.paper)
         self.markable = ~patterns.taken & ~self.protection.locked  # [m, m] bool
+        self._strength, self._working = strength.data, working
         self._shapes = previous.patterns if previous else patterns.shapes
         self._loss = ScanLoss(code, strength, device, woven=patterns.in_artwork)
-        self._rgb = _painted(to_tensor(working, device), (*patterns.under, *patterns.over), self._shapes, code)
+        self._rgb = _painted(to_tensor(working, device), patterns.under, self._shapes, code)
         cells = centres(code.symbol.size, CELLS, device)
-        self._free = self._rgb.new_tensor(self.protection.free * per_cell(~patterns.covered)) * fade(code, cells, cells)
+        spared = self.ground.plain & ~per_cell(patterns.taken & patterns.in_artwork).astype(bool)
+        self._free = self._rgb.new_tensor(self.protection.free * ~spared) * fade(code, cells, cells)
 
     def marks(self, style: str, hidden: np.ndarray, may_tone: np.ndarray) -> Marks:
         """`plan_marks`, in `style` unless the user chose another."""
-        code, chosen, free = self.task.code, self.task.look.dots, self._free * self._rgb.new_tensor(may_tone)
-        style, grid = style if chosen == "auto" else chosen, working_grid(self._rgb)
-        return plan_marks(code, style, self.ground, grid, self._loss, free, self.markable, hidden)
+        style = style if self.task.look.dots == "auto" else self.task.look.dots
+        grid, free = working_grid(self._rgb), self._free * self._rgb.new_tensor(may_tone)
+        code, area = self.task.code, self.markable
+        marks = plan_marks(code, style, self.ground, grid, self._loss, free, area, hidden, self._strength)
+        return marks if style in JOINED else replace(marks, shapes=behind_subject(marks.shapes, self._working, code))
 
     def weaving(self, marks: Marks, hidden: np.ndarray) -> tuple[Painter]:
         """The marks' shift of tone, and then the Weaver's change, which is as strong as `hidden` allows."""
         tone = self._free.new_zeros(2, *self._free.shape) if marks.tone is None else marks.tone
         rgb = _painted(self._rgb, [_field_painter(tone)], marks.shapes, self.task.code)
-        share = np.where(self.patterns.taken, 1, (hidden / _FULL_DEPTH * ~marks.modules).clip(_ON_CALM, 1))
+        share = np.where(
+            self.patterns.taken, self.patterns.in_artwork, (hidden / _FULL_DEPTH * ~marks.modules).clip(max=1)
+        )
         share *= self.patterns.weaving
         free = self._free * rgb.new_tensor(cv2.GaussianBlur(per_cell(share), (0, 0), _FEATHER * CELLS))
         fields = _weaver_fields(rgb, free, rgb.new_tensor(self.protection.priority), self._loss)
         return (_field_painter(fields + tone * (1 + fields[0])),)
 
     def drawing(self, marks: Marks, weaving: Sequence[Painter]) -> Drawing:
-        retouches = (*self.patterns.under, *weaving, *self.patterns.over)
+        retouches = (*self.patterns.under, *weaving)
         return Drawing(self.task.code, self.task.device, retouches, self._shapes, marks)
 
 

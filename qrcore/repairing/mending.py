@@ -20,6 +20,7 @@ from ..scanner.locate.search import LocatedCode
 from ..scanner.locate.view import FrontView, front_view
 from ..solving import preference, protect, solve
 from ..subject.faces import find_faces
+from ..subject.inset import inset_logo
 from ..subject.priority import estimate_priority
 from ..symbol.code import Code, Symbol
 from ..symbol.encodings import own_message
@@ -64,10 +65,11 @@ def mend(pixels: Pixels, target: LocatedCode, text: str, settings: Settings) -> 
 
 
 def choose_symbol(view: FrontView, target: LocatedCode, text: str, settings: Settings) -> Symbol:
-    """The symbol of `text` that needs the least change where `target` lies, and can spare its faces and kept area."""
+    """The symbol of `text` that needs the least change where `target` lies, and can spare what must stay."""
     square, version = view.pixels[region(view.box)], target.grid.version
     held, message = (target.symbol, target.message) if target.text == text else (None, None)
-    priority, needs_correction = estimate_priority(square), settings.keep is not None or bool(find_faces(square))
+    priority, has_logo = estimate_priority(square), inset_logo(square, target.grid.size) is not None
+    needs_correction = has_logo or settings.keep is not None or bool(find_faces(square))
     square = 255 - square if target.grid.inverted else square
     if held and needs_correction:  # A symbol that follows the picture more closely has less error correction.
         return held

@@ -27,7 +27,7 @@ _LINING_COST = 4.0  # A module beside a cut-out matters this many times more tha
 
 _WINDOW = 2.0  # In modules: a Gaussian as wide as ZBar's narrowest window.
 _LEAST_CONTRAST = 0.05  # A module within this much luma of that window's mean has no contrast of its own.
-_EVEN_SHARE = 0.42  # An area is even if more than this share of its modules is like that.
+_EVEN_SHARE = 0.3  # An area is even if more than this share of its modules is like that.
 # At most these shares of an even area are released from following the picture. Most decoders read an even area as
 # light, so a dark one needs more.
 _MOST_RELEASED_DARK, _MOST_RELEASED_LIGHT = 0.5, 0.35
@@ -87,4 +87,4 @@ def _released(tones: Tensor, wants_dark: Tensor, priority: Tensor) -> Tensor:
     even_share = window @ torch.stack([is_even & wants_dark, is_even & ~wants_dark]).float() @ window.T
     dark, light = ((even_share - _EVEN_SHARE) / (1 - _EVEN_SHARE)).relu().square()
     evenly = (_R2_STEPS[0] * at[:, None] + _R2_STEPS[1] * at) % 1
-    return evenly < _MOST_RELEASED_DARK * dark + _MOST_RELEASED_LIGHT * light * (1 - priority)
+    return evenly < _MOST_RELEASED_DARK * dark * (1 - priority / 2) + _MOST_RELEASED_LIGHT * light * (1 - priority)

@@ -7,14 +7,14 @@ import cv2
 import numpy as np
 
 from ..picture import Mask, Pixels
-from ..picture.canvas import fit_mask
+from ..picture.canvas import fit_mask, under
 from ..picture.masks import painted, resized_mask
 from ..picture.palette import is_inverted
 from ..render.media import MEDIA
 from ..render.media.medium import Motif
 from ..subject.faces import Face
 from ..symbol.code import Code, Palette, Problem
-from ..symbol.frame import Box, Frame, region
+from ..symbol.frame import Box, Frame
 from .fallbacks import with_plan
 from .search import Plan
 
@@ -27,9 +27,7 @@ _FACE_SURROUND = 0.025  # Priority falls off around a face over this share of th
 _PARTS = ("head", "middle", "features", "landmarks")
 _MIDDLE, _LANDMARK = 0.82, 0.17  # The sizes of the middle and of one landmark, as shares of the head's.
 
-_FACE_TOO_LARGE = (
-    "A face is too large to leave wholly untouched. Crop less tightly, or make the code smaller than the picture."
-)
+_FACE_TOO_LARGE = "A face is too large to leave wholly untouched. Crop less tightly, or shorten the text."
 _LOGO_TOO_LARGE = (
     "The artwork is too large to leave untouched, so marks were drawn on it. "
     "To keep it exact, give it more margin or a smaller subject_size."
@@ -106,7 +104,11 @@ def kept_area(keep: Mask | None) -> np.ndarray | None:
 
 def kept_under(keep: np.ndarray | None, box: Box, size: tuple[int, int]) -> np.ndarray | None:
     """The part of a bool mask of a picture of `size` that lies under the symbol at `box`, if any does."""
-    kept = None if keep is None else resized_mask(resized_mask(keep, size)[region(box)], (SIDE, SIDE))
+    kept = (
+        None
+        if keep is None
+        else resized_mask(under(resized_mask(keep, size).view(np.uint8), box, size, box[2] - box[0]) > 0, (SIDE, SIDE))
+    )
     return kept if kept is not None and kept.any() else None
 
 

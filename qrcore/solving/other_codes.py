@@ -28,7 +28,7 @@ def without_codes_under(
     modules: int,
     text: str,
     keep: np.ndarray | None,
-) -> tuple[list[Pixels], tuple[str, ...]]:
+) -> tuple[Sequence[Pixels], tuple[str, ...]]:
     """The frames, and notes on the `codes` in each. One that lies under the new symbol's `box` is erased."""
     zone = QUIET_ZONE * (box[2] - box[0]) / modules
     corners = UNIT_SQUARE * (box[2] - box[0] + 2 * zone) + box[:2] - zone

@@ -9,7 +9,7 @@ from ..errors import QrError
 from ..options.making import DEFAULT_CHOICES, DEFAULT_COLOURS, MEDIUM, ROBUSTNESS, Choices, Colours, Composition
 from ..options.placement import Placement
 from ..picture import Mask, Pixels
-from ..picture.canvas import GOOD_PITCH, fit, frames
+from ..picture.canvas import GOOD_PITCH, fit, frames, under
 from ..picture.masks import painted, resized_mask, with_kept
 from ..picture.placement import crowding_notes, place
 from ..picture.resize import resize, within
@@ -18,7 +18,7 @@ from ..render.media import MEDIA
 from ..scanner.decode.decoders import Read
 from ..scanner.decode.reading import codes_in
 from ..subject.cutout import on_plain_ground
-from ..subject.faces import find_faces
+from ..subject.faces import Face, find_faces
 from ..subject.obstacles import find_obstacles
 from ..subject.priority import estimate_priority
 from ..symbol.code import Code, Problem
@@ -38,7 +38,13 @@ _USUAL_VERSION = 4  # In a lower version, the finders cover more of the picture.
 _PRINT_VERSION = 3  # Its larger modules survive a small or blurred photograph.
 _LONGEST_REDRAWN = 6  # Of a picture that is more than this many times as long as it is wide, only the code is redrawn.
 _MOST_ARTWORK = 0.25  # A plain ground under the symbol gets a plain code if artwork covers at most this share of it.
+# To keep off heads and kept areas, a covering code may take these sizes, as shares of the picture's shorter side.
+_SHRINKING, _GROWTH = (0.88, 0.82, 0.76, 0.7, 0.64, 0.58, 0.52, 0.46), (1.08, 1.16, 1.28, 1.4, 1.55, 1.7, 1.9, 2.1)
 
+_SHRUNK = (
+    "The code was made smaller than the picture, to keep off a head or the kept area. Set compose to fill to undo that."
+)
+_GROWN = "The picture was made smaller than the code, to leave a head whole. Set compose to fill to undo that."
 _NOT_CUT_OUT = "subject_size was not used, because the picture was not taken for a cut-out. Set compose to cutout."
 
 
@@ -54,6 +60,10 @@ class _Placed:
     problem: Problem
     notes: tuple[str, ...]
     redraws_all: bool
+
+    @property
+    def locks_everything(self) -> bool:
+        return not self.problem.areas or (self.plan.lock is not None and self.plan.lock.area is self.problem.areas[0])
 
 
 def solve(
@@ -101,8 +111,9 @@ def solve_sources(
     for source in sources:
         solved.append(_solve(source, request))
         progress(len(solved) / len(sources))
+    is_poster = not all(source.placement.covers for source in sources)
     placed = [one for one in solved if isinstance(one, _Placed)]
-    on_canvases = dict(zip(placed, _on_canvases(placed, request), strict=True)) if placed else {}
+    on_canvases = dict(zip(placed, _on_canvases(placed, request, is_poster), strict=True)) if placed else {}
     sides = [(one.wanted_side,) * 2 for one in solved if isinstance(one, Composed)]
     canvas = on_canvases[placed[0]][0].frame.size if placed else max(sides)
     return [one.on(canvas) if isinstance(one, Composed) else on_canvases[one] for one in solved]
@@ -132,41 +143,64 @@ def _solve(source: Source, request: Request) -> Composed | _Placed:
 
 
 def _place(source: Source, request: Request, others: list[list[Read]]) -> _Placed:
-    """Place the symbol, find what to protect under it, and search. `others` are the codes already in each frame."""
-    frames, kept, placement = source.frames, kept_area(source.keep), source.placement
-    pixels, medium = frames[0], request.medium
-    size = (pixels.shape[1], pixels.shape[0])
-    faces = [face for frame in sampled(frames) for face in find_faces(frame)] if request.finds_faces else []
+    """Frame the picture and solve it. If a head cannot be locked, the code grows until the picture is small enough."""
+    pixels, kept = source.frames[0], kept_area(source.keep)
+    faces = [face for frame in sampled(source.frames) for face in find_faces(frame)] if request.finds_faces else []
     priority = estimate_priority(pixels, mask=source.subject if source.priority is None else source.priority)
-    obstacles = find_obstacles(pixels, placement, faces, [read.corners for read in others[0]], kept)
-    box, versions = _box_and_versions(
-        lambda version: place(pixels, priority, placement, modules_across(version), obstacles, extend=request.extend),
-        versions_of(request.text, request.choices),
-        request.robustness,
-        request.extend,
-    )
-    frames, notes = without_codes_under(frames, others, box, modules_across(versions[0]), request.text, kept)
-    notes += tuple(crowding_notes(size, box, placement, obstacles))
+    obstacles = find_obstacles(pixels, source.placement, faces, [read.corners for read in others[0]], kept)
+    may_frame = source.placement.covers and request.composition.compose != "fill"
+    growth = _GROWTH if may_frame and faces and request.extend else ()
+
+    def at(scales: Sequence[float]) -> _Placed:
+        def box_for(version: int) -> Box:
+            modules = modules_across(version)
+            return place(pixels, priority, source.placement, modules, obstacles, extend=request.extend, scales=scales)
+
+        box, versions = _box_and_versions(box_for, request)
+        placed = _solve_in(box, versions, replace(source, priority=priority), request, faces, others)
+        notes = crowding_notes((pixels.shape[1], len(pixels)), box, source.placement, obstacles)
+        if may_frame and request.extend and (side := box[2] - box[0]) != (usual := min(pixels.shape[:2])):
+            notes.append(_GROWN if side > usual else _SHRUNK)
+        return replace(placed, notes=(*placed.notes, *notes))
+
+    placed = first = at((1, *_SHRINKING, *growth) if may_frame else (1,))
+    for scale in growth[1::2]:
+        if placed.locks_everything:
+            break
+        if scale * min(pixels.shape[:2]) > first.box[2] - first.box[0]:
+            placed = at((scale,))
+    return placed if placed.locks_everything else first
+
+
+def _solve_in(
+    box: Box, versions: range, source: Source, request: Request, faces: Sequence[Face], others: list[list[Read]]
+) -> _Placed:
+    """Find what to protect under the symbol's `box`, and search. `others` are the codes already in each frame."""
+    kept, medium, modules = kept_area(source.keep), request.medium, modules_across(versions[0])
+    frames, notes = without_codes_under(source.frames, others, box, modules, request.text, kept)
+    size = (frames[0].shape[1], frames[0].shape[0])
     outline = source.subject
     if outline is None and source.alphas and (alpha := source.alphas[0]) is not None and not alpha.all():
         outline = within(alpha, 4 * SIDE) / np.float32(255)
+    assert source.priority is not None
     subject = Subject(
-        MEDIA[medium].palette(frames[0][region(box)], request.colours),
+        MEDIA[medium].palette(frames[0][region(np.clip(box, 0, None).tolist())], request.colours),
         medium,
-        _within_box(priority, box, size),
-        None if outline is None else _within_box(outline, box, size),
+        under(source.priority, box, size, SIDE).clip(0, 1),
+        None if outline is None else under(outline, box, size, SIDE).clip(0, 1),
         face_areas(faces, box, size),
         kept=kept_under(kept, box, size),
     )
-    if request.finds_cutouts and not MEDIA[medium].redraws:
-        frames, subject, more = _as_artwork(frames, box, modules_across(versions[0]), subject, kept, request.colours)
+    if request.finds_cutouts and not MEDIA[medium].redraws and box[2] - box[0] <= min(size):
+        frames, subject, more = _as_artwork(frames, box, modules, subject, kept, request.colours)
         notes += more
-    problem = subject.problem([frame[region(box)] for frame in sampled(frames)], request.text, request.robustness)
+    squares = [under(frame, box, size, box[2] - box[0], subject.palette.paper) for frame in sampled(frames)]
+    problem = subject.problem(squares, request.text, request.robustness)
     problem = replace(problem, choices=request.choices, versions=versions)
     if (plan := next(plans_of(problem), None)) is None:
         raise cannot_keep(problem)
-    redraws_all = MEDIA[medium].redraws and placement.covers and max(size) <= _LONGEST_REDRAWN * min(size)
-    redraws_all &= request.extend or not placement.room_below  # The caption needs a band under all that is redrawn.
+    redraws_all = MEDIA[medium].redraws and source.placement.covers and max(size) <= _LONGEST_REDRAWN * min(size)
+    redraws_all &= request.extend or not source.placement.room_below  # A caption needs a band under what is redrawn.
     return _Placed(frames, box, subject, kept, plan, problem, notes, redraws_all)
 
 
@@ -193,10 +227,11 @@ def _as_artwork(
     return frames, subject, setting.notes
 
 
-def _on_canvases(placed: Sequence[_Placed], request: Request) -> Iterator[tuple[Code, Sequence[Pixels]]]:
+def _on_canvases(
+    placed: Sequence[_Placed], request: Request, is_poster: bool
+) -> Iterator[tuple[Code, Sequence[Pixels]]]:
     size = (placed[0].frames[0].shape[1], placed[0].frames[0].shape[0])
-    is_poster = any(one.box[2] - one.box[0] < min(size) for one in placed)  # A poster keeps its size if it can.
-    least_pitch = GOOD_PITCH if is_poster else MEDIA[request.medium].least_pitch
+    least_pitch = GOOD_PITCH if is_poster else MEDIA[request.medium].least_pitch  # A poster keeps its size if it can.
     boxes, modules = [one.box for one in placed], [one.plan.symbol.size for one in placed]
     for one, frame in zip(placed, frames(size, boxes, modules, request.extend, least_pitch), strict=True):
         frame = replace(frame, fill=one.subject.palette.paper)
@@ -205,20 +240,21 @@ def _on_canvases(placed: Sequence[_Placed], request: Request) -> Iterator[tuple[
         yield code, one.frames if len(one.frames) > 1 else [fit(one.frames[0], frame)]
 
 
-def _box_and_versions(
-    box_for: Callable[[int], Box], versions: range, robustness: float, extend: bool
-) -> tuple[Box, range]:
+def _box_and_versions(box_for: Callable[[int], Box], request: Request) -> tuple[Box, range]:
     """The symbol's box, and the versions to try in it.
 
     They start at the usual version, or at a lower one if the picture then needs no enlarging.
     """
-    wanted = _PRINT_VERSION if robustness >= PRINT_ROBUSTNESS else _USUAL_VERSION
+    versions = versions_of(request.text, request.choices)
+    wanted = _PRINT_VERSION if request.robustness >= PRINT_ROBUSTNESS else _USUAL_VERSION
     usual, least = (min(max(versions[0], version), versions[-1]) for version in (wanted, LEAST_AUTO_VERSION))
     for first in range(usual, least - 1, -1):
         box = box_for(first)
         if box[2] - box[0] >= GOOD_PITCH * modules_across(first):
             return box, range(first, versions.stop)
-    first = usual if extend else least  # The picture is too small for any of them. With `extend`, it will be enlarged.
+    first = (
+        usual if request.extend else least
+    )  # The picture is too small for any of them. With `extend`, it will be enlarged.
     return box_for(first), range(first, versions.stop)
 
 
@@ -226,10 +262,3 @@ def _enlargement_notes(frame: Frame) -> list[str]:
     scale = (frame.picture[2] - frame.picture[0]) // frame.source[0]
     note = f"The picture was enlarged {scale} times, since it had too few pixels for the code."
     return [note] if scale > 1 else []
-
-
-def _within_box(priority: Mask, box: Box, size: tuple[int, int]) -> Mask:
-    """The part of a picture's priority that lies under the symbol."""
-    scale = np.array(priority.shape[::-1]) / size
-    corners = np.r_[np.floor(box[:2] * scale), np.ceil(box[2:] * scale)].astype(int)
-    return resize(priority[region(tuple(corners.tolist()))], (SIDE, SIDE))

@@ -19,9 +19,10 @@ def _locks_on(symbol: Symbol, problem: Problem) -> Iterator[Plan]:
     grids = [square_grid(grey, symbol.size) for grey in problem.greys]
     for area in problem.areas:
         used, given_up = correction_used(symbol, LockedReading.of(grids, area, problem).misreads(symbol))
-        if used <= 1:
+        is_logo = problem.has_logo and area is problem.areas[0]
+        if used <= 1 and not is_logo:
             yield Plan(symbol, Lock(area, given_up))
-        elif area is problem.areas[-1] and problem.must_lock:
-            yield Plan(symbol, Lock(area, np.zeros_like(given_up)))  # The mask must be kept, so nothing is given up.
+        elif is_logo or (area is problem.areas[-1] and problem.must_lock):  # It is tried anyway, with nothing given up.
+            yield Plan(symbol, Lock(area, np.zeros_like(given_up), is_logo))
     if not problem.must_lock:
         yield Plan(symbol)

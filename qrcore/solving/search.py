@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 
 from ..picture.canvas import GOOD_PITCH
+from ..picture.resize import resize
 from ..render.media import MEDIA
 from ..symbol import qart
 from ..symbol.code import Lock, Problem, Symbol
@@ -34,6 +35,7 @@ _BUDGETS = (1.0, 1.13, 1.27)
 # The budget of a logo, for each robustness. The code around it has full contrast, and so needs less of that reserve.
 _LOGO_BUDGET = (0.2, 0.5, 0.9), (1.18, 1.13, 0.95)
 _ALIGNMENT_WEIGHT = 1.5  # Against a finder's. Decoders read a tilted code badly without that alignment pattern.
+_AS_QUIET = 0.25  # That pattern may lie on this much more priority than it must.
 _SAFER = 0.85  # A fallback with the same lock uses at most this share of the error correction that the first used.
 
 
@@ -64,7 +66,7 @@ class Search:
         best = None
         for version in self._fitting(versions):
             costs = self._costs(modules_across(version))
-            symbol = self._solve(self._layouts(version)[0], costs[0] - costs[1], turns_of(self._choices))
+            symbol = self._solve(self._layouts(version)[0], costs[0] - costs[1], self._quiet_turns(version))
             plan = Plan(symbol, None, self._total_cost(symbol, costs))
             if best and plan.cost >= best.cost:
                 break
@@ -126,6 +128,12 @@ class Search:
             for version in self._fitting(versions[: 1 + _MORE_VERSIONS_IF_EXACT])
             for layout in self._layouts(version)
         )
+
+    def _quiet_turns(self, version: int) -> list[int]:
+        """The rotations that keep the fourth corner's alignment pattern off the subject."""
+        priority, turns = resize(self._problem.priority, (modules_across(version),) * 2), turns_of(self._choices)
+        under = [_under_alignment(priority, version, turn) / 25 for turn in turns]
+        return [turn for turn, mean in zip(turns, under, strict=True) if mean <= min(under) + _AS_QUIET]
 
     def _is_logo(self, area: np.ndarray) -> bool:
         return self._problem.has_logo and area is self._problem.areas[0]
@@ -207,12 +215,17 @@ def _first(plans: Iterable[Plan | None]) -> Plan | None:
     return next(filter(None, plans), None)
 
 
+def _under_alignment(values: np.ndarray, version: int, turn: int) -> float:
+    """The sum of `values` ([n, n]) under the fourth corner's alignment pattern."""
+    row, column, is_finder = pattern_centres(version, turn)[-1]
+    return 0 if is_finder else float(values[row - 2 : row + 3, column - 2 : column + 3].sum())
+
+
 def _clearest_turns(layout: Layout, locked: np.ndarray, turns: Sequence[int]) -> list[int]:
     """The rotations that put the least of the finders, and of the fourth corner's alignment pattern, on the lock."""
 
     def overlap(turn: int) -> int:
-        row, column, is_finder = pattern_centres(layout.version, turn)[-1]
-        on_alignment = 0 if is_finder else locked[row - 2 : row + 3, column - 2 : column + 3].sum()
+        on_alignment = _under_alignment(locked, layout.version, turn)
         return int(locked[np.rot90(layout.roles, turn) == Role.FINDER].sum() + _ALIGNMENT_WEIGHT * on_alignment)
 
     least = min(map(overlap, turns))

@@ -74,8 +74,8 @@ class Setting:
     ) -> Iterator[Pixels]:
         """Each frame and alpha of `size`, taken off the ground `old` and put on this one. The rest is as in `area`."""
         body = filled(mask, _CLOSED_GAP * pitch)
-        distance = cv2.distanceTransform((~body).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
-        distance = cv2.GaussianBlur(distance, (0, 0), _FADE * pitch / 2) / pitch
+        apart = cv2.distanceTransform((~body).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+        distance = cv2.GaussianBlur(apart, (0, 0), _FADE * pitch / 2) / pitch
         near = _opacity(resize(2 - distance / _FADE, size))
         ground = np.full((*near.shape, 3), self.ground, np.uint8)
         if self.plate:

@@ -28,6 +28,8 @@ _SMALLEST_FACE = 8  # The network finds no face that is fewer pixels across than
 _STRIDE = 32  # The network takes sides that are multiples of this.
 _SMALLEST_INPUT = 64  # With a shorter side, some versions of OpenCV 4 return hundreds of false faces.
 _MIN_SCORE = 0.78  # A lower score finds more blurred and turned faces, and more animals and patterns too.
+# A real face that covers much of the picture scores high. A weak one of that size is a flower or an animal.
+_MIN_SCORE_BY_AREA = (0.04, 0.12, 0.5), (_MIN_SCORE, 0.87, 0.89)
 _SAME_FACE_OVERLAP = 0.3  # Two boxes whose intersection over union passes this show the same face.
 
 _HEAD_SCALE = 1.06  # The head's outline is this much larger than the detector's box.
@@ -89,6 +91,7 @@ def find_faces(pixels: Pixels) -> list[Face]:
     rows = np.concatenate(found)
     distinct = cv2.dnn.NMSBoxes(rows[:, :4].tolist(), rows[:, -1].tolist(), 0, _SAME_FACE_OVERLAP)
     faces = [_face(rows[index].tolist(), pixels.shape[1] / pixels.shape[0]) for index in distinct]
+    faces = [face for face in faces if face.score >= np.interp(face.area, *_MIN_SCORE_BY_AREA)]
     return sorted(faces, key=lambda face: -face.area)
 
 

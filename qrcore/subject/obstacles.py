@@ -6,7 +6,8 @@ import numpy as np
 
 from ..options.placement import Placement
 from ..picture import Mask, Pixels
-from ..picture.placement import Obstacles, search_size
+from ..picture.framing import Obstacles
+from ..picture.placement import search_size
 from ..picture.resize import resize
 from .faces import Face
 from .lettering import lettering

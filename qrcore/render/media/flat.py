@@ -13,29 +13,34 @@ from ..marks import Marks
 from ..weaving import Patterned
 from .medium import Medium
 
+_CLOSE_ENOUGH = 0.25  # A module has its colour if it is within this share of the code's contrast of it.
 _DOTS_GROW_FROM = 0.5  # Above this strength, dots grow towards their full size.
 _FULL_CONTRAST = 0.6  # They also grow if the ink and the paper differ by less luma than this.
 
 
 def draw(scale: float, task: Task, strength: Strength, previous: Drawing | None = None) -> Drawing:
-    """Every module that differs from a bare ground gets a dot of this `scale`. On any other ground, dots are fitted."""
-    picture, code = Patterned(task, strength, previous), task.code
-    hidden, bare = np.zeros_like(picture.ground.texture), picture.ground.bare_colour(picture.markable)
-    if previous and previous.marks:
-        marks = previous.marks
-    elif bare is None or (code.subject is not None and code.lock is None):
-        marks = picture.marks("round", hidden, np.zeros(1))
-    else:
-        palette = picture.task.code.palette
-        on_paper = np.abs(bare - palette.paper).sum() < np.abs(bare - palette.ink).sum()
-        modules = picture.markable & with_quiet_zone(code.symbol.modules == on_paper, False)
-        style = "round" if task.look.dots == "auto" else task.look.dots
-        faintness = _FULL_CONTRAST - abs(float(luma_of(palette.ink) - luma_of(palette.paper)))
-        scale += max(strength.data - _DOTS_GROW_FROM, 0) + max(faintness, 0)
-        scale = min(scale, 1) if task.look.dots == "auto" else 1
-        shapes = mark_shapes(style, without_quiet_zone(modules), palette.ink if on_paper else palette.paper, 1, scale)
-        marks = Marks(tuple(shapes), modules)
-    return picture.drawing(marks, picture.weaving(marks, hidden) if picture.patterns.in_artwork else ())
+    """Every module that does not have its own colour already gets a dot of that colour, at this `scale`."""
+    picture = Patterned(task, strength, previous)
+    marks = previous.marks if previous and previous.marks else _marks(picture, scale, strength.data)
+    weaving = picture.weaving(marks, np.zeros(marks.modules.shape)) if picture.patterns.in_artwork else ()
+    return picture.drawing(marks, weaving)
+
+
+def _marks(picture: Patterned, scale: float, strength: float) -> Marks:
+    code, style = picture.task.code, picture.task.look.dots
+    ink, paper = luma_of(np.array([code.palette.ink, code.palette.paper]))
+    is_inked, contrast = with_quiet_zone(code.symbol.modules, False), abs(ink - paper)
+    is_wrong = np.abs(luma_of(picture.ground.colours) - np.where(is_inked, ink, paper)) > _CLOSE_ENOUGH * contrast
+    modules = picture.markable & is_wrong
+    scale += max(strength - _DOTS_GROW_FROM, 0) + max(_FULL_CONTRAST - contrast, 0)
+    style, scale = ("round", min(scale, 1)) if style == "auto" else (style, 1)
+    shapes = [
+        shape
+        for kind, colour in ((modules & is_inked, code.palette.ink), (modules & ~is_inked, code.palette.paper))
+        if kind.any()
+        for shape in mark_shapes(style, without_quiet_zone(kind), colour, scale)
+    ]
+    return Marks(tuple(shapes), modules)
 
 
 # Dots that do not touch let a solid logo stand out, and thin lines need finer ones still.

@@ -13,7 +13,6 @@ from .specks import speckling
 # The blend reaches black and white, so the patterns get this much more strength than they would on a photograph.
 _BOLDER_PATTERNS = 0.5
 _SPECKS_FROM = 0.2  # Wide, even areas get specks only if more extra strength than this is needed.
-_OPAQUE_FROM = 0.45  # Past this much, the patterns are opaque, since texture in a finder can hide it from a decoder.
 
 
 def draw(task: Task, strength: Strength) -> Drawing:
@@ -27,9 +26,7 @@ def draw(task: Task, strength: Strength) -> Drawing:
         return first
     blend = first.retouches[0]
     blended = Drawing(code, task.device, (blend,)).raster(task.pixels)
-    if strength.patterns - robustness > _OPAQUE_FROM:
-        code = replace(code, palette=replace(code.palette, exact=True))
-    on_blend = replace(task, pixels=blended, code=code, look=replace(task.look, dots="auto"))
+    on_blend = replace(task, pixels=blended, look=replace(task.look, dots="auto"))
     bolder = replace(strength, patterns=strength.patterns + _BOLDER_PATTERNS)
     stronger = MEDIA[code.medium].draw(on_blend, bolder, None)
     specks = [speckling(task.code, task.device)] if strength.data - robustness > _SPECKS_FROM else []
@@ -41,4 +38,4 @@ def as_published(task: Task, strength: float) -> Drawing:
     protection, working = Protection.of(task.code), working_pixels(task.pixels, task.code)
     patterns = draw_patterns(task, strength + _BOLDER_PATTERNS, working, protection)
     blend = blending(task, strength, protection, patterns.taken)
-    return Drawing(task.code, task.device, (blend, *patterns.under, *patterns.over), patterns.shapes)
+    return Drawing(task.code, task.device, (blend, *patterns.under), patterns.shapes)
