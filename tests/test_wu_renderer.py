@@ -176,7 +176,7 @@ def test_white_in_the_mask_protects():
 
 def test_more_robustness_moves_dark_and_light_modules_apart():
     (code, canvas), gaps = solved(photo()), []
-    for robustness in (0.2, 0.5, 0.9):
+    for robustness in (0.5, 0.9, 1.3):
         square = unverified(canvas, code, strength=robustness)[region(code.frame.box)]
         tones = resize(square, code.shown_dark.shape).mean(2)
         gaps.append(tones[~code.shown_dark].mean() - tones[code.shown_dark].mean())

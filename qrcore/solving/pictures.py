@@ -182,9 +182,12 @@ def _solve_in(
     outline = source.subject
     if outline is None and source.alphas and (alpha := source.alphas[0]) is not None and not alpha.all():
         outline = within(alpha, 4 * SIDE) / np.float32(255)
+    # One palette serves every frame, so it is taken from their mean.
+    visible = [within(frame[region(np.clip(box, 0, None).tolist())], 2 * SIDE) for frame in sampled(frames)]
+    covered = np.mean(visible, 0).round().astype(np.uint8)
     assert source.priority is not None
     subject = Subject(
-        MEDIA[medium].palette(frames[0][region(np.clip(box, 0, None).tolist())], request.colours),
+        MEDIA[medium].palette(covered, request.colours),
         medium,
         under(source.priority, box, size, SIDE).clip(0, 1),
         None if outline is None else under(outline, box, size, SIDE).clip(0, 1),
