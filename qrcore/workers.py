@@ -6,9 +6,10 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import CancelledError, ProcessPoolExecutor, wait
+from concurrent.futures import CancelledError, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from ctypes import c_bool
+from itertools import islice
 from multiprocessing.process import BaseProcess
 from typing import TypeVar
 
@@ -20,6 +21,7 @@ from .threads import cores, limit_cores
 Item = TypeVar("Item")
 Done = TypeVar("Done")
 
+AHEAD = 256  # Items that are handed out and not yet answered. More would keep more workers busy, and take more memory.
 _POLL_SECONDS = 0.2  # How often `progress` is called while waiting, which is its chance to cancel.
 _CRASHED = (
     "The process that worked on this picture ended without an answer, even when it ran alone. "
@@ -47,29 +49,55 @@ def in_order(
 ) -> Generator[Done, None, None]:
     """The result of `task` for each item. With several `workers`, the task, items and results must be picklable.
 
-    A worker that dies does not say why, or on which item. The remaining items then go to a single worker, and
-    `failed` gives the result for any on which that one dies too.
+    A worker that dies does not say why, or on which item. The items that were handed out then go to a single worker,
+    and `failed` gives the result for any on which that one dies too.
     """
     if workers <= 1:
         for index, item in enumerate(items):
             yield task(item, part(progress, index / len(items), (index + 1) / len(items)))
     else:
-        waiting = deque(items)
-        while waiting:
-            rest = part(progress, 1 - len(waiting) / len(items), 1)
+        done = alone_until = 0
+        while done < len(items):
+            count, end = (1, alone_until) if done < alone_until else (workers, len(items))
+            stretch = part(progress, done / len(items), end / len(items))
             try:
-                for result in _in_processes(task, list(waiting), workers, rest, uses_torch):
-                    waiting.popleft()
+                for result in _in_processes(task, items, range(done, end), count, stretch, uses_torch):
+                    done += 1
                     yield result
             except BrokenProcessPool:
-                if workers == 1:
-                    yield failed(waiting.popleft(), QrError(_CRASHED))
-                workers = 1
+                if count == 1:
+                    yield failed(items[done], QrError(_CRASHED))
+                    done += 1
+                else:
+                    alone_until = min(done + AHEAD, len(items))
     progress(1)
 
 
+def as_submitted(
+    submit: Callable[[Item], Future[Done]], items: Sequence[Item], progress: Progress, ahead: int = AHEAD
+) -> Generator[tuple[Item, Future[Done]], None, None]:
+    """Each item with its finished future, in order. Closing the generator cancels those that have not started."""
+    waiting, pending = iter(items), deque[tuple[Item, Future[Done]]]()
+    try:
+        for index in range(len(items)):
+            pending.extend((item, submit(item)) for item in islice(waiting, ahead - len(pending)))
+            progress(index / len(items))
+            while not pending[0][1].done():
+                wait([pending[0][1]], _POLL_SECONDS)
+                progress(index / len(items))
+            yield pending.popleft()
+    finally:
+        for _, future in pending:
+            future.cancel()
+
+
 def _in_processes(
-    task: Callable[[Item, Progress], Done], items: Sequence[Item], workers: int, progress: Progress, uses_torch: bool
+    task: Callable[[Item, Progress], Done],
+    items: Sequence[Item],
+    indices: range,
+    workers: int,
+    progress: Progress,
+    uses_torch: bool,
 ) -> Generator[Done, None, None]:
     context = multiprocessing.get_context("spawn")  # Forking is not safe once torch or OpenCV has started threads.
     stopping = context.RawValue(c_bool)
@@ -77,11 +105,8 @@ def _in_processes(
     try:
         if workers == 1 and pool.submit(callable, task).exception():  # It died before it was given any item.
             raise QrError(_CANNOT_START)
-        futures = deque(pool.submit(task, item, _stop_if_asked) for item in items)
-        while futures:
-            progress(1 - len(futures) / len(items))
-            if wait([futures[0]], _POLL_SECONDS).done:
-                yield futures.popleft().result()
+        for _, future in as_submitted(lambda at: pool.submit(task, items[at], _stop_if_asked), indices, progress):
+            yield future.result()
     finally:
         # Workers stop by raising, as the task does in one process, so they remove their half-written files.
         stopping.value = True

@@ -66,7 +66,7 @@ def test_any_failure_costs_only_its_own_job_and_progress_runs_to_the_end(here, r
     outcomes = run([Job(here), Job(here, URL)], work, folder=Path("new/folder"), progress=seen.append)
     assert [outcome.ok for outcome in outcomes] == [False, True]
     assert "ZeroDivisionError" in str(outcomes[0].error)
-    assert [path.name for path in Path("new/folder").iterdir()] == ["café-qr-2.png"]
+    assert [path.name for path in Path("new/folder").glob("[!.]*")] == ["café-qr-2.png"]
     assert seen == sorted(seen)
     assert seen[-1] == 1
 
@@ -144,7 +144,7 @@ def test_workers_give_the_same_files_in_the_same_order(here, result):
 def test_workers_are_limited_by_cores_jobs_and_memory(here, monkeypatch, jobs, side, workers):
     monkeypatch.setattr(sizing, "cores", lambda: 12)
     Path("a.png").write_bytes(png_header(side, side))
-    assert sizing.worker_count([Path("a.png")] * jobs) == workers
+    assert sizing.worker_count([Path("a.png")] * jobs, jobs) == workers
 
 
 def test_a_lossy_file_is_reported_as_saved(here, result):
@@ -184,7 +184,7 @@ def test_a_cmyk_picture_stays_cmyk_unless_another_format_is_asked_for(here):
     Image.open(here).convert("CMYK").save("press.jpg")
     Image.open(here).save("screen.tif")
     assert cli("make", "press.jpg", "screen.tif", URL, "-o", "out", "--workers", 1).status == 0
-    modes = {path.name: Image.open(path).mode for path in Path("out").iterdir()}
+    modes = {path.name: Image.open(path).mode for path in Path("out").glob("[!.]*")}
     assert modes == {"press-qr.tif": "CMYK", "screen-qr.png": "RGB"}
     assert run([Job(Path("press.jpg"))], lambda *_: 1 / 0, format="png")[0].job.output.name == "press-qr.png"
 
@@ -218,7 +218,7 @@ def test_a_table_with_bad_rows_writes_the_good_ones_and_lists_the_rest(here):
     Path("jobs.csv").write_text("\n".join(["picture,text,output", *rows]), encoding="utf-8")
     ran = cli("make", "--csv", "jobs.csv", "-o", "out")
     assert ran.status == 2
-    assert {path.name: texts(Image.open(path)) for path in Path("out").iterdir()} == {
+    assert {path.name: texts(Image.open(path)) for path in Path("out").glob("[!.]*")} == {
         "2.png": ["one"],
         "café-qr.png": ["two"],
     }

@@ -333,7 +333,7 @@ def test_the_command_shows_the_text_and_goes_on_past_a_failure(tmp_path, capsys)
     assert main(["repair", str(folder), "-o", str(tmp_path / "out")]) == 2
     printed = capsys.readouterr()
     assert URL in printed.out and "No QR code" in printed.err
-    [written] = (tmp_path / "out").iterdir()
+    [written] = (tmp_path / "out").glob("[!.]*")
     assert (written.name, texts(Image.open(written))) == ("b-repaired.png", [URL])
     assert main(["repair", str(folder / "b.png"), "--text", "new", "-o", str(tmp_path / "c.png"), "--json"]) == 0
     reply = json.loads(capsys.readouterr().out)

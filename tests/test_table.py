@@ -6,7 +6,6 @@ import pytest
 
 from qrcore import QrError
 from qrcore.batch import Job
-from qrcore.batch.jobs import MOST_JOBS
 from qrcore.batch.table import read_jobs
 
 TABLE = 'picture,text,output\ncat.jpg,007,a.png\nin/café.jpg,"Olá, ""você""; sim\n2",b.png\n'
@@ -28,6 +27,8 @@ SAVED_AS = {
     "a title that is a heading": "Link\nSource,https://example.com\n" + TABLE,
     "headings again": TABLE.replace("a.png\n", "a.png\npicture,text,output\n"),
     "typed with spaces": 'picture, text, output\ncat.jpg, 007, a.png\nin\\café.jpg, "Olá, ""você""; sim\n2", b.png',
+    "in a Markdown fence": f"```csv\n{TABLE}```\n",
+    "with only the closing fence": f"{TABLE}```",
     "more columns": 'n,output,text,picture,\n1,a.png,007,cat.jpg,\n2,b.png,"Olá, ""você""; sim\n2",in/café.jpg,\n',
 }
 SPOILED = [
@@ -49,7 +50,7 @@ SPOILED += ["#VALEUR!", "#N/D", "#ERROR!", "#######", "Err:502"]
 def jobs_of(tmp_path, content, **options):
     path = tmp_path / "jobs.csv"
     path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return read_jobs(path, **options)
+    return list(read_jobs(path, **options))
 
 
 @pytest.mark.filterwarnings("ignore:These columns")
@@ -65,6 +66,24 @@ def test_another_encoding_is_asked_for_not_guessed(tmp_path):
     assert jobs_of(tmp_path, TABLE.encode("cp1252"), encoding="cp1252")[1].text == ROWS[1][1]
     with pytest.raises(QrError, match="not an encoding"):
         jobs_of(tmp_path, TABLE, encoding="latin-99")
+
+
+def test_too_many_rows_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("qrcore.batch.jobs.MOST_JOBS", 3)
+    assert len(jobs_of(tmp_path, "picture,text\n" + "a.png,x\n\n" * 3)) == 3
+    with pytest.raises(QrError, match="more than 3 jobs"):
+        jobs_of(tmp_path, "picture,text\n" + "a.png,x\n" * 4)
+
+
+def test_a_fence_is_no_job_unless_it_is_in_quotes_and_words_below_it_fail(tmp_path):
+    table = 'Here it is:\n\n```\ntext\none\n"```"\n"a\n```\nb"\n```\nEnjoy!\n'
+    *inside, below = jobs_of(tmp_path, table, picture=Path("owl.png"))
+    assert [(job.row, job.text, job.problem) for job in inside] == [
+        (5, "one", None),
+        (6, "```", None),
+        (7, "a\n```\nb", None),
+    ]
+    assert "closes the table" in below.problem
 
 
 def test_a_picture_and_a_text_serve_every_row(tmp_path):
@@ -110,7 +129,7 @@ def test_a_bad_row_says_why_and_costs_no_other(tmp_path, row, cause):
         ("a.png,one\npicture,text\nz.png,two\n", "Row 1 .* looks like a job"),
         (",Photo file,Website\n0,a.png,https://example.com\n", "'Photo file', 'Website'"),
         (b"PK\x03\x04\x14\x00\x06\x00\x08\xb5", "CSV UTF-8"),
-        ("picture,text\n" + "a.png,x\n" * (MOST_JOBS + 1), "limit"),
+        ("picture,text\na.png," + "x" * 1_000_000, "limit"),
     ],
     ids=lambda value: repr(value[:30]),
 )

@@ -99,3 +99,15 @@ def test_work_that_workers_cannot_load_is_not_blamed_on_the_items(monkeypatch):
     monkeypatch.setattr(sys.modules[__name__], "added_later", added_later, raising=False)
     with pytest.raises(QrError, match="cannot start"):
         list(in_order(added_later, range(6), 2, silent, failed))
+
+
+def identify_or_die_once(path, progress):
+    return die_once(path, progress), multiprocessing.current_process().name
+
+
+def test_after_a_crash_only_the_items_that_were_handed_out_run_alone(tmp_path, monkeypatch):
+    monkeypatch.setattr("qrcore.workers.AHEAD", 4)
+    paths = [tmp_path / str(index) for index in range(9)]
+    found, names = zip(*in_order(identify_or_die_once, paths, 2, silent, failed), strict=True)
+    assert list(found) == paths
+    assert names[2] != names[-1]

@@ -7,7 +7,7 @@ from typing import Any
 from ..errors import QrError
 from ..options.export import Prepress
 
-MOST_JOBS = 10_000
+MOST_JOBS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,11 @@ class Job:
     problem: str | None = None  # Why it cannot be run, if that is already known.
     caption: str | None = None
     comparison: Path | None = None  # Where its before-and-after picture goes. `run` fills this in.
+    overwrite: bool = False  # Whether its outputs may replace any file. `run` fills this in.
+
+    @property
+    def outputs(self) -> list[Path]:
+        return [path for path in (self.output, self.comparison) if path]
 
 
 @dataclass(frozen=True)
@@ -33,12 +38,22 @@ class Printing:
 
 
 @dataclass(frozen=True)
+class Done:
+    """What a worker answers for a job."""
+
+    facts: dict[str, Any] = field(default_factory=dict)
+    page: bytes | None = None  # Of the batch's PDF.
+    error: Exception | None = None
+
+
+@dataclass(frozen=True)
 class Outcome:
     """What became of a job. It keeps no pixels, so that memory does not grow with the batch."""
 
     job: Job
     facts: dict[str, Any] = field(default_factory=dict)
     error: Exception | None = None
+    resumed: bool = False  # Whether its files were kept from an earlier run.
 
     @property
     def ok(self) -> bool:
@@ -48,4 +63,4 @@ class Outcome:
 
 def require_count(count: int) -> None:
     if count > MOST_JOBS:
-        raise QrError(f"The batch has more than {MOST_JOBS} pictures, which is the limit. Split it into several runs.")
+        raise QrError(f"The batch has more than {MOST_JOBS:,} jobs, which is the limit. Split it into several runs.")

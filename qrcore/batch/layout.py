@@ -1,9 +1,11 @@
 """Works out a table's separator, what each column holds, and which rows are jobs."""
 
+import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import IO
 
 from ..errors import QrError
 from .rows import Row, is_payload, names_picture, rows_of
@@ -35,12 +37,15 @@ class Layout:
         return self.headings is not None and row.filled == self.headings.filled
 
 
-def split_table(content: str, needed: set[str], name: str) -> tuple[Layout, Iterator[Row]]:
+def split_table(file: IO[str], needed: set[str], name: str) -> tuple[Layout, Iterator[Row]]:
     """The layout of the table called `name`, and the rows that are jobs. It must have the `needed` columns."""
-    separators = _SEPARATORS
-    if declared := _SEPARATOR_LINE.match(content):
-        separators, content = declared[1], content[declared.end() :]
-    tops = {mark: list(islice(rows_of(content[:_TOP_CHARACTERS], mark), _TOP_ROWS)) for mark in separators}
+    file.seek(0)
+    declared = _SEPARATOR_LINE.match(file.readline())
+    separators, beginning = (declared[1], file.tell()) if declared else (_SEPARATORS, 0)
+    file.seek(beginning)
+    content = file.read(_TOP_CHARACTERS)
+    file.seek(beginning)
+    tops = {mark: list(islice(rows_of(io.StringIO(content, newline=""), mark), _TOP_ROWS)) for mark in separators}
     separator = max(tops, key=lambda mark: _evidence(tops[mark]))
     top = tops[separator]
     first = max(top, key=_as_headings, default=None)
@@ -56,7 +61,7 @@ def split_table(content: str, needed: set[str], name: str) -> tuple[Layout, Iter
     spaced = any(cell.startswith(" ") for cell in first.cells[1:])
     # Tables that were joined end to end repeat their headings. In a list of words, a repeat may be a job.
     keeps_repeats = is_word_list and len(first.filled) == 1
-    rows = (row for row in rows_of(content, separator, spaced) if row.number >= start)
+    rows = (row for row in rows_of(file, separator, spaced) if row.number >= start)
     return layout, (row for row in rows if keeps_repeats or not layout.repeats_headings(row))
 
 

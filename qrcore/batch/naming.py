@@ -1,9 +1,9 @@
 """Gives every job the path of its output, before any work is done."""
 
 import os
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, partial
 from pathlib import Path, PureWindowsPath
 
 from ..errors import QrError
@@ -11,6 +11,7 @@ from ..export.formats import SUFFIXES, output_format
 from ..picture.files import is_animated, is_cmyk, is_picture_name
 from .jobs import Job
 from .outputs import Outputs
+from .store import Spool, Store
 
 _LONGEST_STEM = 200  # In bytes. With a tag, a number and an extension, it fits the 255 that file systems allow.
 _ANIMATION_SUFFIXES = (".gif", ".webp", ".apng")  # An animation in one of these keeps its format.
@@ -24,24 +25,35 @@ class Naming:
     format: str | None  # The extension of outputs that were not given one.
     compare: bool  # Whether each output has a before-and-after picture beside it.
 
+    @cached_property
+    def extension(self) -> Callable[[Path | None], str]:
+        """The extension of a picture's output. Many rows share a picture, so the answer is remembered."""
+        return lru_cache(partial(_extension, self.format))
 
-def with_outputs(jobs: Sequence[Job], naming: Naming, outputs: Outputs) -> list[Job]:
+
+def with_outputs(jobs: Sequence[Job], naming: Naming, outputs: Outputs) -> Sequence[Job]:
     """The jobs in the same order, each with an output that is safe to write or with a problem."""
-    sharing = Counter(_stem(job).casefold() for job in jobs if job.output is None)
-    planned = list(jobs)
+    sharing: Store[int] = Store()
+    for stem in (_stem(job).casefold() for job in jobs if job.output is None):
+        sharing[stem] = (sharing.get(stem) or 0) + 1
+
+    def given(job: Job) -> Job:
+        return replace(job, output=outputs.claim(_given_path(job, job.output, naming))) if job.output else job
+
+    def generated(job: Job) -> Job:
+        if job.output:
+            return job
+        is_shared = sharing.get(_stem(job).casefold()) != 1
+        return replace(job, output=_claim_generated(job, naming, outputs, is_shared))
+
+    def compared(job: Job) -> Job:
+        assert job.output
+        return replace(job, comparison=outputs.claim_like(job.output.parent, f"{job.output.stem}-compare", ".png"))
+
     # Outputs that were given a name come first, so that a generated name never takes one of theirs.
-    for index, job in sorted(enumerate(jobs), key=lambda entry: entry[1].output is None):
-        if job.problem:
-            continue
-        try:
-            if job.output:
-                path = outputs.claim(_given_path(job, job.output, naming))
-            else:
-                path = _claim_generated(job, naming, outputs, is_shared=sharing[_stem(job).casefold()] > 1)
-            planned[index] = replace(job, output=path)
-        except QrError as error:
-            planned[index] = replace(job, problem=str(error))
-    return [_with_comparison(job, outputs) for job in planned] if naming.compare else planned
+    for step in (given, generated, compared) if naming.compare else (given, generated):
+        jobs = Spool(_tried(step, job) for job in jobs)
+    return jobs
 
 
 def has_extension(name: Path) -> bool:
@@ -49,11 +61,9 @@ def has_extension(name: Path) -> bool:
     return is_picture_name(name) or name.suffix.lower() in SUFFIXES
 
 
-def _with_comparison(job: Job, outputs: Outputs) -> Job:
-    if job.problem or job.output is None:
-        return job
+def _tried(step: Callable[[Job], Job], job: Job) -> Job:
     try:
-        return replace(job, comparison=outputs.claim_like(job.output.parent, f"{job.output.stem}-compare", ".png"))
+        return job if job.problem else step(job)
     except QrError as error:
         return replace(job, problem=str(error))
 
@@ -61,7 +71,7 @@ def _with_comparison(job: Job, outputs: Outputs) -> Job:
 def _given_path(job: Job, name: Path, naming: Naming) -> Path:
     if job.row is not None:
         if not has_extension(name):
-            name = Path(f"{name}{_extension(job, naming)}")
+            name = Path(f"{name}{naming.extension(job.picture)}")
         _require_inside(name, naming.folder)
     output_format(name)
     return naming.folder / name
@@ -79,7 +89,7 @@ def _require_inside(name: Path, folder: Path) -> None:
 
 def _claim_generated(job: Job, naming: Naming, outputs: Outputs, is_shared: bool) -> Path:
     """Rows that share a picture's name are told apart by their row numbers, which stay when another row is emptied."""
-    stem, extension = _stem(job) + naming.tag, _extension(job, naming)
+    stem, extension = _stem(job) + naming.tag, naming.extension(job.picture)
     if job.row is not None:
         numbered = f"{stem}-{job.row}"
         was_numbered = os.path.lexists(naming.folder / f"{numbered}{extension}")
@@ -92,10 +102,10 @@ def _stem(job: Job) -> str:
     return os.fsencode(job.picture.stem)[:_LONGEST_STEM].decode(errors="ignore") if job.picture else "code"
 
 
-def _extension(job: Job, naming: Naming) -> str:
-    if naming.format:
-        return f".{naming.format}"
-    own = job.picture.suffix.lower() if job.picture else ""
-    if job.picture and own in _CMYK_SUFFIXES and os.path.lexists(job.picture) and is_cmyk(job.picture):
+def _extension(format: str | None, picture: Path | None) -> str:
+    if format:
+        return f".{format}"
+    own = picture.suffix.lower() if picture else ""
+    if picture and own in _CMYK_SUFFIXES and os.path.lexists(picture) and is_cmyk(picture):
         return ".tif"
-    return own if job.picture and own in _ANIMATION_SUFFIXES and is_animated(job.picture) else ".png"
+    return own if picture and own in _ANIMATION_SUFFIXES and is_animated(picture) else ".png"

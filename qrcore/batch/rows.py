@@ -1,16 +1,19 @@
 """Splits the text of a CSV file into rows, and recognises what a cell holds."""
 
 import csv
-import io
 import re
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
+from typing import IO
 
 from ..picture.files import is_picture_name
 from ..symbol.stream import is_blank, is_url
 
 _PAYLOAD = re.compile(r"\b(wifi|mecard|matmsg|begin|geo|mailto|tel|sms|smsto|data):\S", re.IGNORECASE)
+_FENCE = re.compile(r"\s*`{3,} ?\w*[\s,;|]*")  # Markdown puts one above and one below a table.
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,7 @@ class Row:
     cells: list[str]
     source: str  # As the file has it, with its quotes.
     has_stray_quote: bool = False
+    is_after_fence: bool = False  # Whether it follows the fence that closes a pasted table.
 
     @property
     def filled(self) -> list[str]:
@@ -38,20 +42,29 @@ class Row:
         return '"' + self.cells[index].replace('"', '""') + '"' in self.source
 
 
-def rows_of(content: str, separator: str, spaced: bool = False) -> Iterator[Row]:
+def rows_of(file: IO[str], separator: str, spaced: bool = False) -> Iterator[Row]:
     """The rows that are not blank. `spaced` says that a space follows each separator, as in a table typed by hand."""
-    lines, start, number = io.StringIO(content, newline="").readlines(), 0, 0
-    while start < len(lines):
-        number += 1
-        rest = (lines[index] for index in range(start, len(lines)))
-        reader = csv.reader(rest, delimiter=separator, skipinitialspace=spaced, strict=True)
+    unread: deque[str] = deque()
+
+    def lines(taken: list[str]) -> Iterator[str]:
+        while line := (unread.popleft() if unread else file.readline()):
+            taken.append(line)
+            yield line
+
+    fences = 0
+    for number in count(1):
+        source: list[str] = []
+        reader = csv.reader(lines(source), delimiter=separator, skipinitialspace=spaced, strict=True)
         try:
-            row = Row(number, next(reader), "".join(lines[start : start + reader.line_num]))
-            start += reader.line_num
+            row = Row(number, next(reader), "".join(source), is_after_fence=fences > 0 and fences % 2 == 0)
+        except StopIteration:
+            return
         except csv.Error:  # An unclosed quote would swallow the rows after it, so only its own line is given up.
-            row = Row(number, [], lines[start], has_stray_quote=True)
-            start += 1
-        if row.filled or row.has_stray_quote:
+            row = Row(number, [], source[0], has_stray_quote=True)
+            unread.extendleft(reversed(source[1:]))
+        if _FENCE.fullmatch(row.source):
+            fences += 1
+        elif row.filled or row.has_stray_quote:
             yield row
 
 

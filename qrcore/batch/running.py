@@ -1,71 +1,39 @@
 """`qrcore.batch.run`."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Executor
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ..errors import QrError, message_of
+from ..errors import QrError
 from ..export.formats import FORMAT, PDF, output_format
 from ..export.inks import open_press
 from ..export.printing import Length, bleed_width, print_lengths
-from ..options.batch import OVERWRITE, WORKERS
+from ..options.batch import OVERWRITE, RESUME, WORKERS
 from ..options.export import SHEET, Prepress
-from ..picture.files import require_picture
-from ..progress import Progress, cancellable, part, silent
+from ..progress import Progress, cancellable, silent
 from ..workers import in_order
 from .earlier import require_replaceable
-from .jobs import Job, Outcome, Printing, require_count
+from .jobs import Done, Job, Outcome, Printing, require_count
+from .journal import Journal
+from .manifest import require_manifest, write_manifest
 from .naming import Naming, with_outputs
 from .outputs import Outputs
+from .remote import on_executor
+from .settings import files_of, fingerprint
 from .sizing import worker_count
+from .store import Spool
+from .task import Task, Work
 
-if TYPE_CHECKING:
-    from ..result import Result
+_MOST_PAGES = 10_000  # In one PDF, which is built in memory.
+_JOURNAL = ".qr-atelier-journal"
 
-Work = Callable[[Job, Progress], "Result"]
-
-_WORK_SHARE = 0.7  # Of a job's progress. Saving and checking take the rest.
-
-
-@dataclass(frozen=True)
-class _Task:
-    """What is done to each job. It is picklable, so that it can be sent to a worker."""
-
-    work: Work
-    printing: Printing
-    overwrite: bool
-    keeps_traceback: bool  # In a batch, tracebacks would hold every failed job's pictures in memory.
-
-    def __call__(self, job: Job, progress: Progress) -> tuple[Outcome, bytes | None]:
-        """The job's outcome, and its page of the PDF."""
-        try:
-            return self._finish(job, progress)
-        except Exception as error:  # Whatever went wrong with this picture, the others are still wanted.
-            return _failed(job, error if self.keeps_traceback else QrError(message_of(error)))
-
-    def _finish(self, job: Job, progress: Progress) -> tuple[Outcome, bytes | None]:
-        progress(0)
-        if job.problem:
-            raise QrError(job.problem)
-        if job.picture:
-            require_picture(job.picture)  # A missing file is refused before the work's slow imports.
-        # A comparison is replaced together with its output, so the first of them that exists decides.
-        existing = next((path for path in (job.output, job.comparison) if path and path.exists()), None)
-        if existing and not self.overwrite:
-            require_replaceable(existing, [job.text])
-        result = self.work(job, part(progress, 0, _WORK_SHARE))
-        from .saving import save
-
-        facts, page = save(result, job, self.printing, part(progress, _WORK_SHARE, 1))
-        return Outcome(job, facts), page
-
-
-def _failed(job: Job, error: Exception) -> tuple[Outcome, bytes | None]:
-    return Outcome(job, error=error), None
+_Finished = tuple[Outcome, bytes | None]  # With its page of the PDF.
 
 
 def run(
@@ -83,41 +51,107 @@ def run(
     width: Length | None = None,
     distance: Length | None = None,
     workers: int | None = 1,
+    executor: Executor | None = None,
+    resume: bool = False,
+    manifest: str | os.PathLike[str] | None = None,
     progress: Progress = silent,
     **prepress: Any,
-) -> list[Outcome]:
+) -> Sequence[Outcome]:
     """Do `work` on each job. Save each result in `folder`, as a page of one `pdf`, or both, at the printed `width`.
 
     A job with no output is named after its picture, with `tag` added. Only earlier codes are replaced, unless
     `overwrite` is set, and never a job's picture or one of the further `inputs`. `workers` is the number of processes,
-    or None to choose it. With more than one, `work` must be picklable. `sheet` lays the `pdf` out on a4 or letter
-    paper, and `prepress` are the further keywords of `Result.save`, such as `bleed`.
+    or None to choose it, unless an `executor` does the jobs. Either way, other processes need `work` to be picklable.
+    `resume` keeps what an earlier run finished, unless it has changed. `manifest` names a CSV file of the outcomes.
+    `sheet` lays the `pdf` out on a4 or letter paper, and `prepress` are the further keywords of `Result.save`.
     """
     require_count(len(jobs))
-    FORMAT.check(format)
-    WORKERS.check(workers)
-    OVERWRITE.check(overwrite)
+    for option, value in ((FORMAT, format), (WORKERS, workers), (OVERWRITE, overwrite), (RESUME, resume)):
+        option.check(value)
+    if executor is not None and workers not in (1, None):
+        raise QrError("An executor or a cluster has its own workers. Leave out --workers (in Python, workers=).")
+    if prepress.get("profile"):
+        prepress["profile"] = Path(prepress["profile"])
     printing = Printing(width, distance, Prepress(**prepress), pdf is not None, sheet)
     _require_printable(printing)
-    inputs = [*inputs, Path(printing.prepress.profile)] if printing.prepress.profile else inputs
-    outputs = Outputs([*inputs, *dict.fromkeys(job.picture for job in jobs if job.picture)])
+    task = Task(work, printing, keeps_traceback=len(jobs) == 1)
+
+    outputs = Outputs(chain(inputs, files_of(task), (job.picture for job in jobs if job.picture)))
+    if manifest is not None:
+        require_manifest(outputs.claim(Path(manifest)), overwrite)
     if pdf is not None:
-        output_format(outputs.claim(Path(pdf)), [PDF])
-        if not overwrite:
-            require_replaceable(Path(pdf), [job.text for job in jobs])
+        _require_pdf(outputs.claim(Path(pdf)), jobs, overwrite)
     if folder is not None:
         planned = with_outputs(jobs, Naming(Path(folder), tag, format, compare), outputs)
     elif pdf is None or format or compare:
         raise QrError("There is no folder to write separate files to. Name one, or ask only for a PDF.")
     else:
         planned = [replace(job, output=None) for job in jobs]
-    task = _Task(work, printing, overwrite, keeps_traceback=len(jobs) == 1)
-    processes = min(workers or worker_count([job.picture for job in planned if not job.problem]), len(jobs))
-    with (
-        cancellable(progress) as report,
-        closing(in_order(task, planned, processes, report, _failed, uses_torch=True)) as finished,
-    ):
-        return [outcome for outcome, _ in finished] if pdf is None else _into_pdf(finished, pdf, sheet)
+
+    if pdf is None:
+        journal = Journal(Path(folder or "", _JOURNAL), task)
+    else:
+        journal = Journal(Path(pdf).with_name(f"{_JOURNAL}-{fingerprint(Path(pdf).name)[:8]}"), task)
+    with cancellable(progress) as report:
+        if executor is None:
+            do = partial(_on_this_machine, workers, task, progress=report)
+        else:
+            do = partial(on_executor, executor, task, progress=report)
+        with closing(_finished(planned, do, journal, resume, overwrite)) as finished:
+            outcomes = (outcome for outcome, _ in finished) if pdf is None else _into_pdf(finished, pdf, sheet)
+            kept = list(outcomes) if task.keeps_traceback else Spool(outcomes)  # A traceback cannot go on disk.
+        if pdf is not None and not resume:
+            journal.path.unlink(missing_ok=True)  # It holds every page a second time.
+        if manifest is not None:
+            write_manifest(kept, Path(manifest))
+        report(1)
+    return kept
+
+
+def _on_this_machine(
+    workers: int | None, task: Task, jobs: Sequence[Job], progress: Progress
+) -> Generator[Done, None, None]:
+    count = workers or worker_count((job.picture for job in jobs if not job.problem), len(jobs))
+    return in_order(task, jobs, min(count, len(jobs)), progress, lambda _, error: Done(error=error), uses_torch=True)
+
+
+def _finished(
+    jobs: Sequence[Job],
+    do: Callable[[Sequence[Job]], Generator[Done, None, None]],
+    journal: Journal,
+    resume: bool,
+    overwrite: bool,
+) -> Generator[_Finished, None, None]:
+    """Each job's outcome, in order. Only those that the journal does not have as they are now are done."""
+    if resume:
+        journal.load()
+    plan: Spool[tuple[Job, str, Done | None]] = Spool()
+    remaining: Spool[Job] = Spool()
+    for job in jobs:
+        stamp = journal.stamp(job)
+        earlier = journal.find(job, stamp) if resume and not job.problem else None
+        kept = earlier[1] if earlier and earlier[0] == stamp else None
+        plan.append((job, stamp, kept))
+        if not kept:  # A file that the journal knows is an earlier code, however small the code in it is.
+            remaining.append(replace(job, overwrite=overwrite or bool(earlier)))
+    with closing(do(remaining)) as results:
+        for job, stamp, kept in plan:
+            done = kept or next(results)
+            if done.error:
+                yield Outcome(job, error=done.error), None
+                continue
+            if not kept and (resume or len(jobs) > 1):
+                journal.add(job, stamp, done)
+            names = {"output": job.output and str(job.output), "comparison": job.comparison and str(job.comparison)}
+            yield Outcome(job, names | done.facts, resumed=bool(kept)), done.page
+
+
+def _require_pdf(path: Path, jobs: Sequence[Job], overwrite: bool) -> None:
+    output_format(path, [PDF])
+    if len(jobs) > _MOST_PAGES:
+        raise QrError(f"One PDF holds up to {_MOST_PAGES:,} codes. Split the table, or write a file for each code.")
+    if not overwrite:
+        require_replaceable(path, [job.text for job in jobs])
 
 
 def _require_printable(printing: Printing) -> None:
@@ -131,9 +165,7 @@ def _require_printable(printing: Printing) -> None:
         raise QrError("A sheet is a page of the batch's PDF. Name one with --pdf (in Python, pdf=).")
 
 
-def _into_pdf(
-    finished: Iterator[tuple[Outcome, bytes | None]], pdf: str | os.PathLike[str], sheet: str | None
-) -> list[Outcome]:
+def _into_pdf(finished: Iterator[_Finished], pdf: str | os.PathLike[str], sheet: str | None) -> list[Outcome]:
     """Add each page to the PDF as it arrives. If every job fails, no PDF is written."""
     from ..export.pdf_set import write_pdf_set
 

@@ -11,12 +11,12 @@ from ..export.writing import save_picture
 from ..progress import Progress, part
 from ..result import Result
 from ..scanner.report.report import examine
-from .jobs import Job, Printing
+from .jobs import Done, Job, Printing
 
 _SAVED = 0.6  # Of the progress. Checking takes the rest.
 
 
-def save(result: Result, job: Job, printing: Printing, progress: Progress) -> tuple[dict[str, Any], bytes | None]:
+def save(result: Result, job: Job, printing: Printing, progress: Progress) -> Done:
     """Write the job's files, if it has any. Returns the facts about them, ready for JSON, and its page of the PDF."""
     options: dict[str, Any] = {"width": printing.width, "distance": printing.distance, **asdict(printing.prepress)}
     written, page = [], None
@@ -38,8 +38,6 @@ def save(result: Result, job: Job, printing: Printing, progress: Progress) -> tu
     advice = next((saved.advice for saved in written if saved.advice), None)
     notes = dict.fromkeys([*result.notes, *(note for saved in written for note in saved.notes)])
     facts = {
-        "output": str(job.output) if job.output else None,
-        "comparison": str(job.comparison) if job.comparison else None,
         "text": symbol.text,
         "version": symbol.version,
         "level": symbol.level,
@@ -53,7 +51,7 @@ def save(result: Result, job: Job, printing: Printing, progress: Progress) -> tu
         "report": report.as_dict(),
         "print": advice.as_dict() if advice else None,
     }
-    return facts, page
+    return Done(facts, page)
 
 
 def _frames_saved(result: Result, job: Job) -> int:

@@ -1,10 +1,13 @@
 """Reads jobs from a CSV file, as spreadsheets save it."""
 
 import codecs
+import io
 import os
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
 
 from ..errors import QrError
 from ..symbol.stream import is_blank
@@ -12,9 +15,10 @@ from .jobs import Job, require_count
 from .layout import Layout, split_table
 from .rows import Row, as_path, is_payload, names_picture
 from .spoiled import remedy_if_spoiled
+from .store import Spool
 from .unquoted import has_cut_text
 
-_MOST_BYTES = 32 << 20
+_MOST_CHARACTERS, _LONGEST_LINE = 1_000_000_000, 1_000_000
 _FILE_COLUMNS = ("picture", "output")
 
 
@@ -25,7 +29,7 @@ def read_jobs(
     text: str | None = None,
     needs_text: bool = True,
     encoding: str | None = None,
-) -> list[Job]:
+) -> Sequence[Job]:
     """A job for each row. Pictures are relative to the table, and outputs to the folder that is given to `run`.
 
     `picture` and `text` are used for the rows that have none. A bad row becomes a job with a `problem`. A warning
@@ -39,13 +43,26 @@ def read_jobs(
 
 def read_table(
     path: Path, picture: Path | None, text: str | None, needs_text: bool, encoding: str | None, captions: bool = True
-) -> tuple[list[Job], list[str]]:
+) -> tuple[Sequence[Job], list[str]]:
     """The jobs, and the columns that are ignored. Without `captions`, their column is one of those."""
     text = None if text is None or is_blank(text) else text
     needed = {column for column, needs in (("picture", not picture), ("text", needs_text and not text)) if needs}
-    layout, rows = split_table(_read(path, encoding), needed, repr(str(path)))
+    # The table is read several times, and may be a pipe, so it is copied.
+    with TemporaryFile("w+", encoding="utf-8", errors="surrogatepass", newline="") as file:
+        file.writelines(_lines(path, encoding))
+        return _jobs_in(file, path, picture, text, needed, captions)
+
+
+def _jobs_in(
+    file: IO[str], path: Path, picture: Path | None, text: str | None, needed: set[str], captions: bool
+) -> tuple[Sequence[Job], list[str]]:
+    # Counting is much quicker than checking, so a table that is too long is refused first.
+    for count, _ in enumerate(split_table(file, needed, repr(str(path)))[1], 1):
+        require_count(count)
+    layout, rows = split_table(file, needed, repr(str(path)))
     columns = {column: index for column, index in layout.columns.items() if captions or column != "caption"}
-    jobs, filled = [], set()
+    jobs: Spool[Job] = Spool()
+    filled = set()
     for row in rows:
         cells = {column: cell for column, index in columns.items() if (cell := row.cell(index))}
         split = _split_problem(row, layout)
@@ -63,7 +80,6 @@ def read_table(
                 cells.get("caption", "").strip() or None,
             )
         )
-        require_count(len(jobs))
         filled |= {index for index in range(min(layout.width, len(row.cells))) if row.cell(index)}
     if not jobs:
         raise QrError(f"{str(path)!r} has no rows under its headings. Add a row for each code.")
@@ -81,19 +97,24 @@ def ignored_note(columns: Collection[str]) -> str:
     )
 
 
-def _read(path: Path, encoding: str | None) -> str:
-    name = repr(str(path))
+def _lines(path: Path, encoding: str | None) -> Iterator[str]:
+    name, size = repr(str(path)), 0
     try:
         with path.open("rb") as file:
-            data = file.read(_MOST_BYTES + 1)
+            # Only a byte-order mark is trusted. Guessing any other encoding could put a wrong text into the codes.
+            is_utf16 = file.peek().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+            encoding = encoding or ("utf-16" if is_utf16 else "utf-8")
+            decoded = io.TextIOWrapper(file, encoding, newline="")
+            while line := decoded.readline(_LONGEST_LINE + 1):
+                yield line if size else line.removeprefix("\ufeff")
+                size += len(line)
+                if size > _MOST_CHARACTERS or len(line) > _LONGEST_LINE:
+                    raise QrError(
+                        f"{name} is over the limit of {_MOST_CHARACTERS:,} characters, or {_LONGEST_LINE:,} in a line. "
+                        "Split it into several tables, with a line for each code."
+                    )
     except OSError as error:
         raise QrError(f"{name} cannot be read ({error.strerror}). Check the path.") from None
-    if len(data) > _MOST_BYTES:
-        raise QrError(f"{name} is over the limit of {_MOST_BYTES >> 20} MB. Split it into several tables.")
-    # Only a byte-order mark is trusted. Guessing any other encoding could put a wrong text into the codes.
-    encoding = encoding or ("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8")
-    try:
-        return data.decode(encoding).removeprefix("\ufeff")
     except UnicodeError:
         raise QrError(
             f'{name} is not {encoding} text. Save it as "CSV UTF-8", or name its encoding, as in --encoding cp1252.'
@@ -106,6 +127,8 @@ def _split_problem(row: Row, layout: Layout) -> str | None:
     """Why the row's cells may not be the ones that its author meant. No cell is shown, as it may hold a password."""
     if row.has_stray_quote:
         return 'The row has a stray quote. Put quotes around the whole cell, and write a " inside it as "".'
+    if row.is_after_fence:
+        return "The row is below the ``` that closes the table. Delete the row, or, if it is a job, the ```."
     if layout.repeats_headings(row):
         return "The row repeats the heading. Delete it, or, if it is a job, give the column another of its headings."
     remedy = f"Put quotes around a text that contains {layout.separator!r}."

@@ -35,7 +35,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except MemoryError:
         reply = Reply.refusal("There is not enough memory. Scale the picture down or close other programs.", BAD_INPUT)
     except KeyboardInterrupt:
-        reply = Reply.refusal("Interrupted. Finished files are kept, and none is half-written.", INTERRUPTED)
+        kept = "Finished files are kept, and none is half-written. To go on with a batch, add --resume."
+        reply = Reply.refusal(f"Interrupted. {kept}", INTERRUPTED)
     # --json is looked for in the words, so that a command line that does not parse is also answered in JSON.
     show(reply, as_json="--json" in words)
     return reply.status

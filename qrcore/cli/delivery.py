@@ -3,12 +3,13 @@
 import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import QrError
 from ..export.formats import FORMAT, named_format, output_format
-from ..options.batch import OVERWRITE, WORKERS
+from ..options.batch import OVERWRITE, RESUME, WORKERS
 from ..options.declare import options_of
 from ..options.export import SHEET, Prepress
 from ..progress import Progress
@@ -28,7 +29,7 @@ def add_output(parser: ArgumentParser, many: bool = True) -> None:
     meaning = f"A file that ends in one of: {', '.join(FORMAT.choices or ())}."
     meaning += " For several pictures, a folder, or one .pdf for them all." * many
     group.add_argument("-o", "--output", metavar="OUT", required=not many, help=meaning)
-    parser.set_defaults(csv=None, encoding=None, format=None, pdf=None, sheet=None)
+    parser.set_defaults(csv=None, encoding=None, format=None, pdf=None, sheet=None, manifest=None, scheduler=None)
     if many:
         group = parser.add_argument_group("batches")
         group.add_argument(
@@ -44,7 +45,14 @@ def add_output(parser: ArgumentParser, many: bool = True) -> None:
         add_flag(group, SHEET)
         add_flag(group, FORMAT)
         add_flag(group, OVERWRITE)
+        add_flag(group, RESUME)
+        group.add_argument(
+            "--manifest", metavar="OUT.csv", help="Lists each row's file, verdict and text, with any password in it."
+        )
         add_flag(group, WORKERS)
+        group.add_argument(
+            "--scheduler", metavar="ADDRESS", help="Does the jobs on this Dask cluster. Use only one that you trust."
+        )
     add_print(parser, ", and writes the size into the file")
     group = parser.add_argument_group("for a print shop")
     for option in options_of(Prepress).values():
@@ -68,10 +76,12 @@ def deliver(
     `workers` applies unless --workers is given.
     """
     from ..batch import Job, run
+    from ..batch.remote import cluster
 
     files = [None] if words is None else pictures(words)
     _require_complete(args, files)
     is_single = not args.csv and (words is None or is_one_file(words, files)) and _is_file(args.output)
+    jobs: Sequence[Job]
     folder: Path | None
     ignored: list[str] = []
     if is_single:
@@ -80,23 +90,27 @@ def deliver(
     else:
         jobs, ignored = _jobs(args, files, text, needs_text)
         folder, pdf = _folder_and_pdf(args)
-    outcomes = run(
-        jobs,
-        work,
-        folder=folder,
-        pdf=pdf,
-        sheet=args.sheet,
-        tag=tag,
-        format=args.format,
-        overwrite=is_single or getattr(args, "overwrite", False),
-        inputs=named_files(args),
-        width=args.print_width,
-        distance=args.distance,
-        compare=getattr(args, "compare", False),
-        workers=getattr(args, "workers", None) or workers,
-        progress=progress,
-        **{name: getattr(args, name) for name in options_of(Prepress) if name in args},
-    )
+    with nullcontext() if args.scheduler is None else cluster(args.scheduler) as executor:
+        outcomes = run(
+            jobs,
+            work,
+            folder=folder,
+            pdf=pdf,
+            sheet=args.sheet,
+            tag=tag,
+            format=args.format,
+            overwrite=is_single or getattr(args, "overwrite", False),
+            inputs=named_files(args),
+            width=args.print_width,
+            distance=args.distance,
+            compare=getattr(args, "compare", False),
+            workers=getattr(args, "workers", None) or workers,
+            executor=executor,
+            resume=getattr(args, "resume", False),
+            manifest=args.manifest,
+            progress=progress,
+            **{name: getattr(args, name) for name in options_of(Prepress) if name in args},
+        )
     return single_reply(outcomes[0]) if is_single else with_skipped(batch_reply(outcomes, ignored), words or ())
 
 
@@ -118,7 +132,7 @@ def _require_same_format(args: Namespace) -> None:
 
 def _jobs(
     args: Namespace, files: Sequence[Path | None], text: str | None, needs_text: bool
-) -> tuple[list["Job"], list[str]]:
+) -> tuple[Sequence["Job"], list[str]]:
     """The jobs, and the columns of their table that are ignored."""
     from ..batch import Job
     from ..batch.table import read_table

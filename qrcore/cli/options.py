@@ -1,5 +1,6 @@
 """The groups of flags that commands share. Each flag is built from its declaration in `qrcore.options`."""
 
+import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterable
 from dataclasses import replace
@@ -35,6 +36,9 @@ def keywords(args: Namespace) -> dict[str, Any]:
     for picture in (*pictures, getattr(args, "place_mask", None)):
         if picture:
             require_picture(picture)
+    if os.path.isfile(given.get("font", "")):  # noqa: PTH113
+        # As a Path, it travels to a cluster's workers.
+        given["font"] = Path(given["font"])
     if placement := _placement(args):
         given["placement"] = placement
     return given

@@ -1,44 +1,66 @@
 """Describes the outcomes of the commands that write pictures."""
 
+from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .terminal import BAD_INPUT, DOES_NOT_SCAN, SUCCESS, Reply
 
 if TYPE_CHECKING:
     from ..batch import Job, Outcome
 
+_MOST_LISTED = 1000  # Of each kind of outcome. A terminal shows no more, and the manifest has them all.
+
 
 def single_reply(outcome: "Outcome") -> Reply:
     if outcome.error:
         raise outcome.error
-    return Reply(_description(outcome), outcome.facts, _status(outcome))
+    return Reply(_description(outcome), outcome.facts, SUCCESS if outcome.ok else DOES_NOT_SCAN)
 
 
 def batch_reply(outcomes: Sequence["Outcome"], ignored_columns: Sequence[str]) -> Reply:
     from ..batch.table import ignored_note
 
+    counts: Counter[str] = Counter()
+    listed: dict[str, list[str]] = {"written": [], "failed": [], "resumed": [], "weak": []}
+    for outcome in outcomes:
+        for kind, line in _lines(outcome).items():
+            counts[kind] += 1
+            if counts[kind] <= _MOST_LISTED:
+                listed[kind].append(line)
+    for kind, lines in listed.items():
+        if counts[kind] > _MOST_LISTED:
+            lines.append(f"... and {counts[kind] - _MOST_LISTED} more. --manifest lists them all.")
     notes = [ignored_note(ignored_columns)] if ignored_columns else []
-    failed = [outcome for outcome in outcomes if outcome.error]
-    written = [_description(outcome) for outcome in outcomes if not outcome.error]
-    results = [
-        {
-            "ok": outcome.ok,
-            "picture": str(outcome.job.picture) if outcome.job.picture else None,
-            "row": outcome.job.row,
-            **({"error": str(outcome.error)} if outcome.error else outcome.facts),
-        }
-        for outcome in outcomes
-    ]
-    total = f"{len(written)} written, {len(failed)} failed."
-    if weak := [_destination(outcome) for outcome in outcomes if _status(outcome) == DOES_NOT_SCAN]:
-        total += f" These do not scan well: {', '.join(weak)}"
+    total = f"{counts['written']} written, {counts['failed']} failed."
+    if counts["resumed"]:
+        total += f" {counts['resumed']} kept from an earlier run."
+    if counts["weak"]:
+        total += f" These do not scan well: {', '.join(listed['weak'])}"
+    totals = {kind: counts[kind] for kind in ("written", "failed", "resumed")}
     return Reply(
-        "\n".join([*written, *notes, total]),
-        {"written": len(written), "failed": len(failed), "ignored_columns": ignored_columns, "results": results},
-        max(map(_status, outcomes)),
-        "\n".join(f"Failed: {_label(outcome.job)}: {outcome.error}" for outcome in failed),
+        "\n".join([*listed["written"], *notes, total]),
+        {**totals, "ignored_columns": ignored_columns, "results": map(_result, outcomes)},
+        BAD_INPUT if counts["failed"] else DOES_NOT_SCAN if counts["weak"] else SUCCESS,
+        "\n".join(listed["failed"]),
     )
+
+
+def _lines(outcome: "Outcome") -> dict[str, str]:
+    """What is said about the outcome, in each list that it belongs to."""
+    if outcome.error:
+        return {"failed": f"Failed: {_label(outcome.job)}: {outcome.error}"}
+    lines = {"resumed": ""} if outcome.resumed else {"written": _description(outcome)}
+    return lines if outcome.ok else lines | {"weak": _destination(outcome)}
+
+
+def _result(outcome: "Outcome") -> dict[str, Any]:
+    return {
+        "ok": outcome.ok,
+        "picture": str(outcome.job.picture) if outcome.job.picture else None,
+        "row": outcome.job.row,
+        **({"error": str(outcome.error)} if outcome.error else outcome.facts),
+    }
 
 
 def _description(outcome: "Outcome") -> str:
@@ -65,10 +87,6 @@ def _destination(outcome: "Outcome") -> str:
     facts = outcome.facts
     page = f"page {facts['page']} of {facts['pdf']}" if "page" in facts else None
     return " and ".join(filter(None, (facts["output"], page)))
-
-
-def _status(outcome: "Outcome") -> int:
-    return BAD_INPUT if outcome.error else SUCCESS if outcome.ok else DOES_NOT_SCAN
 
 
 def _label(job: "Job") -> str:

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from textwrap import indent
 from typing import Any, TextIO
 
 from ..progress import Progress, silent
@@ -31,7 +32,8 @@ class Reply:
 def show(reply: Reply, as_json: bool) -> None:
     try:
         if as_json:
-            print(json.dumps({**reply.data, "ok": reply.status == SUCCESS}, indent=2), flush=True)
+            sys.stdout.writelines(_json({**reply.data, "ok": reply.status == SUCCESS}))
+            sys.stdout.flush()
         elif reply.verbatim and not sys.stdout.isatty():
             sys.stdout.buffer.write(reply.text.encode())
             sys.stdout.flush()
@@ -40,6 +42,20 @@ def show(reply: Reply, as_json: bool) -> None:
             _write(reply.complaint, sys.stderr)
     except BrokenPipeError:  # A reader such as `head` has closed the pipe. This stops Python flushing to it at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _json(data: dict[str, Any]) -> Iterator[str]:
+    """The object's text in pieces. A value that is an iterator becomes a list, which is never all in memory."""
+    for position, (key, value) in enumerate(data.items()):
+        yield f"{',' if position else '{'}\n  {json.dumps(key)}: "
+        if isinstance(value, Iterator):
+            yield "["
+            for index, item in enumerate(value):
+                yield "," * bool(index) + "\n" + indent(json.dumps(item, indent=2), "    ")
+            yield "\n  ]"
+        else:
+            yield indent(json.dumps(value, indent=2), "  ").lstrip()
+    yield "\n}\n"
 
 
 def _write(text: str, stream: TextIO) -> None:

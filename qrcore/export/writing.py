@@ -5,7 +5,7 @@ import os
 import secrets
 import shutil
 import unicodedata
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -28,15 +28,16 @@ def save_picture(image: Image.Image, path: Path, dpi: float | None = None) -> No
     write_file(path, picture_format(path).write(Document((Raster(to_array(image.convert("RGB"))),), dpi)))
 
 
-def write_file(destination: Path | BinaryIO, data: bytes) -> None:
+def write_file(destination: Path | BinaryIO, data: bytes | Iterator[bytes]) -> None:
     """Write to a file object, or replace the file at a path (following a link) only once all of `data` is on disk."""
+    chunks = data if isinstance(data, Iterator) else [data]
     try:
         if isinstance(destination, Path):
-            _replace(destination, data)
+            _replace(destination, chunks)
         elif isinstance(destination, io.TextIOBase) or not hasattr(destination, "write"):
             raise QrError(f"The output is a {type(destination).__name__}. Give a path, or a file opened with 'wb'.")
         else:
-            destination.write(data)
+            destination.write(b"".join(chunks))
     except OSError as error:
         name = repr(str(destination)) if isinstance(destination, Path) else "The file"
         raise QrError(
@@ -45,14 +46,14 @@ def write_file(destination: Path | BinaryIO, data: bytes) -> None:
         ) from None
 
 
-def _replace(path: Path, data: bytes) -> None:
+def _replace(path: Path, chunks: Iterable[bytes]) -> None:
     require_writable(path)
     target = Path(os.path.realpath(path))
     temporary = target.with_name(f".{secrets.token_hex(8)}.part")
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
         with temporary.open("wb") as file:
-            file.write(data)
+            file.writelines(chunks)
             file.flush()
             os.fsync(file.fileno())  # Otherwise a power cut could leave an empty file under the final name.
         with suppress(OSError):  # There may be no old file, or the disk may have no permissions.

@@ -14,6 +14,12 @@ OVERWRITE = Option(
     "Lets a batch replace any file but its inputs. By default it replaces only earlier codes.",
     choices=(False, True),
 )
+RESUME = Option(
+    "resume",
+    False,
+    "Keeps what an earlier run finished, and does only the rows that are missing or have changed.",
+    choices=(False, True),
+)
 COMPARE = Option(
     "compare",
     False,

@@ -60,7 +60,7 @@ def run(args: Namespace, progress: Progress) -> Reply:
         return _check(request, files[0], progress)
     if args.overlay:
         raise QrError("--overlay writes one file. Check one picture at a time with it.")
-    workers = min(getattr(args, "workers", None) or worker_count(files), len(files))
+    workers = min(getattr(args, "workers", None) or worker_count(files, len(files)), len(files))
     replies = list(in_order(partial(_check_in_batch, request), files, workers, progress, _failed))
     if args.rank:
         replies.sort(key=lambda reply: (reply.status, -reply.data.get("score", 0)))

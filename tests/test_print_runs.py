@@ -1,0 +1,194 @@
+"""Long batches: resuming, the manifest, and memory that does not grow."""
+
+import csv
+import tracemalloc
+from functools import partial
+from pathlib import Path
+
+import pypdfium2 as pdfium
+import pytest
+from ordinary import cli, cli_json, saved
+from PIL import Image
+
+import qrcore
+from host.samples import URL, photo, texts
+from qrcore import QrError
+from qrcore.batch import Job, read_jobs, run
+from qrcore.batch.jobs import Done
+from qrcore.batch.store import Spool
+from qrcore.cli import replies
+
+WIFI = "WIFI:T:WPA;S:Cafe;P:hunter2;;"
+JOURNAL = Path("out/.qr-atelier-journal")
+
+
+@pytest.fixture(autouse=True)
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    saved(photo(), Path("a.png"))
+
+
+@pytest.fixture
+def made(monkeypatch):
+    """The texts that were saved. A text file stands in for each code, and the text stop is a Ctrl-C."""
+    made = []
+
+    def save(text, job, printing, progress):
+        if text == "stop":
+            raise KeyboardInterrupt
+        made.append(text)
+        job.output.parent.mkdir(exist_ok=True)
+        job.output.write_text(text, encoding="utf-8")
+        report = {"ok": text != "faint", "score": 0.5, "problem": "Too faint."}
+        return Done({"text": text, "report": report, "print": None})
+
+    monkeypatch.setattr("qrcore.batch.saving.save", save)
+    return made
+
+
+def echo(job, progress, **options):
+    return job.text
+
+
+def rows(*texts, **cells):
+    return [Job(Path("a.png"), text, row=row, **cells) for row, text in enumerate(texts, 2)]
+
+
+def listed(path="list.csv"):
+    with Path(path).open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_resume_goes_on_after_an_interruption_and_a_line_that_was_cut_short(made):
+    with pytest.raises(KeyboardInterrupt):
+        run(rows("a", "b", "stop", "d"), echo, folder="out")
+    JOURNAL.write_bytes(JOURNAL.read_bytes()[:-9])
+    Path("out/a-qr-3.png").write_text("")  # A real code may be replaced without its line, but a stand-in may not.
+    outcomes = run(rows("a", "b", "c", "d"), echo, folder="out", resume=True)
+    assert [(one.facts["text"], one.resumed) for one in outcomes] == [("a", True), *((x, False) for x in "bcd")]
+    assert all(one.resumed for one in run(rows("a", "b", "c", "d"), echo, folder="out", resume=True))
+    assert made == ["a", "b", "b", "c", "d"]
+
+
+def test_resume_redoes_rows_whose_cells_or_files_have_changed(made):
+    run(rows("a", "b", "c", "d", "e"), echo, folder="out")
+    Path("out/a-qr-4.png").unlink()
+    Path("out/a-qr-5.png").write_text("")
+    jobs = [*rows("a", "B", "c", "d"), Job(Path("a.png"), "e", row=6, caption="new")]
+    assert all(one.ok for one in run(jobs, echo, folder="out", resume=True))
+    assert made[5:] == ["B", "c", "d", "e"]
+    run(rows("a", "b"), echo, folder="out", resume=True)
+    assert Path("out/a-qr-3.png").read_text() == "b"
+
+
+def test_resume_does_not_take_another_rows_file_for_its_own(made):
+    run(rows("a", "b"), echo, folder="out")
+    outcomes = run(rows("b", "a"), echo, folder="out", resume=True)
+    assert [one.job.output.read_text() for one in outcomes] == ["b", "a"]
+
+
+@pytest.mark.parametrize("change", ["nothing", "picture", "mask", "keyword", "width", "code", "variable"])
+def test_resume_redoes_every_row_after_a_change_of(made, change):
+    def start(strength=1, other=False, width=None, **keywords):
+        work = (lambda job, _, **k: strength and job.text[:9]) if other else lambda job, _, **k: strength and job.text
+        run(rows("a", "b"), partial(work, keep=Path("mask.png"), **keywords), folder="out", width=width, resume=True)
+
+    saved(photo(), Path("mask.png"))
+    start()
+    for name, file in (("picture", "a.png"), ("mask", "mask.png")):
+        saved(photo()[:-1] if change == name else photo(), Path(file))
+    changes = {"keyword": {"ink": "red"}, "width": {"width": "9cm"}, "code": {"other": 1}, "variable": {"strength": 2}}
+    start(**changes.get(change, {}))
+    assert len(made) == (2 if change == "nothing" else 4)
+
+
+def test_the_command_resumes_with_the_same_reply_and_leaves_no_password_in_the_clear():
+    Path("jobs.csv").write_text(f'text\n{URL}\n"{WIFI}"\n')
+    command = ("make", "a.png", "--csv", "jobs.csv", "-o", "out", "--workers", 1)
+    _, first = cli_json(*command)
+    status, second = cli_json(*command, "--resume")
+    assert (status, second["written"], second["resumed"], second["results"]) == (0, 0, 2, first["results"])
+    assert sorted(path.name for path in Path("out").iterdir()) == [JOURNAL.name, "a-qr-2.png", "a-qr-3.png"]
+    assert b"hunter2" not in JOURNAL.read_bytes()
+    Path("jobs.csv").write_text(f"text\n{URL}\nanother\n")
+    assert "1 written, 0 failed. 1 kept" in cli(*command, "--resume", "--manifest", "list.csv").out
+    assert [texts(Image.open(row["file"])) for row in listed()] == [[URL], ["another"]]
+
+
+def test_an_interrupted_pdf_is_resumed_with_its_pages_in_order():
+    def work(job, progress):
+        started.append(job.text)
+        if started == ["one", "two"]:
+            raise KeyboardInterrupt
+        return qrcore.make(job.picture, job.text)
+
+    started = []
+    with pytest.raises(KeyboardInterrupt):
+        run(rows("one", "two"), work, folder=None, pdf="all.pdf")
+    run(rows("one", "two"), work, folder=None, pdf="all.pdf", resume=True, manifest="list.csv")
+    assert started == ["one", "two", "two"]
+    assert [(row["file"], row["page"]) for row in listed()] == [("all.pdf", "1"), ("all.pdf", "2")]
+    with pdfium.PdfDocument("all.pdf") as document:
+        assert [texts(page.render(scale=2).to_pil()) for page in document] == [["one"], ["two"]]
+
+
+def test_a_pdf_of_too_many_codes_is_refused_before_the_work():
+    with pytest.raises(QrError, match="up to 10,000"):
+        run(rows("a") * 10_001, echo, pdf="all.pdf")
+
+
+def test_the_manifest_has_each_rows_file_text_and_verdict(made):
+    jobs = [*rows('Olá, "você"\n2', "faint"), Job(Path("gone.png"), WIFI, row=9)]
+    run(jobs, echo, folder="out", manifest="list.csv")
+    assert [(row["row"], row["file"], row["text"], row["verdict"], row["problem"]) for row in listed()] == [
+        ("2", "out/a-qr-2.png", 'Olá, "você"\n2', "scans", ""),
+        ("3", "out/a-qr-3.png", "faint", "weak", "Too faint."),
+        ("9", "", WIFI, "failed", "''gone.png' does not exist. Check the path."),
+    ]
+
+
+def test_a_spreadsheet_finds_no_formula_or_number_among_the_manifests_texts(made):
+    guarded = ["=A1", "+44 20 7946", "-x", "@SUM(A1)", "\t=A1", "\uff1dA1", "007", "1E5", "3/4", "9 pm", "TRUE", "'x"]
+    plain = [URL, "A-17", "7 dwarfs", "e", "欢迎"]
+    run(rows(*guarded, *plain), echo, folder="out", manifest="list.csv")
+    assert [row["text"] for row in listed()] == [f"'{text}" for text in guarded] + plain
+
+
+def test_a_manifest_replaces_only_an_earlier_one(made):
+    Path("jobs.csv").write_text("text\na\n")
+    for _ in range(2):
+        run(rows("a"), echo, manifest="list.csv", resume=True)
+    for name, cause in (("jobs.csv", "not an earlier manifest"), ("list.txt", "ends in .csv")):
+        with pytest.raises(QrError, match=cause):
+            run(rows("a"), echo, manifest=name)
+    assert (
+        "overwrite the input" in cli("make", "a.png", "--csv", "jobs.csv", "--manifest", "jobs.csv", "--overwrite").err
+    )
+    assert (Path("jobs.csv").read_text(), len(listed())) == ("text\na\n", 1)
+
+
+def test_the_reply_lists_only_the_first_of_many_and_its_json_has_all(monkeypatch):
+    monkeypatch.setattr(replies, "_MOST_LISTED", 2)
+    Path("jobs.csv").write_text("picture,text\n" + "gone.png,x\n" * 5)
+    command = ("make", "--csv", "jobs.csv", "--workers", 1)
+    assert cli(*command).err.splitlines()[2:] == ["... and 3 more. --manifest lists them all."]
+    assert [row["row"] for row in cli_json(*command)[1]["results"]] == [2, 3, 4, 5, 6]
+
+
+def test_a_spool_reads_like_a_list():
+    spool = Spool("abc")
+    assert (len(spool), spool[-1], spool[1:], list(spool)) == (3, "c", ["b", "c"], ["a", "b", "c"])
+
+
+def test_no_row_stays_in_memory():
+    def peak(count):
+        Path("jobs.csv").write_text("text\n" + f"{URL}/{'x' * 10_000}\n" * count)
+        tracemalloc.start()
+        try:
+            assert len(run(read_jobs("jobs.csv", picture=Path("a.png")), lambda *_: 1 / 0, manifest="all.csv")) == count
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    few = peak(20)
+    assert peak(200) < few + 500_000  # The further texts alone are 1.8 MB.
