@@ -25,7 +25,7 @@ from qrcore.options.making import Choices
 from qrcore.picture import Mask, Pixels
 from qrcore.picture.canvas import fit
 from qrcore.picture.colour import default_device, to_tensor
-from qrcore.solving import solve
+from qrcore.solving import Request, Source, solve
 from qrcore.symbol.code import Code
 from qrcore.symbol.frame import region
 
@@ -89,7 +89,7 @@ def drawn_depth(picture: str, side: int) -> Mask:
 def solved(run: Run, side: int) -> tuple[Code, Pixels]:
     near = drawn_depth(run.picture, side)
     priority = {"drawn": near, "flat": np.full_like(near, 0.5), "inverted": 1 - near}[run.depth]
-    return solve([pictures(side=side)[run.picture]], TEXT, priorities=[priority], choices=run.choices)[0]
+    return solve(Source([pictures(side=side)[run.picture]], priority), Request(TEXT, choices=run.choices))
 
 
 def in_one_pass(run: Run) -> Painting:

@@ -19,7 +19,7 @@ from .scoring import EXAMPLES, IMAGES, contact_sheet, example
 
 _TEXT = "https://example.com"
 _SIDE = 800
-_GALLERY = "citrus.jpg bee.jpg bridge.jpg astronaut.jpg starry-night.jpg cat.jpg dandelion.jpg logo.png"
+_GALLERY = "bee.jpg bridge.jpg astronaut.jpg logo.png starry-night.jpg dandelion.jpg owl.png rocket.jpg"
 _COMPARED = "astronaut.jpg coffee.jpg bridge.jpg logo.png"
 
 
@@ -43,7 +43,7 @@ def before_after() -> None:
 def looks() -> None:
     photograph_first = sorted(shapes().items(), key=lambda look: "dots" in look[1])
     shown = {label: made("logo.png" if "dots" in look else "bee.jpg", **look) for label, look in photograph_first}
-    for name, ink, paper in (("citrus.jpg", "darkgreen", "ivory"), ("bridge.jpg", "gold", "black")):
+    for name, ink, paper in (("dandelion.jpg", "darkgreen", "ivory"), ("bridge.jpg", "gold", "black")):
         shown[f"ink: {ink}, paper: {paper}"] = made(name, ink=ink, paper=paper)
     contact_sheet(list(shown.values()), IMAGES / "looks.jpg", list(shown))
 

@@ -28,7 +28,7 @@ from qrcore.scanner.decode.camera import to_grey
 from qrcore.scanner.decode.decoders import available
 from qrcore.scanner.decode.reading import read_anywhere
 from qrcore.scanner.locate.search import find_codes
-from qrcore.solving import solve
+from qrcore.solving import Request, Source, solve
 from qrcore.symbol.frame import QUIET_ZONE, region
 
 from . import scoring
@@ -113,7 +113,9 @@ def trials(folder: Path | None) -> None:
 def example(folder: Path | None) -> None:
     """A stand-in for a diffusion tool's output: a code woven into a picture too faintly for any decoder."""
     picture = scoring.square(open_picture(scoring.ROOT / "examples" / "pictures" / EXAMPLE_PICTURE), SIDE)
-    [(code, canvas)] = solve([picture], "https://example.com", 0, choices=Choices(version=4, level="M"), extend=False)
+    code, canvas = solve(
+        Source([picture]), Request("https://example.com", 0, Choices(version=4, level="M"), extend=False)
+    )
     woven = draw(canvas, code, Look(finders="woven"), strength=0.35).raster(canvas)
     share = np.where(code.symbol.solid, *EXAMPLE_STRENGTHS).astype(np.float32)
     share = resize(np.pad(share, QUIET_ZONE, "edge"), code.frame.size)[..., None]

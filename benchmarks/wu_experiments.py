@@ -22,7 +22,7 @@ from qrcore.render.wu.style import stylize
 from qrcore.render.wu.style_loss import PAPER_SIDE
 from qrcore.scanner.decode.camera import Shot, photograph, to_grey
 from qrcore.scanner.decode.decoders import texts, zxing
-from qrcore.solving import solve
+from qrcore.solving import Request, Source, solve
 from qrcore.subject.priority import estimate_priority
 from qrcore.symbol.code import Code
 from qrcore.symbol.frame import region
@@ -79,7 +79,7 @@ def mean(label: str, draw: Callable[[Case], Pixels], text: str = TEXT) -> dict[s
 @cache
 def by_default_method(case: Case) -> Pixels:
     picture = case.square(case.canvas)
-    [(code, canvas)] = solve([picture], TEXT, 0.5, [estimate_priority(picture)], Choices(version=6))
+    code, canvas = solve(Source([picture], estimate_priority(picture)), Request(TEXT, 0.5, Choices(version=6)))
     return render(canvas, code).pixels
 
 

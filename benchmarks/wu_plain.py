@@ -18,7 +18,7 @@ from qrcore.render.drawing import Task
 from qrcore.render.wu import method
 from qrcore.render.wu.style_loss import LAYER_WEIGHTS, PAPER_SIDE
 from qrcore.render.wu.vgg import weights_path
-from qrcore.solving import solve
+from qrcore.solving import Request, Source, solve
 from qrcore.subject.priority import estimate_priority
 from qrcore.symbol.code import Code
 from qrcore.symbol.frame import region
@@ -48,7 +48,7 @@ def baseline(pixels: Pixels, text: str) -> tuple[Code, Pixels]:
     """The paper's baseline symbol, Q^Art (III-A), and its canvas."""
     picture = square(pixels, PAPER_SIDE)
     choices = Choices(version=6, level="L", target="threshold")
-    return solve([picture], text, 0.5, [estimate_priority(picture, "centre")], choices)[0]
+    return solve(Source([picture], estimate_priority(picture, "centre")), Request(text, 0.5, choices))
 
 
 def transfer(

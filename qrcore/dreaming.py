@@ -11,13 +11,13 @@ from .diffusion.painting import Painting
 from .diffusion.pipeline import Model
 from .errors import QrError, require_choice
 from .options.diffusion import PAINTED_LOOK, Guidance, Sampling
-from .options.making import ROBUSTNESS, Choices, Colours
+from .options.making import ROBUSTNESS, Choices, Colours, Composition
 from .options.placement import Placement
 from .picture.files import PictureSource, open_mask
 from .picture.placement import placement_or_usual
 from .progress import Progress, part, silent
 from .result import Result
-from .solving import protect, solve
+from .solving import Request, Source, protect, solve
 from .subject.depth import DEPTH
 from .subject.priority import ESTIMATORS, estimate_priority, model_needed
 
@@ -87,16 +87,10 @@ def dream(
         latent = loaded.text_to_latent(prompt, sampling, Guide, part(progress, 0, _REFERENCE_DONE))
         reference = as_pixels(loaded.codec.decode(latent))
         loaded.require_safe(reference)
-        priorities = [estimate_priority(reference, estimator, mask=painted, depth_model=depth_model)]
-        [(code, canvas)] = solve(
-            [reference],
-            text,
-            robustness,
-            priorities,
-            choices,
-            [request.placement],
-            colours=request.colours,
-            logos=False,
+        protected = estimate_priority(reference, estimator, mask=painted, depth_model=depth_model)
+        code, canvas = solve(
+            Source([reference], protected, placement=request.placement),
+            Request(text, robustness, choices, colours=request.colours, composition=Composition("fill")),
         )
         sampler = loaded.sampler(prompt, sampling, part(progress, _REFERENCE_DONE, _SAMPLING_DONE))
         painting = paint(canvas, code, loaded.codec, sampler, guidance)

@@ -15,7 +15,7 @@ from qrcore import QrError
 from qrcore.options.making import Choices
 from qrcore.picture.resize import resize
 from qrcore.scanner.decode.camera import to_grey
-from qrcore.solving import solve
+from qrcore.solving import Request, Source, solve
 from qrcore.solving.threshold import threshold_picture
 from qrcore.subject import depth
 from qrcore.subject.priority import estimate_priority
@@ -117,7 +117,7 @@ def test_near_modules_follow_the_picture():
 
     def wrong(depth_map):
         priority = estimate_priority(pixels, depth=depth_map)
-        [(code, _)] = solve([pixels], URL, priorities=[priority], choices=Choices(5, "L", target="threshold"))
+        code, _ = solve(Source([pixels], priority), Request(URL, choices=Choices(5, "L", target="threshold")))
         n = code.symbol.size
         return (code.symbol.modules != threshold_picture(to_grey(pixels), n))[resize(near, (n, n)) > 0.5].mean()
 

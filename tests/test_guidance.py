@@ -27,7 +27,7 @@ from qrcore.picture.colour import luma, to_tensor
 from qrcore.render.bare import bare_symbol
 from qrcore.render.scene import _resizing
 from qrcore.scanner.decode.verdict import verdict
-from qrcore.solving import solve
+from qrcore.solving import Request, Source, solve
 from qrcore.symbol.frame import region
 
 
@@ -57,7 +57,9 @@ def linear_codec(channels=12, compression=8):
 
 
 def solved(size=(256, 256), placement=None, version=2, text=URL):
-    [(code, canvas)] = solve([photo(size=size)], text, choices=Choices(version), placements=[placement or Placement()])
+    code, canvas = solve(
+        Source([photo(size=size)], placement=placement or Placement()), Request(text, choices=Choices(version))
+    )
     return canvas, code
 
 

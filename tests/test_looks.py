@@ -19,7 +19,7 @@ from qrcore.picture.palette import luma_of, parse_colour, shade
 from qrcore.render.outlines import Shape, merged
 from qrcore.render.raster import View, coverage, fill
 from qrcore.scanner.decode.camera import to_grey
-from qrcore.solving import solve
+from qrcore.solving import Request, Source, solve
 from qrcore.symbol.frame import region
 
 DOTS, FINDERS = (options_of(Look)[name].choices for name in ("dots", "finders"))
@@ -61,7 +61,7 @@ def test_at_print_size_a_finder_is_sharp_and_the_border_is_one_colour():
 
 def test_calm_ground_gets_sharp_marks_and_texture_gets_few():
     def marks(name):
-        [(code, canvas)] = solve([photo(name, (592, 592))], URL)
+        code, canvas = solve(Source([photo(name, (592, 592))]), Request(URL))
         rendering = render(canvas, code)
         covered = coverage(rendering.shapes, View.of_area(code))[region(code.frame.box)]
         data = cv2.resize(code.symbol.solid.astype(np.uint8), covered.shape, interpolation=cv2.INTER_NEAREST) == 0

@@ -19,14 +19,14 @@ from qrcore.render.methods import METHODS
 from qrcore.scanner.decode.camera import to_grey
 from qrcore.scanner.decode.decoders import zbar, zxing
 from qrcore.scanner.decode.verdict import Verdict
-from qrcore.solving import solve
+from qrcore.solving import Request, Source, solve
 from qrcore.symbol.frame import region
 
 CPU = torch.device("cpu")
 
 
-def solved(name="cat.jpg", side=400, text=URL, **options):
-    [(code, canvas)] = solve([photo(name, (side, side))], text, **options)
+def solved(name="cat.jpg", side=400, text=URL, keep=None, **options):
+    code, canvas = solve(Source([photo(name, (side, side))], keep=keep), Request(text, **options))
     return canvas, code
 
 
@@ -129,7 +129,7 @@ def test_it_is_the_same_in_any_mode_of_the_host_and_progress_only_rises():
 
 
 def test_a_code_serves_its_canvas_at_another_size():
-    canvas, code = solved("astronaut.jpg", keeps=[np.pad(np.ones((8, 8), np.float32), 16)])
+    canvas, code = solved("astronaut.jpg", keep=np.pad(np.ones((8, 8), np.float32), 16))
     doubled = canvas.repeat(2, 0).repeat(2, 1)
     result = render(doubled, replace(code, problem=None)).pixels
     kept = code.keep.repeat(2, 0).repeat(2, 1)
@@ -137,7 +137,7 @@ def test_a_code_serves_its_canvas_at_another_size():
 
 
 def test_a_picture_trimmed_by_a_sampler_still_fits_its_code():
-    [(code, canvas)] = solve([photo(size=(403, 518))], URL)
+    code, canvas = solve(Source([photo(size=(403, 518))]), Request(URL))
     trimmed = canvas[: len(canvas) // 8 * 8, : canvas.shape[1] // 8 * 8]
     assert trimmed.shape != canvas.shape
     assert texts(render(trimmed, code).pixels) == [URL]
@@ -152,7 +152,7 @@ def test_the_file_itself_reads_with_no_camera_to_blur_it(name, side):
 
 def test_a_picture_code_made_anew_keeps_the_artwork_in_its_padding_and_says_what_was_done():
     first = qrcore.make(Image.fromarray(photo("coffee.jpg", (400, 400))), URL)
-    [(code, canvas)] = solve([first.pixels], "Another text")
+    code, canvas = solve(Source([first.pixels]), Request("Another text"))
     assert np.array_equal(canvas[region(code.frame.picture)][200:250, 200:250], first.pixels[200:250, 200:250])
     second = qrcore.make(first.image, "Another text")
     assert texts(second.pixels) == ["Another text"]

@@ -20,7 +20,7 @@ from qrcore.render.bare import bare_symbol
 from qrcore.scanner.decode.camera import Shot, photograph, to_grey
 from qrcore.scanner.decode.decoders import zxing
 from qrcore.scanner.report.diagnosis import diagnose
-from qrcore.solving import solve
+from qrcore.solving import Request, Source, solve
 from qrcore.symbol.frame import region
 
 RED = (225, 20, 40)
@@ -271,7 +271,7 @@ def test_before_and_after_shows_where_the_picture_moved():
 
 
 def test_with_its_code_even_an_invisible_one_is_repaired():
-    [(code, canvas)] = solve([photo()], URL, 0.6)
+    code, canvas = solve(Source([photo()]), Request(URL, 0.6))
     result = repair(canvas, code=code)
     assert (texts(result.pixels), result.box, result.code.robustness) == ([URL], code.frame.box, 0.6)
     assert np.array_equal(repair(bare_symbol(code), code=code).pixels, bare_symbol(code))
@@ -286,7 +286,7 @@ def test_bad_options_are_refused(options):
 
 
 def test_the_diagnosis_counts_and_marks_what_is_wrong():
-    [(code, _)] = solve([photo()], URL)
+    code, _ = solve(Source([photo()]), Request(URL))
     pixels, (left, top, _, _) = bare_symbol(code), code.frame.box
     clean = diagnose(pixels, code=code)
     assert (clean.wrong, clean.correction_left, clean.faults) == (0, 1, ())

@@ -13,14 +13,14 @@ from qrcore.scanner.model.grid import CELLS, canvas_grid
 from qrcore.scanner.model.loss import ScanLoss, Strength
 from qrcore.scanner.model.margins import inspect
 from qrcore.scanner.model.sampling import scanner
-from qrcore.solving import solve
+from qrcore.solving import Request, Source, solve
 
 CPU = torch.device("cpu")
 
 
 @pytest.fixture(scope="module")
 def solved():
-    return solve([photo(size=(400, 400))], URL)[0]
+    return solve(Source([photo(size=(400, 400))]), Request(URL))
 
 
 def test_the_model_reads_a_bare_symbol_and_names_a_flipped_module(solved):

@@ -23,7 +23,7 @@ from qrcore.render.wu.style_loss import accuracy_target, gram, half_squared_erro
 from qrcore.render.wu.vgg import Vgg, weights_path
 from qrcore.scanner.model.grid import canvas_grid
 from qrcore.scanner.model.loss import ScanLoss, Strength
-from qrcore.solving import solve
+from qrcore.solving import Request, Source, solve
 from qrcore.symbol.frame import region
 
 CPU = torch.device("cpu")
@@ -33,7 +33,7 @@ QUICK = Styling(steps=2, size=96)
 @pytest.fixture(scope="module")
 def small():
     """Version 1 at the paper's 9 pixels a module."""
-    return solve([photo(size=(189, 189))], "HI", choices=Choices(version=1, target="threshold"))[0]
+    return solve(Source([photo(size=(189, 189))]), Request("HI", choices=Choices(version=1, target="threshold")))
 
 
 def test_eq_1_and_3_are_half_the_sum_of_squares():
@@ -89,7 +89,7 @@ def test_the_stylised_symbol_keeps_its_modules_and_lowers_the_loss(small):
 
 def test_the_stylised_symbol_of_a_light_on_dark_code_is_inverted_too():
     choices, colours = Choices(version=1, target="threshold"), Colours("white", "black")
-    [(code, canvas)] = solve([photo(size=(189, 189))], "HI", choices=choices, colours=colours)
+    code, canvas = solve(Source([photo(size=(189, 189))]), Request("HI", choices=choices, colours=colours))
     styled = stylize(canvas, code, styling=Styling(steps=1))[region(code.frame.box)]
     centres = luma(to_tensor(styled))[4::9, 4::9].numpy()
     assert np.mean((centres > centres.mean()) == code.symbol.modules) > 0.9
@@ -120,7 +120,7 @@ def test_a_style_gives_its_colours_and_the_scanner_model_holds_the_modules(small
 def test_a_poster_takes_any_style_at_a_bounded_size(style, monkeypatch):
     seen, forward = [], Vgg.__call__
     monkeypatch.setattr(Vgg, "__call__", lambda self, rgb: seen.append(rgb[0].numel()) or forward(self, rgb))
-    [(code, canvas)] = solve([photo(size=(1500, 700))], URL, placements=[Placement(0.4, 1, 1)])
+    code, canvas = solve(Source([photo(size=(1500, 700))], placement=Placement(0.4, 1, 1)), Request(URL))
     assert stylize(canvas, code, style, QUICK).shape == canvas.shape
     assert max(seen) < 1.05 * QUICK.size**2
 

@@ -24,7 +24,7 @@ from qrcore.render.methods import METHODS
 from qrcore.render.wu import renderer as wu
 from qrcore.render.wu.dots import dot
 from qrcore.scanner.decode.camera import to_grey
-from qrcore.solving import solve
+from qrcore.solving import Request, Source, solve
 from qrcore.subject.priority import estimate_priority
 from qrcore.symbol.frame import region
 
@@ -39,8 +39,11 @@ def render(*args, **keywords):
 
 def solved(pixels, robustness=0.5, placement=None, mask=None, keep=None, colours=DEFAULT_COLOURS):
     priority = estimate_priority(pixels, "centre", mask=mask)
-    choices, placements = Choices(target="threshold"), [placement or Placement()]
-    return solve([pixels], URL, robustness, [priority], choices, placements, keeps=[keep], colours=colours)[0]
+    choices = Choices(target="threshold")
+    return solve(
+        Source([pixels], priority, keep=keep, placement=placement or Placement()),
+        Request(URL, robustness, choices, colours=colours),
+    )
 
 
 def change(result, canvas):
@@ -113,7 +116,7 @@ def test_the_default_robustness_is_the_paper_and_the_most_is_a_plain_code(cat):
 
 
 def test_the_rendered_centres_pass_the_thresholds():
-    code, canvas = solve([photo(size=(261, 261))], URL, choices=Choices(version=3, target="threshold"))[0]
+    code, canvas = solve(Source([photo(size=(261, 261))]), Request(URL, choices=Choices(version=3, target="threshold")))
     result = unverified(canvas, code)[region(code.frame.box)]
     centres = rgb_to_lab(to_tensor(result))[0].view(29, 9, 29, 9)[:, 3:6, :, 3:6].mean((1, 3)).numpy() * 2.55
     assert np.where(code.symbol.modules, centres < 92, centres > 168).mean() > 0.98
@@ -230,7 +233,9 @@ def test_bad_settings_are_refused(bad):
 
 def test_a_wide_even_area_is_strengthened_without_erasing_the_picture():
     picture = photo("rocket.jpg", (480, 480))
-    [(code, canvas)] = solve([picture], URL, 0.5, [estimate_priority(picture, "centre")], Choices(target="threshold"))
+    code, canvas = solve(
+        Source([picture], estimate_priority(picture, "centre")), Request(URL, 0.5, Choices(target="threshold"))
+    )
     result = render(canvas, code, Look("wu"))
     assert texts(result) == [URL]
     assert np.mean((result.min(2) > 235) | (result.max(2) < 20)) < 0.4

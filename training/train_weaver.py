@@ -34,7 +34,7 @@ from qrcore.render.weaver import PER_CELL, PITCH, Weaver, enlarging, trained_wea
 from qrcore.render.wu.vgg import Vgg
 from qrcore.scanner.model.grid import centres
 from qrcore.scanner.model.loss import ScanLoss
-from qrcore.solving import solve
+from qrcore.solving import Request, Source, solve
 from qrcore.symbol.frame import QUIET_ZONE
 from qrcore.symbol.layout import capacity, modules_across
 
@@ -142,7 +142,9 @@ def _draw_at_random(path: Path, random: np.random.Generator, device: torch.devic
     priority = _ellipse(side, random) if random.random() < _PAINTED_SHARE else None
     letters = random.integers(4, int(_TEXT_SHARE * capacity(version, "L") / 8) - len("https://"))
     text = "https://" + "".join(random.choice(list("abcdefghij./"), letters))
-    [(code, canvas)] = solve([pixels], text, float(random.choice(_ROBUSTNESSES)), [priority], Choices(version))
+    code, canvas = solve(
+        Source([pixels], priority), Request(text, float(random.choice(_ROBUSTNESSES)), Choices(version))
+    )
     draw(canvas, code, Look(finders="woven" if random.random() < _WOVEN_SHARE else "square"), device=device)
 
 

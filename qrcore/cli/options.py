@@ -74,6 +74,10 @@ def look_keywords(args: Namespace) -> dict[str, Any]:
         raise QrError("--estimator has no effect with --priority, which says what to protect. Give only one of them.")
     if "depth_model" in given and given.get("estimator") != "depth":
         raise QrError("--depth-model has no effect without --estimator depth. Add that, or leave it out.")
+    if "sam_model" in given and given.get("estimator") != "sam" and given.get("compose") != "cutout":
+        raise QrError(
+            "--sam-model has no effect without --estimator sam or --compose cutout. Add one, or leave it out."
+        )
     if "vgg" in given and not is_styled(given):
         raise QrError("--vgg has no effect without --method wu or --style. Add one of them, or leave it out.")
     is_photo = given.get("medium", MEDIUM.default) == MEDIUM.default

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 
 from torch import Tensor
 
-from ..options.making import DEFAULT_CHOICES, DEFAULT_COLOURS, ROBUSTNESS, Choices, Colours
+from ..options.making import DEFAULT_CHOICES, DEFAULT_COLOURS, ROBUSTNESS, Choices, Colours, Composition
 from ..options.placement import Placement
 from ..picture import Mask, Pixels
-from ..solving import LEAST_AUTO_VERSION, require_solvable, solve
+from ..solving import LEAST_AUTO_VERSION, Request, Source, require_solvable, solve
 from ..symbol.code import Code
 from ..symbol.frame import LEAST_PITCH, QUIET_ZONE
 from ..symbol.layout import modules_across
@@ -47,18 +47,9 @@ class CodeRequest:
         return code
 
     def _solve(self, pixels: Pixels, choices: Choices) -> Code:
-        [(code, _)] = solve(
-            [pixels],
-            self.text,
-            self.robustness,
-            [self.priority],
-            choices,
-            [self.placement],
-            colours=self.colours,
-            extend=False,
-            logos=False,  # An early prediction can be smooth enough to pass for one.
-        )
-        return code
+        fill = Composition("fill")  # The latent has its size and its layout already.
+        request = Request(self.text, self.robustness, choices, self.colours, extend=False, composition=fill)
+        return solve(Source([pixels], self.priority, placement=self.placement), request)[0]
 
     def _coarsest_version(self) -> int:
         text = require_solvable(self.text, self.robustness, self.choices)

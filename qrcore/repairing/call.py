@@ -24,7 +24,7 @@ from ..scanner.decode.verdict import verdict, verdict_at
 from ..scanner.locate.search import PLAINLY_A_CODE, POSSIBLY_A_CODE, LocatedCode, find_codes
 from ..scanner.locate.view import front_view
 from ..scanner.report.wording import other_code_note, quoted
-from ..solving import protect, solve
+from ..solving import Request, Source, protect, solve
 from ..symbol.code import Code
 from ..symbol.frame import Frame
 from ..symbol.stream import clean_text, is_blank, smallest_version
@@ -118,8 +118,9 @@ def _repair_solved(pixels: Pixels, code: Code, settings: Settings) -> Rendering:
 def _make_new(pixels: Pixels, text: str | None, settings: Settings) -> Rendering:
     if text is None:
         raise QrError("No QR code was found in this picture. If it holds a very faint one, give its text.")
-    [(code, canvas)] = solve(
-        [pixels], text, settings.robustness, keeps=[settings.keep], colours=settings.colours, extend=settings.extend
+    code, canvas = solve(
+        Source([pixels], keep=settings.keep),
+        Request(text, settings.robustness, colours=settings.colours, extend=settings.extend),
     )
     rendering = first_that_scans(settings.candidate(canvas, code), settings.progress)
     return _with_notes(rendering, "No code was found in the picture, so a new one was made.")

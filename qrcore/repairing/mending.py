@@ -7,7 +7,7 @@ import torch
 
 from ..errors import QrError
 from ..loop import first_that_scans
-from ..options.making import Colours, Look
+from ..options.making import Colours, Composition, Look
 from ..picture import Mask, Pixels
 from ..picture.canvas import fit, fit_mask, frames
 from ..picture.masks import painted, resized_mask
@@ -18,7 +18,7 @@ from ..render.drawing import Rendering
 from ..scanner.locate.grid import Grid
 from ..scanner.locate.search import LocatedCode
 from ..scanner.locate.view import FrontView, front_view
-from ..solving import preference, protect, solve
+from ..solving import Request, Source, preference, protect, solve
 from ..subject.faces import find_faces
 from ..subject.inset import inset_logo
 from ..subject.priority import estimate_priority
@@ -74,7 +74,8 @@ def choose_symbol(view: FrontView, target: LocatedCode, text: str, settings: Set
     if held and needs_correction:  # A symbol that follows the picture more closely has less error correction.
         return held
     if message is None and smallest_version(text, "L") > version:  # The text needs a finer grid in the same square.
-        return solve([square], text, settings.robustness, [priority])[0][0].symbol
+        request = Request(text, settings.robustness, composition=Composition("fill"))
+        return solve(Source([square], priority), request)[0].symbol
     message = own_message(text, version) if message is None else message
     levels = [level for level in LEVELS if len(message) <= capacity(version, level)]
     wanted = np.rot90(preference(square, priority, target.grid.size), -view.turns)

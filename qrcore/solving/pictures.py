@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..errors import QrError
-from ..options.making import DEFAULT_CHOICES, DEFAULT_COLOURS, MEDIUM, ROBUSTNESS, Choices, Colours, Composition
-from ..options.placement import Placement
-from ..picture import Mask, Pixels
+from ..options.making import Colours
+from ..picture import Pixels
 from ..picture.canvas import GOOD_PITCH, fit, frames, under
 from ..picture.masks import painted, resized_mask, with_kept
 from ..picture.placement import crowding_notes, place
@@ -37,7 +36,7 @@ from .setting import Setting
 _USUAL_VERSION = 4  # In a lower version, the finders cover more of the picture.
 _PRINT_VERSION = 3  # Its larger modules survive a small or blurred photograph.
 _LONGEST_REDRAWN = 6  # Of a picture that is more than this many times as long as it is wide, only the code is redrawn.
-_MOST_ARTWORK = 0.25  # A plain ground under the symbol gets a plain code if artwork covers at most this share of it.
+_MOST_ARTWORK = 0.35  # A plain ground under the symbol gets a plain code if artwork covers at most this share of it.
 # To keep off heads and kept areas, a covering code may take these sizes, as shares of the picture's shorter side.
 _SHRINKING, _GROWTH = (0.88, 0.82, 0.76, 0.7, 0.64, 0.58, 0.52, 0.46), (1.08, 1.16, 1.28, 1.4, 1.55, 1.7, 1.9, 2.1)
 
@@ -66,38 +65,10 @@ class _Placed:
         return not self.problem.areas or (self.plan.lock is not None and self.plan.lock.area is self.problem.areas[0])
 
 
-def solve(
-    pictures: Sequence[Pixels],
-    text: str,
-    robustness: float = ROBUSTNESS.default,
-    priorities: Sequence[Mask | None] | None = None,
-    choices: Choices = DEFAULT_CHOICES,
-    placements: Sequence[Placement] | None = None,
-    progress: Progress = silent,
-    *,
-    keeps: Sequence[Mask | None] | None = None,
-    colours: Colours = DEFAULT_COLOURS,
-    extend: bool = True,
-    medium: str = MEDIUM.default,
-    logos: bool = True,
-) -> list[tuple[Code, Pixels]]:
-    """A code and a canvas for each of `pictures`, which share one size and get canvases of one size.
-
-    Priorities and keep masks may have any size. A missing or empty priority is estimated. Without `logos`, flat artwork
-    is taken for a photograph.
-    """
-    request = Request(text, robustness, choices, colours, extend, medium, Composition("auto" if logos else "fill"))
-    sources = [
-        Source(
-            [pixels],
-            priorities[at] if priorities else None,
-            keeps[at] if keeps else None,
-            None,
-            placements[at] if placements else Placement(),
-        )
-        for at, pixels in enumerate(pictures)
-    ]
-    return [(code, frames[0]) for code, frames in solve_sources(sources, request, progress)]
+def solve(source: Source, request: Request) -> tuple[Code, Pixels]:
+    """The code for one picture, and the picture on its canvas."""
+    [(code, [canvas])] = solve_sources([source], request)
+    return code, canvas
 
 
 def solve_sources(
@@ -212,9 +183,11 @@ def _as_artwork(
 ) -> tuple[Sequence[Pixels], Subject, tuple[str, ...]]:
     """If a plain ground lies under the symbol, whatever stands on it is set like a cut-out, without being moved."""
     cutout = on_plain_ground([frame[region(box)] for frame in frames])
-    if cutout is None or cutout.mask.mean() > _MOST_ARTWORK:
+    if cutout is None:
         return frames, subject, ()
     setting, mask, pitch = Setting.of(cutout, colours), resized_mask(cutout.mask, (SIDE, SIDE)), SIDE / modules
+    if (area := setting.area(mask, pitch)).mean() > _MOST_ARTWORK:
+        return frames, subject, ()
     if setting.ground != cutout.ground:
         squares = setting.behind(
             zip(cutout.frames, cutout.alphas, strict=True), cutout.ground, mask, pitch, cutout.mask.shape
@@ -226,7 +199,7 @@ def _as_artwork(
     subject = replace(subject, palette=setting.palette, medium=setting.medium)
     if mask.any():
         outline = resize(cutout.fullest[1], (SIDE, SIDE)) / np.float32(255)
-        subject = replace(subject, logo=setting.area(mask, pitch), outline=outline)
+        subject = replace(subject, logo=area, outline=outline)
     return frames, subject, setting.notes
 
 

@@ -18,7 +18,8 @@ _SIDE, _MASK_SIDE = 1024, 256  # The network takes and gives squares of these si
 _POINTS = 8  # This many points of the salient area are each tried as a prompt.
 _SALIENT = 0.6  # An area is salient from this share of the highest saliency.
 _EDGE_COST = 1.0  # A mask loses this much of its score for running along the picture's whole top and sides.
-_ALIKE, _LESS_SURE = 0.75, 0.1  # A mask joins the best if they overlap by this much, and it is nearly as sure.
+_FIRM = 2.0  # A mask is stable if it hardly changes when its threshold moves by this much. A ragged one does.
+_ALIKE, _LESS_SURE = 0.75, 0.15  # A mask joins the best if they overlap by this much, and it is nearly as sure.
 _LEAST_PART = 0.05  # A part or a hole smaller than this share of the largest part is a speck.
 _SMOOTHING, _SOFTNESS = 2.0, 1.2  # The outline is smoothed over, and fades over, this many pixels at `_SIDE`.
 
@@ -34,6 +35,8 @@ def find_subject(pixels: Pixels, network: Network) -> Mask:
     logits = found.pred_masks.flatten(0, 2).cpu().numpy()
     masks, confidence = logits > 0, found.iou_scores.flatten().cpu().numpy()
     on_edge = np.concatenate([masks[:, 0], masks[:, :, 0], masks[:, :, -1]], 1).mean(1)
+    stability = (logits > _FIRM).sum((1, 2)) / ((logits > -_FIRM).sum((1, 2)) + 1)
+    confidence = confidence + stability
     scores = _overlaps(masks, salient) + confidence - _EDGE_COST * on_edge
     # Everyone in a group belongs to the subject, so each face brings the best mask that holds it.
     holds = [masks[:, face.mask(size, "features") > 0].mean(1) > 0.5 for face in faces]

@@ -80,8 +80,9 @@ class Scene:
             model, "v_prediction", False
         )  # This makes the random UNet denoise.
         self.prompt = [[torch.zeros(1, 77, 768), {}]]
-        [(self.code, canvas)] = pack("qrcore.solving").solve(
-            [photo(size=(SIDE, SIDE))], URL, choices=pack("qrcore.options.making").Choices(2)
+        solving, choices = pack("qrcore.solving"), pack("qrcore.options.making").Choices(2)
+        self.code, canvas = solving.solve(
+            solving.Source([photo(size=(SIDE, SIDE))]), solving.Request(URL, choices=choices)
         )
         self.image = torch.from_numpy(canvas)[None] / 255
 
@@ -279,7 +280,8 @@ def video_vae(scene):
 def errors_in_the_window(scene):
     """Every input shows the code's square in white. After cropping, it must be where the model sees the code."""
     placement = pack("qrcore.picture.placement").Placement(0.4, 0.9, 0.2)
-    [(code, _)] = pack("qrcore.solving").solve([photo(size=(400, 600))], URL, placements=[placement])
+    solving = pack("qrcore.solving")
+    code, _ = solving.solve(solving.Source([photo(size=(400, 600))], placement=placement), solving.Request(URL))
     view = pack("qrcore.diffusion.window").window(code, 8)
 
     def square(frame):

@@ -15,7 +15,7 @@ from .server import REPO, serve
 
 TYPED = "https://example.com/{a|b} // Coração\n  /* a second line */"
 RELEASED_TEMPLATES = [(release, name) for release, folder in RELEASED.items() for name in workflow_names(folder)]
-FROM_A_PICTURE = ["picture_to_qr", "poster", "logo", "animation", "media"]
+FROM_A_PICTURE = ["picture_to_qr", "poster", "logo", "cutout", "animation", "media"]
 LEAST_SCALE = 0.6  # The editor draws no text below 0.57.
 
 

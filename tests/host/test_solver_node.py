@@ -229,3 +229,15 @@ def test_keep_colours_and_extend_reach_the_picture(graph):
     [result] = graph.pictures(shown)
     assert texts(result) == [URL] and np.array_equal(result[keep > 0], picture[keep > 0])
     assert all((result == colour).all(2).mean() > 0.02 for colour in ((0, 0, 128), (255, 248, 231)))
+
+
+def test_a_wired_mask_is_cut_out_at_the_given_size(graph):
+    image, disc = graph.load(photo())[0], np.hypot(*(np.indices((200, 200)) - 100)) < 80
+    subject = graph.add("DepthPriority", image=image, mask=graph.mask(disc.astype(np.float32)))[1]
+    solver = solve(graph, image, compose="cutout", subject=subject, subject_size=0.3)
+    shown = graph.preview(solver[1]), graph.preview(render(graph, solver))
+    graph.run()
+    [fitted], [drawn] = map(graph.pictures, shown)
+    is_subject = (fitted != fitted[0, 0]).any(2)
+    assert is_subject.any(0).mean() == pytest.approx(0.3 * 33 / 37, abs=0.02)
+    assert np.array_equal(drawn[is_subject], fitted[is_subject]) and texts(drawn) == [URL]
