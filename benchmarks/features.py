@@ -49,11 +49,11 @@ def disc(share: float) -> np.ndarray:
 
 
 def rms_change(sample: Sample, picture: Pixels, area: np.ndarray | tuple[slice, slice]) -> float:
-    return float(np.sqrt(np.mean((np.float32(sample.symbol[area]) - picture[area]) ** 2)))
+    return float(np.sqrt(np.mean((np.float32(sample.picture[area]) - picture[area]) ** 2)))
 
 
 def unchanged(sample: Sample, picture: Pixels, area: np.ndarray) -> float:
-    return float((sample.symbol == picture).all(-1)[area].mean())
+    return float((sample.picture == picture).all(-1)[area].mean())
 
 
 def faces() -> Iterator[Row]:

@@ -42,11 +42,17 @@ class Sample(NamedTuple):
     text: str
     box: Box  # the symbol
     modules: int  # across the symbol
+    picture_box: Box | None = None  # where the picture lies, if that is not under the symbol
 
     @classmethod
     def made(cls, picture: Pixels, text: str, **options: Any) -> "Sample":
         result = qrcore.make(Image.fromarray(picture), text, **options)
-        return cls(result.pixels, text, result.box, result.code.symbol.size)
+        return cls(result.pixels, text, result.box, result.code.symbol.size, result.picture_box)
+
+    @property
+    def picture(self) -> Pixels:
+        """The area of the source picture."""
+        return np.array(Image.fromarray(self.pixels).crop(self.picture_box or self.box))
 
     @property
     def symbol(self) -> Pixels:
