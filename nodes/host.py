@@ -116,7 +116,7 @@ def drawn_status(solved: Iterable[Code], results: Sequence[Result]) -> list[str]
     """The symbols that were drawn, which may be safer than the solver's first choice, and what it has not yet said."""
     symbols = [f"Drawn as {symbol_in_words(result.code)}." for result in results]
     said = {note for code in solved for note in code.notes}
-    return list(dict.fromkeys(symbols + [note for result in results for note in result.code.notes if note not in said]))
+    return list(dict.fromkeys(symbols + [note for result in results for note in result.notes if note not in said]))
 
 
 def batch_report(aim: str, reports: Sequence[tuple[int, str | None, str]]) -> str:

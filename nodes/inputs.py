@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from comfy_api.latest import io
 
 from ..qrcore.options.making import ROBUSTNESS
+from ..qrcore.options.sources import ERASE
 from .widgets import widget
 
 CATEGORY = "QR Atelier"
@@ -57,6 +58,10 @@ def keep_input() -> io.Input:
         optional=True,
         tooltip="A mask, such as QR Load Picture's `painted`. Where it is white, no pixel changes.",
     )
+
+
+def erase_input() -> io.Input:
+    return io.Mask.Input("erase", optional=True, tooltip=ERASE.help)
 
 
 def text_input(tooltip: str, placeholder: str, default: str = "", optional: bool = False) -> io.Input:

@@ -9,8 +9,8 @@ from ..qrcore.options.making import Blend, Look
 from ..qrcore.stages import draw
 from .codes import Codes
 from .host import drawn_status, host_device, status, with_progress
-from .inputs import CATEGORY, QrCode, code_input, only_for, output
-from .tensors import to_image
+from .inputs import CATEGORY, QrCode, code_input, erase_input, only_for, output
+from .tensors import from_mask, matched, to_image
 from .widgets import from_widgets, widgets
 
 
@@ -37,6 +37,7 @@ class LabRenderer(io.ComfyNode):
                 *widgets(Look, "contrast", "equalise", optional=True),
                 *(only_for("method", ["wu"], field) for field in blend),
                 *widgets(Look, "detail", "seed", optional=True),
+                erase_input(),
             ],
             outputs=[
                 output(io.Image, "image", tooltip="The picture QR code, quiet zone included."),
@@ -51,7 +52,10 @@ class LabRenderer(io.ComfyNode):
             batch = [code.on_frames(image if stylized is None else stylized)]
         else:
             batch = code.on_pictures(image, stylized)
-        results = [draw(one, look, blend, host_device(), step) for one, step in with_progress(list(zip(batch)))]
+        rows = matched(picture=batch, erase=from_mask(options.get("erase"), "erase"))
+        results = [
+            draw(one, look, blend, host_device(), step).with_erased(mask) for one, mask, step in with_progress(rows)
+        ]
         return io.NodeOutput(
             to_image([frame for result in results for frame in result.frames]),
             Codes(results),

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .making import make
     from .options.placement import Placement
     from .payloads import payload
+    from .proofing import proofs
     from .repairing import repair
     from .result import Result
     from .scanner.report.report import Report
@@ -30,6 +31,7 @@ _MODULES = {
     "make": ".making",
     "payload": ".payloads",
     "print_advice": ".export.printing",
+    "proofs": ".proofing",
     "repair": ".repairing",
 }
 _SUBMODULES = ("batch", "sheet")
@@ -46,6 +48,7 @@ __all__ = [
     "make",
     "payload",
     "print_advice",
+    "proofs",
     "repair",
 ]
 

@@ -16,8 +16,7 @@ from .render.animation import require_animatable
 from .render.methods import METHODS, require_method_suits
 from .result import Result
 from .solving import Request
-from .stages import Marked, draw, open_source, restyle, solve
-from .subject.priority import estimate_priority, estimate_subject
+from .stages import draw, mark, open_source, restyle, solve
 
 
 def make(
@@ -44,6 +43,7 @@ def make(
     dots: str = Look.dots,
     finders: str = Look.finders,
     keep: PictureSource | None = None,
+    erase: PictureSource | None = None,
     ink: str | None = Colours.ink,
     paper: str | None = Colours.paper,
     extend: bool = EXTEND.default,
@@ -76,24 +76,16 @@ def make(
     opened = open_source(picture, colours)
     if opened.animation:
         require_animatable(look, has_style=style is not None)
-    pixels = opened.original.pixels
     style_pixels = None if style is None else open_picture(style)
-    painted = None if priority is None else open_mask(priority, pixels, "The priority mask")
-    kept = None if keep is None else open_mask(keep, pixels, "The keep mask")
-    outline = None if subject is None else open_mask(subject, pixels, "The subject mask")
+    erasure = None if erase is None else open_mask(erase)
     estimator = METHODS[method].estimator if estimator is None else estimator
-    if estimator == "sam" and outline is None:
-        outline = estimate_subject(pixels, sam_model)
-    protect = estimate_priority(
-        pixels, estimator, mask=outline if painted is None else painted, depth_model=depth_model
-    )
 
-    [solved] = solve([Marked(opened, where, protect, kept, outline)], request)
+    [solved] = solve([mark(opened, where, estimator, priority, keep, subject, depth_model, sam_model)], request)
     is_styled = METHODS[method].styled or style is not None
     after_solving, after_style = (0.03, 0.9) if is_styled else (0.2, 0.2)  # shares of the time
     progress(after_solving)
     if is_styled:
         solved = restyle(solved, style_pixels, Styling(vgg=vgg), progress=part(progress, after_solving, after_style))
-    inputs = (picture, priority, keep, subject, style, font, where.mask)
+    inputs = (picture, priority, keep, erase, subject, style, font, where.mask)
     result = draw(solved, look, progress=part(progress, after_style, 1), inputs=inputs)
-    return result.with_caption(label, solved.may_extend)
+    return result.with_erased(erasure).with_caption(label, solved.may_extend)

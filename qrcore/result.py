@@ -9,13 +9,14 @@ from typing import TypeVar
 
 from PIL import Image
 
+from .erasing import erased
 from .export.artwork import Artwork
 from .export.caption import caption_band, caption_outlines, with_band, with_caption
 from .export.printing import Length
 from .export.saving import Destination, Saved, save
 from .loop import first_accepted, verified
 from .options.export import Caption, Prepress
-from .picture import Pixels
+from .picture import Mask, Pixels
 from .picture.animation import Animation
 from .picture.original import Original
 from .progress import Progress, silent
@@ -33,6 +34,7 @@ class Result(Artwork):
 
     candidate: Candidate | None = field(default=None, repr=False)  # what it was drawn from
     caption: Caption = field(default_factory=Caption, repr=False)
+    erasure: Mask | None = field(default=None, repr=False)
 
     @classmethod
     def of(
@@ -121,9 +123,17 @@ class Result(Artwork):
             if candidate is own:
                 return write(self), False
             stronger = Result.of(verified(candidate), self.original, self.animation, self.inputs)
-            return write(stronger.with_caption(self.caption)), True
+            return write(stronger.with_erased(self.erasure).with_caption(self.caption)), True
 
         return first_accepted(own, accept)
+
+    def with_erased(self, mask: Mask | None) -> "Result":
+        """The result with the picture put back under a mask that was painted on it. Add any caption afterwards."""
+        if mask is None or self.rendering is None:
+            return self
+        return replace(
+            Result.of(erased(self.rendering, mask), self.original, self.animation, self.inputs), erasure=mask
+        )
 
     def with_caption(self, caption: Caption, extend: bool = True) -> "Result":
         """The result with a line of text under the code, on every frame."""

@@ -1,8 +1,10 @@
 """The stages of making a code: open, solve, restyle and draw. `make` runs them in a row, and the nodes one each."""
 
+import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -16,7 +18,7 @@ from .options.style import Styling
 from .picture import Mask, Pixels
 from .picture.animation import Animation, open_animation
 from .picture.canvas import align
-from .picture.files import MOST_PIXELS, PictureSource, is_animated
+from .picture.files import MOST_PIXELS, PictureSource, is_animated, open_mask
 from .picture.original import Original, open_original
 from .picture.raster import Raster, eight_bit
 from .progress import Progress, silent
@@ -24,6 +26,7 @@ from .render.candidate import Candidate
 from .result import Result
 from .scanner.decode.verdict import verdict
 from .solving import Request, Source, solve_sources
+from .subject.priority import estimate_priority, estimate_subject
 from .symbol.code import Code
 
 _NOT_EXTENDED = f"The picture was not extended, because it would have passed {MOST_PIXELS // 10**6} megapixels."
@@ -58,6 +61,12 @@ class Marked:
     keep: Mask | None = None
     subject: Mask | None = None
 
+    @cached_property
+    def source(self) -> Source:
+        """What the solver is given. It keeps what is found in the picture, for the next request."""
+        alphas = [None if raster.alpha is None else eight_bit(raster.alpha) for raster in self.opened.rasters]
+        return Source(self.opened.frames, self.priority, self.keep, self.subject, self.placement, alphas)
+
 
 @dataclass(frozen=True, eq=False)
 class Solved:
@@ -84,9 +93,32 @@ def open_source(picture: PictureSource, colours: Colours = DEFAULT_COLOURS) -> O
     return Opened(first, animation)
 
 
+def mark(
+    opened: Opened,
+    placement: Placement,
+    estimator: str = "saliency",
+    priority: PictureSource | None = None,
+    keep: PictureSource | None = None,
+    subject: PictureSource | None = None,
+    depth_model: str | os.PathLike[str] | None = None,
+    sam_model: str | os.PathLike[str] | None = None,
+) -> Marked:
+    """The picture with its masks, which are opened. A priority that is not given is estimated."""
+    pixels = opened.original.pixels
+    painted = None if priority is None else open_mask(priority, pixels, "The priority mask")
+    kept = None if keep is None else open_mask(keep, pixels, "The keep mask")
+    outline = None if subject is None else open_mask(subject, pixels, "The subject mask")
+    if estimator == "sam" and outline is None:
+        outline = estimate_subject(pixels, sam_model)
+    protect = estimate_priority(
+        pixels, estimator, mask=outline if painted is None else painted, depth_model=depth_model
+    )
+    return Marked(opened, placement, protect, kept, outline)
+
+
 def solve(batch: Sequence[Marked], request: Request, progress: Progress = silent) -> list[Solved]:
     """A code for each picture of a batch, on canvases of one size."""
-    found = solve_sources([_source(one) for one in batch], request, progress)
+    found = solve_sources([one.source for one in batch], request, progress)
     if request.extend and _is_too_large(found[0][0], batch[0].placement):
         del found
         smaller = solve(batch, replace(request, extend=False))
@@ -118,9 +150,10 @@ def draw(
     device: torch.device | None = None,
     progress: Progress = silent,
     inputs: Iterable[object] = (),
+    most_pitch: float | None = None,
 ) -> Result:
     """The first drawing that real decoders read. Saving it will replace no file among `inputs`."""
-    first = Candidate(solved.pictures, solved.code, look, solved.stylized, blend, device)
+    first = Candidate(solved.pictures, solved.code, look, solved.stylized, blend, device, most_pitch=most_pitch)
     return Result.of(first_that_scans(first, progress), solved.original, solved.animation, inputs)
 
 
@@ -147,11 +180,6 @@ def finished(frames: Sequence[Pixels], made: Sequence[Solved | Result]) -> Resul
             return Result(frames[0], code, animation=Animation.untimed(frames) if len(frames) > 1 else None)
         problem = found.reason
     raise QrError(f"The picture does not scan as its code. {problem}")
-
-
-def _source(marked: Marked) -> Source:
-    alphas = [None if raster.alpha is None else eight_bit(raster.alpha) for raster in marked.opened.rasters]
-    return Source(marked.opened.frames, marked.priority, marked.keep, marked.subject, marked.placement, alphas)
 
 
 def _are_equal(these: Sequence[Pixels], those: Sequence[Pixels]) -> bool:

@@ -49,7 +49,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from host.client import Client, Run
 from host.conftest import BROWSER_FLAGS
 from host.editor import Editor
-from host.graphs import WORKFLOWS, api_graph, savers_of, workflow_names
+from host.graphs import WORKFLOWS, api_graph, ids_of, savers_of, workflow_names
 from host.server import REPO, serve
 
 THUMBNAIL_SIDE = 512
@@ -142,7 +142,8 @@ def run_with_stand_ins(client: Client, name: str, pictures: dict[int, str]) -> R
 
 def draw_thumbnail(client: Client, name: str, run: Run) -> None:
     """The run's result is padded to a square, because the Templates browser crops to one."""
-    result = client.pictures(run, savers_of(api_graph(name))[0])[0].convert("RGB")
+    sheets = [client.pictures(run, node, "qr_sheet") for node in ids_of(api_graph(name), "QrProofs")]
+    result = (sheets or [client.pictures(run, savers_of(api_graph(name))[0])])[0][0].convert("RGB")
     square = (THUMBNAIL_SIDE, THUMBNAIL_SIDE)
     thumbnail = ImageOps.fit(result, square).filter(ImageFilter.GaussianBlur(THUMBNAIL_SIDE / 12))
     whole = ImageOps.contain(result, square, Image.Resampling.LANCZOS)

@@ -64,6 +64,7 @@ FILES = {
     "owl.png": lambda path: saved(photo("owl.png"), path),
     "portrait.jpg": lambda path: saved(photo("astronaut.jpg", (384, 384)), path),
     "mask.png": lambda path: _mask(path, (384, 384), (140, 50, 200, 130)),
+    "erase.png": lambda path: _mask(path, (384, 384), (180, 50, 190, 60)),
     "poster.png": lambda path: saved(photo("rocket.jpg", POSTER_SIZE), path),
     "where.png": lambda path: _mask(path, POSTER_SIZE, (40, 500, 340, 800)),
     "logo.png": lambda path: shutil.copy(PICTURES / "logo.png", path),

@@ -2,6 +2,7 @@
 import { app } from "../../scripts/app.js";
 import { findNode, isOurType } from "./hooks.js";
 import { clearOldPictures } from "./pictures.js";
+import { showProofs } from "./proofs.js";
 import { latestRun, trackRuns } from "./runs.js";
 import { showStatus } from "./status-box.js";
 
@@ -34,6 +35,7 @@ function refresh() {
     if (node?.comfyClass !== class_type || !isOurType(class_type)) continue;
     const [refusal, output] = [run.refusals.get(executionId), run.outputs.get(executionId)];
     if (refusal) refusals.push([executionId, node, refusal]);
+    if (output?.qr_sheet) showProofs(node, output.qr_sheet[0], output.qr_proofs[0]);
     showStatus(node, refusal ?? output?.qr_status?.join("\n") ?? "", { isRefusal: !!refusal, files: output?.qr_files });
     shown.push(node);
   }

@@ -11,7 +11,7 @@ from ..errors import QrError
 from ..options.declare import Option, options_of
 from ..options.making import MEDIUM, ROBUSTNESS, Choices, Colours, Composition, Look
 from ..options.placement import POSTER_SIZE, Placement
-from ..options.sources import DEPTH_MODEL, ESTIMATOR, EXTEND, KEEP, PRIORITY, SAM_MODEL, STYLE, SUBJECT, VGG
+from ..options.sources import DEPTH_MODEL, ERASE, ESTIMATOR, EXTEND, KEEP, PRIORITY, SAM_MODEL, STYLE, SUBJECT, VGG
 from .flags import add_flag
 
 # A flag stored under this prefix is a keyword of the command's call. `keywords` passes on every such flag, so there
@@ -32,7 +32,7 @@ def keywords(args: Namespace) -> dict[str, Any]:
 
     given = {name.removeprefix(_KEYWORD): value for name, value in vars(args).items() if name.startswith(_KEYWORD)}
     # A missing mask is refused once here, and not again by every job of a batch.
-    pictures = (given.get(option.name) for option in (KEEP, PRIORITY, STYLE, SUBJECT))
+    pictures = (given.get(option.name) for option in (ERASE, KEEP, PRIORITY, STYLE, SUBJECT))
     for picture in (*pictures, getattr(args, "place_mask", None)):
         if picture:
             require_picture(picture)

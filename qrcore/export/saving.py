@@ -27,7 +27,7 @@ Destination = str | os.PathLike[str] | BinaryIO
 
 # The share of its robustness that a file must keep. A code is drawn to only just meet all of it, so any compression,
 # palette or other rasteriser could tip it under. Even at 0 the verdict is the one that `check` gives.
-_KEPT_ROBUSTNESS = 0.6
+KEPT_ROBUSTNESS = 0.6
 _VERIFYING = 0.8  # of the progress. Print advice takes the rest.
 
 
@@ -115,7 +115,7 @@ def _verified(data: bytes, document: Document, target: Format, code: Code, progr
     trim = region((margin, margin, margin + code.frame.size[0], margin + code.frame.size[1]))
     for index, shown in enumerate(target.read(data, document)):
         pixels = np.ascontiguousarray(shown[trim])
-        found = verdict(pixels, replace(code, robustness=_KEPT_ROBUSTNESS * code.robustness))
+        found = verdict(pixels, replace(code, robustness=KEPT_ROBUSTNESS * code.robustness))
         if not found.ok:
             what, is_cmyk = f"Frame {index + 1}" if count > 1 else "The code", document.picture.space.mode == "CMYK"
             is_exact = not (target.lossy or target.vector or is_cmyk or document.two_colours)

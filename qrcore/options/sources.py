@@ -3,6 +3,12 @@
 from .declare import Option
 
 KEEP = Option("keep", None, "A mask of any size. Where it is white, no pixel changes.", metavar="FILE")
+ERASE = Option(
+    "erase",
+    None,
+    "A mask painted on the result. Where it is white, the code is taken out, and nothing else moves.",
+    metavar="FILE",
+)
 SUBJECT = Option("subject", None, "A mask of any size that is white on the subject.", metavar="FILE")
 PRIORITY = Option(
     "priority", None, "A mask or depth map of any size. The whiter an area is, the less it changes.", metavar="FILE"

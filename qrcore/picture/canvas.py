@@ -12,7 +12,7 @@ from ..symbol.frame import LEAST_PITCH, QUIET_ZONE, Box, Frame
 from . import Pixels
 from .files import MOST_PIXELS
 from .masks import resized_mask
-from .resize import resize
+from .resize import resize, scaled
 
 GOOD_PITCH = 5  # A picture that leaves a module fewer pixels than this is enlarged.
 _ENLARGED_PITCH, _SMALL = 10, 1200  # It is enlarged to this pitch, if its side then stays within this many pixels.
@@ -115,6 +115,17 @@ def rescaled(code: Code, scale: float, size: tuple[int, int], origin: tuple[int,
     side = round(code.frame.side * scale)
     left, top = (round((code.frame.box[axis] - origin[axis]) * scale) for axis in (0, 1))
     return replace(code, frame=Frame.around(size, (left, top, left + side, top + side)))
+
+
+def shrunk(canvas: Pixels, code: Code, pitch: float) -> tuple[Pixels, Code]:
+    """The canvas and its code, reduced if they have more pixels per module than `pitch`."""
+    if code.pitch <= pitch:
+        return canvas, code
+    scale, frame = pitch / code.pitch, code.frame
+    small = scaled(canvas, scale)
+    placed = rescaled(code, scale, (small.shape[1], small.shape[0])).frame
+    picture = tuple(np.rint(np.multiply(frame.picture, scale)).astype(int).tolist())
+    return small, replace(code, frame=replace(frame, size=placed.size, box=placed.box, picture=picture))
 
 
 def _picture_size(frame: Frame) -> tuple[int, int]:

@@ -75,7 +75,7 @@ def named_colours(colours: Colours) -> tuple[Colour | None, Colour | None]:
     """The ink and the paper that the user named. A pair with too little contrast is refused."""
     ink, paper = parse_colour("ink", colours.ink), parse_colour("paper", colours.paper)
     if paper and not ink and 1 - _FAIR_LIGHT < luma_of(paper) < _LEAST_LIGHT:
-        nearest_paper = _written(as_colour(shade(paper, _FAIR_LIGHT)))
+        nearest_paper = written(as_colour(shade(paper, _FAIR_LIGHT)))
         raise QrError(
             f"The paper {colours.paper} is a mid-tone, which no ink contrasts with enough to scan. "
             f"The nearest paper that works is {nearest_paper}."
@@ -83,7 +83,7 @@ def named_colours(colours: Colours) -> tuple[Colour | None, Colour | None]:
     if ink and paper:
         dark, light = sorted(luma_of(np.array([ink, paper])))
         if light - dark < _LEAST_CONTRAST or light < _LEAST_LIGHT:
-            nearest = [_written(colour) for colour in _nearest_pair(ink, paper)]
+            nearest = [written(colour) for colour in _nearest_pair(ink, paper)]
             raise QrError(
                 f"The ink {colours.ink} and the paper {colours.paper} have too little contrast to scan. "
                 f"The nearest pair that works is ink {nearest[0]} on paper {nearest[1]}."
@@ -158,5 +158,5 @@ def _nearest_pair(ink: Colour, paper: Colour) -> tuple[Colour, Colour]:
     return as_colour(shade(ink, ink_luma)), as_colour(shade(paper, paper_luma))
 
 
-def _written(colour: Colour) -> str:
+def written(colour: Colour) -> str:
     return "#{:02x}{:02x}{:02x}".format(*colour)

@@ -38,6 +38,7 @@ class Candidate:
     blend: Blend = DEFAULT_BLEND
     device: torch.device | None = None
     warp: Warp | None = None
+    most_pitch: float | None = None  # For a proof: the drawing is shown at no more pixels per module than this.
     rung: int = 0
     finders_failed: bool = False  # at the rung below
 

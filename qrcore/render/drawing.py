@@ -29,6 +29,12 @@ class Task:
     blend: Blend
     strokes: Pixels | None  # the symbol's square after style transfer, for a method that takes it
     device: torch.device
+    most_pitch: float | None = None
+
+    @property
+    def pitch(self) -> float:
+        """The pixels per module at which the drawing will be shown."""
+        return min(self.code.pitch, self.most_pitch or self.code.pitch)
 
 
 @dataclass(frozen=True, eq=False)

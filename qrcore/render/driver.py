@@ -1,23 +1,27 @@
 """Drawing one candidate: align it, draw it by its method, and ask the verdict."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
 import torch
 
 from ..errors import Rejected
 from ..options.making import DEFAULT_COLOURS, DEFAULT_LOOK, Look
 from ..picture import Pixels
-from ..picture.canvas import align
+from ..picture.canvas import align, shrunk
 from ..picture.colour import default_device, own_torch_modes, to_tensor
-from ..picture.masks import with_kept
+from ..picture.masks import grown, resized_mask, with_kept
 from ..picture.palette import photograph_palette
 from ..picture.resize import within
 from ..scanner.decode.verdict import verdict
+from ..scanner.model.grid import CELLS
 from ..scanner.model.loss import Strength
-from ..symbol.code import Code
+from ..symbol.code import Code, Lock
 from ..symbol.frame import region
 from .candidate import Candidate
 from .drawing import Drawing, Rendering, Task
+from .media import MEDIA
 from .methods import METHODS
 from .pinpricks import with_pinpricks
 from .repaint import Painter, fade, repaint
@@ -30,14 +34,35 @@ def verified_still(candidate: Candidate) -> Rendering:
     task = _task(candidate)
     with own_torch_modes(task.device):
         drawing = METHODS[task.look.method].draw(task, candidate.strength, None)
-    rendering = with_pinpricks(drawing.on(task.pixels))
+    canvas, code = shrunk(task.pixels, drawing.code, task.pitch)
+    rendering = with_pinpricks(replace(drawing, code=code).on(canvas))
     if warp := candidate.warp:
         warped = with_kept(warp.view.applied(warp.picture, rendering.pixels), warp.picture, warp.kept)
         rendering = Rendering(warped, replace(task.code, frame=warp.frame, keep=warp.kept), warped)
     judged = verdict(rendering.pixels, rendering.code)
     if not judged.ok:
         raise Rejected(judged.reason, judged.found)
-    return replace(rendering, candidate=candidate)
+    # A reduced proof is not drawn again, and must not keep the large canvas in memory.
+    return replace(rendering, candidate=candidate if canvas is task.pixels else None)
+
+
+def without_code(candidate: Candidate, area: np.ndarray) -> Iterator[Pixels]:
+    """Each of the candidate's pictures, as its medium shows it with no code in `area`, a bool mask of the symbol."""
+    code, n = candidate.code, candidate.code.symbol.size
+    spared = grown(resized_mask(area, (n * CELLS,) * 2), CELLS / 2)
+    lock = Lock(spared, resized_mask(area, (n, n)))
+    if code.lock:
+        lock = Lock(
+            spared | resized_mask(code.lock.area, spared.shape), lock.given_up | code.lock.given_up, code.lock.exact
+        )
+    for picture in candidate.pictures:
+        task = _task(replace(candidate, pictures=[picture], code=replace(code, lock=lock)))
+        if not MEDIA[code.medium].redraws:
+            yield task.pixels
+            continue
+        with own_torch_modes(task.device):
+            drawing = METHODS[task.look.method].draw(task, candidate.strength, None)
+        yield drawing.raster(task.pixels)
 
 
 def unchanged(candidate: Candidate, *notes: str) -> Rendering:
@@ -79,7 +104,7 @@ def _task(candidate: Candidate) -> Task:
         placed = replace(placed, palette=photograph_palette(canvas[region(placed.frame.box)], DEFAULT_COLOURS))
     if toning := _toning(canvas, placed, look, device):
         canvas = with_kept(repaint(canvas, placed, toning, device), canvas, placed.keep)
-    return Task(canvas, placed, look, candidate.blend, strokes, device)
+    return Task(canvas, placed, look, candidate.blend, strokes, device, candidate.most_pitch)
 
 
 def _toning(pixels: Pixels, code: Code, look: Look, device: torch.device) -> tuple[Painter, ...]:

@@ -15,7 +15,7 @@ from ..picture.masks import resized_mask
 from ..picture.placement import search_size
 from ..render.media import MEDIA
 from ..render.scene import locked_modules
-from ..subject.cutout import Cutout, on_plain_ground, on_transparency, stands_alone, under_masks
+from ..subject.cutout import Cutout, under_masks
 from ..subject.faces import find_faces
 from ..subject.priority import estimate_priority, estimate_subject
 from ..symbol.code import Code, Problem
@@ -42,8 +42,7 @@ def find_cutout(source: Source, request: Request) -> Cutout | None:
     frames, is_asked = source.frames, request.composition.compose == "cutout"
     if is_asked and source.subject is not None:
         return under_masks(frames, [source.subject] * len(frames))
-    found = on_transparency(frames, source.alphas) or on_plain_ground(frames)
-    if found and found.mask.any() and ((is_asked and not found.has_own_ground) or stands_alone(found)):
+    if (found := source.cutout) and ((is_asked and not found.has_own_ground) or source.lone_subject):
         return found
     if not is_asked:
         return None

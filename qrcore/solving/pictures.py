@@ -15,9 +15,8 @@ from ..picture.resize import resize, within
 from ..progress import Progress, silent
 from ..render.media import MEDIA
 from ..scanner.decode.decoders import Read
-from ..scanner.decode.reading import codes_in
 from ..subject.cutout import on_plain_ground
-from ..subject.faces import Face, find_faces
+from ..subject.faces import Face
 from ..subject.obstacles import find_obstacles
 from ..subject.priority import estimate_priority
 from ..symbol.code import Code, Problem
@@ -92,7 +91,7 @@ def solve_sources(
 
 def _solve(source: Source, request: Request) -> Composed | _Placed:
     """A cut-out is composed. Any other picture keeps its layout, and the code is placed on it."""
-    others, asked = [codes_in(frame) for frame in source.frames], request.composition
+    others, asked = source.codes, request.composition
     may_move = request.extend and source.placement.covers
     if asked.subject_size and not may_move:
         raise QrError("With a placement, or with extend off, a picture keeps its layout. Set subject_size to auto.")
@@ -116,7 +115,7 @@ def _solve(source: Source, request: Request) -> Composed | _Placed:
 def _place(source: Source, request: Request, others: list[list[Read]]) -> _Placed:
     """Frame the picture and solve it. If a head cannot be locked, the code grows until the picture is small enough."""
     pixels, kept = source.frames[0], kept_area(source.keep)
-    faces = [face for frame in sampled(source.frames) for face in find_faces(frame)] if request.finds_faces else []
+    faces = source.faces if request.finds_faces else []
     priority = estimate_priority(pixels, mask=source.subject if source.priority is None else source.priority)
     obstacles = find_obstacles(pixels, source.placement, faces, [read.corners for read in others[0]], kept)
     may_frame = source.placement.covers and request.composition.compose != "fill"

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -20,6 +21,10 @@ from ..options.placement import Placement
 from ..options.sources import EXTEND
 from ..picture import Mask, Pixels
 from ..picture.palette import named_colours
+from ..scanner.decode.decoders import Read
+from ..scanner.decode.reading import codes_in
+from ..subject.cutout import Cutout, on_plain_ground, on_transparency, stands_alone
+from ..subject.faces import Face, find_faces
 from ..subject.models import Folder
 from ..symbol.stream import clean_text
 from .fixed import versions_of
@@ -61,7 +66,10 @@ class Request:
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """One picture, or the frames of one animation. Its masks may have any size, and an empty one counts as missing."""
+    """One picture, or the frames of one animation. Its masks may have any size, and an empty one counts as missing.
+
+    What is found in it is kept, since that is the same for every request.
+    """
 
     frames: Sequence[Pixels]
     priority: Mask | None = None  # It is estimated if it is missing.
@@ -73,6 +81,26 @@ class Source:
     def __post_init__(self) -> None:
         if self.subject is not None and not self.subject.any():
             object.__setattr__(self, "subject", None)
+
+    @cached_property
+    def codes(self) -> list[list[Read]]:
+        """The codes that each frame already holds."""
+        return [codes_in(frame) for frame in self.frames]
+
+    @cached_property
+    def faces(self) -> list[Face]:
+        return [face for frame in sampled(self.frames) for face in find_faces(frame)]
+
+    @cached_property
+    def cutout(self) -> Cutout | None:
+        """Whatever stands on transparency or on a plain ground."""
+        found = on_transparency(self.frames, self.alphas) or on_plain_ground(self.frames)
+        return found if found and found.mask.any() else None
+
+    @cached_property
+    def lone_subject(self) -> Cutout | None:
+        """That cut-out, if it is one whole subject."""
+        return self.cutout if self.cutout and stands_alone(self.cutout) else None
 
 
 def sampled(frames: Sequence[_Item]) -> list[_Item]:

@@ -124,9 +124,9 @@ class Client:
         """Press Cancel, if this prompt is running."""
         self.post("/interrupt", {"prompt_id": prompt_id})
 
-    def pictures(self, run: Run, node_id: str) -> list[Image.Image]:
+    def pictures(self, run: Run, node_id: str, key: str = "images") -> list[Image.Image]:
         """The pictures that a node saved or previewed: none, if it did not run."""
-        files = run.outputs.get(node_id, {}).get("images", [])
+        files = run.outputs.get(node_id, {}).get(key, [])
         return [Image.open(io.BytesIO(self._request(f"/view?{urlencode(file)}"))) for file in files]
 
     def _request(self, route: str, body: bytes | None = None, content_type: str | None = None) -> bytes:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from ...errors import QrError
 from ...options.declare import options_of
 from ...options.export import Caption
+from ...options.sources import ERASE
 from ...progress import Progress
 from ...startup import lasting_imports
 from .. import options
@@ -33,6 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_robustness(parser)
     add_output(parser)
     options.add_look(parser)
+    options.add_keywords(parser, "retouching", [ERASE])
     options.add_keywords(parser, "caption", options_of(Caption).values())
 
 

@@ -54,7 +54,7 @@ class Pieced:
         count, size = len(pieces.colours), (sheet.shape[1] / sheet.pitch, sheet.shape[0] / sheet.pitch)
         overstep, grain = take.random.uniform(-1, 1, (2, count)).astype(np.float32)
         arrangement = Arrangement(pieces, sheet.corner, size, layout.ink, layout.picture, self.roughness * overstep)
-        pitch = arrangement.pitch_for(task.code.pitch)
+        pitch = arrangement.pitch_for(task.pitch)
         rows = arrangement.rows(pitch)
 
         varied = (1 - sheet.at(exposure.priority, pieces.centres) / 2) * (1 - sheet.at(take.finest, pieces.centres) / 2)

@@ -1,0 +1,87 @@
+"""Write a sheet of nine different codes for one picture, and print the command that makes each at full size.
+
+examples:
+  qr-atelier proofs cat.jpg https://example.com -o proofs.png
+  qr-atelier proofs cat.jpg https://example.com -o proofs.png --subject mask.png --ink navy
+"""
+
+import os
+import shlex
+import subprocess
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ...errors import QrError
+from ...options.declare import options_of
+from ...options.making import Colours, Look
+from ...options.sources import ESTIMATOR, KEEP, SAM_MODEL, SUBJECT
+from ...progress import Progress
+from ...startup import lasting_imports
+from .. import options
+from ..terminal import Reply
+from ..words import add_text, add_words, named_files, words_and_text
+
+if TYPE_CHECKING:
+    from ...proofing import Proof
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s PICTURE TEXT [-o SHEET.png] [options]"
+    add_words(parser, "PICTURE TEXT", "The picture, then the text to encode.")
+    add_text(parser, "The text to encode, in place of TEXT.")
+    parser.add_argument("-o", "--output", metavar="SHEET.png", help="The sheet to write. Default: PICTURE-proofs.png.")
+    options.add_robustness(parser)
+    options.add_keywords(parser, "for all nine", (*options_of(Colours).values(), options_of(Look)["seed"], KEEP))
+    options.add_keywords(parser, "to offer a photograph as a cut-out", (SUBJECT, ESTIMATOR, SAM_MODEL))
+
+
+def run(args: Namespace, progress: Progress) -> Reply:
+    from ...batch.outputs import Outputs
+    from ...export.writing import picture_format, save_picture
+    from ...picture.files import require_picture
+
+    words, text = words_and_text(args)
+    if len(words) != 1:
+        raise QrError("Proofs are of one picture. Give one, and put quotes around a text with spaces.")
+    picture, keywords = Path(words[0]), options.keywords(args)
+    require_picture(picture)
+    outputs = Outputs([picture, *named_files(args)])
+    output = outputs.claim(Path(args.output or f"{picture.stem}-proofs.png"))
+    picture_format(output)
+    with lasting_imports():
+        from ...proofing import proofs
+
+    sheet = proofs(picture, text, progress=progress, **keywords)
+    save_picture(sheet.image, output)
+    source = [os.path.join(".", picture) if words[0].startswith("-") else words[0], *_text_words(args, text)]  # noqa: PTH118
+    listed = [
+        _facts(number, proof, source, output.with_name(f"{picture.stem}-qr-{number}.png"))
+        for number, proof in enumerate(sheet.results, 1)
+    ]
+    lines = [f"Wrote {output} with {len(listed)} proofs. To make one at full size, run its command.", *sheet.notes]
+    for proof, facts in zip(sheet.results, listed, strict=True):
+        lines += [f"{facts['number']}. {proof.label}: {proof.details}", f"   {facts['command']}"]
+    return Reply("\n".join(lines), {"output": str(output), "notes": sheet.notes, "results": listed})
+
+
+def _text_words(args: Namespace, text: str) -> list[str]:
+    """The text, in a form that `make` will take as this command did."""
+    if args.text_file and not text.isprintable():
+        return [f"--text-file={args.text_file}"]
+    is_plain = args.text is None and args.text_file is None and not text.startswith("-")
+    return [text if is_plain else f"--text={text}"]
+
+
+def _facts(number: int, proof: "Proof", source: list[str], output: Path) -> dict[str, Any]:
+    values = {name: str(value) if isinstance(value, Path) else value for name, value in proof.options.items()}
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in values.items()]
+    words = ["qr-atelier", "make", *source, *flags, f"--output={output}"]
+    return {
+        "number": number,
+        "label": proof.label,
+        "score": proof.report.score,
+        "smallest_width_mm": proof.smallest_width_mm,
+        "options": values,
+        "command": subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words),
+    }

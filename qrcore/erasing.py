@@ -1,0 +1,117 @@
+"""Erasing: taking the code out of a finished result where the user has painted, and moving nothing else."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from .errors import Rejected
+from .export.caption import caption_band
+from .export.saving import KEPT_ROBUSTNESS
+from .picture import Mask, Pixels
+from .picture.canvas import fit_mask
+from .picture.masks import over, painted, resized_mask
+from .render.drawing import Rendering
+from .render.driver import without_code
+from .render.media import MEDIA
+from .render.outlines import Contour, Shape
+from .render.raster import View, coverage, fill
+from .scanner.decode.verdict import verdict
+from .scanner.model.margins import inspect
+from .symbol.code import Code
+from .symbol.frame import region
+
+_FEATHER = 0.4  # The picture fades back into the drawing over this many modules around the mask.
+_OVERHANG = 0.05  # A mark may pass the edge of its module by this share of it.
+
+_FLATTENED = "The erasure cuts through outlines, so an SVG or a PDF will hold the code as pixels."
+
+
+def erased(rendering: Rendering, mask: Mask) -> Rendering:
+    """The rendering with the picture put back under `mask`. It is rejected if a file of it would no longer scan.
+
+    A mark that the mask touches goes whole, so that no crescent is left and a vector file keeps the other marks.
+    """
+    code = rendering.code
+    area, inside = _on_canvas(painted(mask), code), region(code.area)
+    if rendering.candidate is None or not area[inside].any():
+        return rendering
+    redraws = MEDIA[code.medium].redraws  # Then its shapes are strokes, and none is a mark.
+    shapes, marks = _split(() if redraws else rendering.shapes, area, code)
+    if is_cut := redraws or (area & _covered(shapes, code)).any():
+        shapes = ()
+    weight = np.zeros(area.shape, np.uint8)
+    distance = cv2.distanceTransform((~area[inside]).view(np.uint8), cv2.DIST_L2, 5)
+    weight[inside] = cv2.convertScaleAbs((1 - distance / (_FEATHER * code.pitch)).clip(0), alpha=255)
+    weight[_covered(marks, code)] = 255
+
+    frames: list[Pixels] = []
+    pictures = without_code(rendering.candidate, area[region(code.frame.box)])
+    for drawn, picture in zip(rendering.frames or [rendering.pixels], pictures, strict=True):
+        frames.append(_verified(over(fill(shapes, picture, code), drawn, weight), code))
+        if len(frames) == 1:
+            underlay = frames[0] if is_cut else over(picture, rendering.underlay, weight)
+    left, before = min(_correction_left(frame, code) for frame in frames), _correction_left(rendering.pixels, code)
+    notes = (f"After erasing, {left:.0%} of the error correction is left, down from {max(before, left):.0%}.",)
+    return replace(
+        rendering,
+        pixels=frames[0],
+        underlay=underlay,
+        shapes=shapes,
+        notes=(*rendering.notes, *notes, *[_FLATTENED] * bool(is_cut and rendering.shapes)),
+        frames=frames if rendering.frames else (),
+    )
+
+
+def _on_canvas(mask: np.ndarray, code: Code) -> np.ndarray:
+    """A bool mask of the result at any scale, with or without its caption, or one of the source picture's own size."""
+    (width, height), size = code.frame.size, mask.shape[::-1]
+    if size == code.frame.source != code.frame.size:
+        return fit_mask(mask, code.frame)
+    heights = height, max(height, caption_band(code)[3])
+    return resized_mask(mask, (width, min(heights, key=lambda one: abs(one / width - size[1] / size[0]))))[:height]
+
+
+def _covered(shapes: Sequence[Shape], code: Code) -> np.ndarray:
+    """A bool mask of the canvas."""
+    covered = np.zeros(code.frame.size[::-1], bool)
+    covered[region(code.area)] = coverage(shapes, View.of_area(code)) > 0
+    return covered
+
+
+def _modules_under(area: np.ndarray, code: Code) -> set[tuple[int, ...]]:
+    """The column and the row of each data module that has a pixel of `area`."""
+    rows, columns = np.nonzero(area[region(code.frame.box)])
+    touched = np.zeros_like(code.symbol.modules)
+    touched[((rows + 0.5) / code.pitch).astype(int), ((columns + 0.5) / code.pitch).astype(int)] = True
+    return {(column, row) for row, column in np.argwhere(touched & ~code.symbol.solid).tolist()}
+
+
+def _split(shapes: Sequence[Shape], area: np.ndarray, code: Code) -> tuple[tuple[Shape, ...], tuple[Shape, ...]]:
+    """The shapes without the marks that `area` touches, and those marks."""
+    modules = _modules_under(area & _covered(shapes, code), code)
+
+    def is_mark(contour: Contour) -> bool:
+        first, last = np.floor([contour[:, 0].min(0) + _OVERHANG, contour[:, 0].max(0) - _OVERHANG]).astype(int)
+        return (first == last).all() and tuple(first.tolist()) in modules
+
+    def those(are_marks: bool) -> Iterator[Shape]:
+        for shape in shapes:
+            if contours := tuple(contour for contour in shape.contours if is_mark(contour) == are_marks):
+                yield replace(shape, contours=contours)
+
+    return tuple(those(False)), tuple(those(True))
+
+
+def _verified(pixels: Pixels, code: Code) -> Pixels:
+    judged = verdict(pixels, replace(code, robustness=KEPT_ROBUSTNESS * code.robustness))
+    if not judged.ok:
+        remedy = "Erase less, or use keep, which solves the code again around the area."
+        remedy = remedy if judged.found else "Keep the mask off the three corner squares."
+        raise Rejected(f"The code would not scan after this erasure. {judged.reason} {remedy}", judged.found)
+    return pixels
+
+
+def _correction_left(pixels: Pixels, code: Code) -> float:
+    return max(inspect(255 - pixels if code.inverted else pixels, replace(code, inverted=False)).correction_left(), 0)

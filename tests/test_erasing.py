@@ -1,0 +1,99 @@
+"""Erasing: the code is taken out under a mask, and nothing else moves."""
+
+import io
+
+import cv2
+import numpy as np
+import pytest
+from drawn import logo
+from ordinary import PICTURES, cli, saved
+from PIL import Image, ImageDraw
+
+import qrcore
+from host.samples import URL, photo, texts
+from qrcore.picture.canvas import fit
+
+
+def dab(result, column, row, radius=0.3, scale=1):
+    """A mask of the result, with a disc around the centre of a module."""
+    (left, top, _, _), pitch = result.box, result.code.pitch
+    centre, mask = np.array([left, top]) + (np.array([column, row]) + 0.5) * pitch, Image.new("L", result.size)
+    ImageDraw.Draw(mask).ellipse((*(centre - radius * pitch), *(centre + radius * pitch)), 255)
+    return mask.resize([round(scale * side) for side in mask.size])
+
+
+def a_mark(result):
+    """The column and the row of one of the result's marks."""
+    contours = max(result.shapes, key=lambda shape: len(shape.contours)).contours
+    return contours[len(contours) // 2][:, 0].mean(0).astype(int)
+
+
+def reach(before, after, mask):
+    """How far from the mask the farthest changed pixel is, in modules."""
+    distance = cv2.distanceTransform((np.array(mask.resize(before.size)) < 128).view(np.uint8), cv2.DIST_L2, 5)
+    changed = np.any([(old != new).any(2) for old, new in zip(before.frames, after.frames, strict=True)], 0)
+    return distance[changed].max() / before.code.pitch
+
+
+@pytest.mark.parametrize("options", [{}, {"dots": "liquid"}, {"caption": "Menu"}, {"ink": "white", "paper": "navy"}])
+def test_one_mark_goes_and_nothing_else_moves(options):
+    picture = Image.fromarray(logo())
+    before = qrcore.make(picture, URL, **options)
+    mask = dab(before, *a_mark(before), scale=0.5) if "dots" not in options else dab(before, 12, 4, 1.5)
+    after = qrcore.make(picture, URL, erase=mask, **options)
+    assert reach(before, after, mask) <= 1 and texts(after.image) == [URL]
+    assert len(np.unique(after.pixels[np.array(mask.resize(before.size)) > 200], axis=0)) == 1
+    assert any("of the error correction is left" in note for note in after.notes)
+
+
+def test_a_mark_that_is_touched_goes_whole_and_the_rest_stay_vector():
+    before = qrcore.make(Image.fromarray(logo()), URL)
+    mask = dab(before, *a_mark(before), 0.1)
+    after = before.with_erased(np.array(mask) / 255)
+    counts = [sum(len(shape.contours) for shape in one.shapes) for one in (before, after)]
+    assert counts[0] - counts[1] == 1
+    module = np.array(dab(before, *a_mark(before), 0.45)) > 0
+    assert (after.pixels[module] == 255).all()
+    assert (after.save(io.BytesIO(), format="svg").code.symbol.modules == before.code.symbol.modules).all()
+
+
+def test_a_photograph_is_put_back_exactly():
+    pixels = photo()
+    before = qrcore.make(Image.fromarray(pixels), URL)
+    mask = dab(before, 16, 16, 2)
+    after, inside = before.with_erased(np.array(mask) / 255), np.array(mask) > 0
+    assert np.array_equal(after.pixels[inside], fit(pixels, after.code.frame)[inside])
+    assert reach(before, after, mask) <= 1
+
+
+def test_a_print_is_put_back_in_its_own_ink():
+    before = qrcore.make(Image.fromarray(photo()), URL, medium="woodcut", ink="black")
+    mask = dab(before, 16, 12, 1.5)
+    after = before.with_erased(np.array(mask) / 255)
+    assert reach(before, after, mask) <= 1 and np.ptp(after.pixels, axis=2).max() == 0
+    assert any("as pixels" in note for note in after.notes)
+
+
+def test_every_frame_is_erased():
+    first, *rest = (Image.fromarray(photo(size=(272, 256))[:, left : left + 256]) for left in (0, 8, 16))
+    first.save(file := io.BytesIO(), "WEBP", save_all=True, append_images=rest, lossless=True)
+    before = qrcore.make(file, URL)
+    mask = dab(before, 16, 16, 1.5)
+    after = qrcore.make(file, URL, erase=mask)
+    assert reach(before, after, mask) <= 1 and after.animation.durations == before.animation.durations
+    assert not any(map(np.array_equal, before.frames, after.frames))
+
+
+def test_an_empty_mask_changes_nothing():
+    picture = Image.fromarray(logo())
+    erased = qrcore.make(picture, URL, erase=Image.new("L", (64, 64)))
+    assert np.array_equal(erased.pixels, qrcore.make(picture, URL).pixels)
+
+
+def test_an_erasure_that_would_not_scan_is_refused_and_its_mask_is_never_overwritten(tmp_path):
+    before, mask = qrcore.make(PICTURES / "logo.png", URL), tmp_path / "mask.png"
+    saved(dab(before, 18, 18, 14), mask)
+    words = ("make", PICTURES / "logo.png", URL, "--erase", mask, "-o")
+    assert "would not scan after this erasure" in cli(*words, tmp_path / "out.png").err
+    assert not (tmp_path / "out.png").exists()
+    assert "overwrite" in cli(*words, mask).err
