@@ -6,8 +6,6 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from ..scanner.model.loss import ScanLoss
-
 _BETAS, _EPSILON = (0.5, 0.9), 1e-3  # Adam's own parameters.
 
 
@@ -20,7 +18,7 @@ class Parameter(NamedTuple):
 
 
 def fit(
-    loss: ScanLoss,
+    loss: Callable[[Tensor], Tensor],
     grid: Callable[..., Tensor],
     cost: Callable[..., Tensor],
     parameters: Sequence[Parameter],

@@ -7,12 +7,12 @@ from .press import Press
 from .swells import Lines
 from .take import Take
 
-_GROUND, _SUBJECT, _FACE = 1.2, 2.1, 3.6  # Lines to a module.
+_GROUND, _SUBJECT, _FACE = 1.2, 1.6, 3.6  # Lines to a module.
 _RELIEF = 0.6  # In modules: how far the lines bend between the darkest form and the lightest.
 _ROUNDING = 1.2  # And how far they bend over the subject as a whole.
 _WAVE, _WAVE_LENGTH = 0.7, 13.0  # The height and the length, in modules, of the waves in the ground's lines.
 _GROUND_SLANT, _SUBJECT_SLANT = -0.3, 0.55  # In radians. Lines that run another way set the subject apart.
-_NUDGE, _GAP = 0.25, 0.13
+_NUDGE, _GAP = 0.28, 0.1
 
 
 def _screen(take: Take) -> Screen:
@@ -31,4 +31,4 @@ def _screen(take: Take) -> Screen:
     return Screen(np.abs(2 * (lines % 1) - 1), Lines(np.arctan2(-across, down)), _NUDGE, _GAP)
 
 
-MEDIUM = Press(_screen, keyline=0.1, ground=(0.25, 0.72)).medium
+MEDIUM = Press(_screen, keyline=0.1, ground=(0.24, 0.75)).medium

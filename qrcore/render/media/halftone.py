@@ -8,10 +8,10 @@ from .swells import Dots
 from .take import Take
 
 # Rows of dots to a module. Finer dots on the ground would gather into blotches, which show the code.
-_GROUND, _SUBJECT, _FACE = 1.05, 2.3, 3.6
+_GROUND, _SUBJECT, _FACE = 1.05, 1.7, 3.6
 _ANGLES = 0.68, 0.78  # In radians. A screen in step with the modules would show their grid.
 _DARK = 0.42  # Below this tone the dots are of paper, in solid ink.
-_NUDGE, _GAP = 0.35, 0.16
+_NUDGE, _GAP = 0.4, 0.12
 
 
 def _screen(take: Take) -> Screen:
@@ -27,4 +27,4 @@ def _screen(take: Take) -> Screen:
     return Screen(levels, Dots(to_dots), _NUDGE, _GAP)
 
 
-MEDIUM = Press(_screen, keyline=0.1, ground=(0.15, 0.82)).medium
+MEDIUM = Press(_screen, keyline=0.1, ground=(0.1, 0.86)).medium

@@ -28,9 +28,10 @@ _LINES = 0.35  # Its lines darken it by this share.
 _CHROMA = 1.15  # Paint is this much more colourful than the picture.
 _TONES = 0.04, 0.96  # The darkest and the lightest paint.
 _BROKEN_HUE, _BROKEN_TONE = 6, 0.07  # Pieces differ by about this many levels, and by up to this much luma.
-_FAINT = 0.35  # The surface shows only this much on faces, and where it would mislead a decoder.
+_FAINT = 0.45  # The surface shows only this much on the subject, and where it would mislead a decoder.
 
 _COST, _PRIORITY_COST = 2.0, 4.0  # Of moving a tone, against the scanner loss. It is this much more on the subject.
+_LIKENESS = 6.0  # The cost of changing the picture's thumbnail. More would show the modules as a weave.
 _ON_LOCK = 0.06  # In the locked area a tone moves no further than this, which does not show.
 _RATE, _STEPS = 0.09, 24
 
@@ -66,7 +67,7 @@ class Pieced:
         broken = _BROKEN_HUE * varied[:, None] * take.random.normal(size=(count, 3))
         colours[:count] = shade(repainted(pieces.colours, tones, model) + broken, tones)
 
-        textured = sheet.off_centre * (1 - exposure.faces) * ramp(layout.frame, 0.6, -0.6)
+        textured = sheet.off_centre * (1 - exposure.subject) * ramp(layout.frame, 0.6, -0.6)
         table = colours.round().clip(0, 255).astype(np.uint8)
         painting = Painting(arrangement, table, mixed(_FAINT, 1, textured), self.finish, task.look.seed)
         painting.ready[pitch] = painting.painted(rows, pitch)
@@ -116,5 +117,6 @@ def _fitted(take: Take, strength: Strength, rows: np.ndarray, tones: np.ndarray,
 
     low, high = (_TONES[0] - start).clamp(max=0).maximum(-most), (_TONES[1] - start).clamp(min=0).minimum(most)
     parameters = [Parameter(low, high, _RATE)]
-    [moves] = fit(take.loss(strength), grid, lambda moves: (weights * moves.square()).sum(), parameters, _STEPS)
+    loss = take.loss(strength, grid(0 * start), _LIKENESS)
+    [moves] = fit(loss, grid, lambda moves: (weights * moves.square()).sum(), parameters, _STEPS)
     return (start + moves)[:count].cpu().numpy()

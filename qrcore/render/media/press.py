@@ -22,7 +22,7 @@ _SOLID = 0.07  # A tone this near to black or white is solid, which leaves no ha
 _STEEPNESS = 4  # A distance in modules times this is about as steep as the field that a screen gives.
 _FLECK, _FLECK_DEPTH = 0.15, 0.15  # The radius of a fleck in modules, and how far past zero it takes the field.
 _HIDDEN_FLECK = 0.6  # The locked area gets only flecks that move the field less than this, which its hatching hides.
-_STRENGTHS = 0.5, 1.0  # Over this range of strength, strokes become free to merge.
+
 _ON_LOCK = 0.15  # In the locked area a stroke swells no more than this, which does not show.
 _SMOOTHING = 0.6  # In the sheet's pixels. It rounds the strokes' tips.
 
@@ -57,10 +57,8 @@ class Press:
         gain = (1 - on_ink) * (1 - on_paper) * (light - dark)
         # The picture's lines stay whole, except where they would hide the centre of a module.
         free, most = 1 - exposure.lines * sheet.off_centre, mixed(_ON_LOCK, 1.1, take.free)
-        screen = self.screen(take)
-        screen = screen._replace(gap=screen.gap * float(np.interp(strength.data, _STRENGTHS, (1, 0))))
-        plate = Plate(sheet, screen, self._light_share(exposure), free, most, exposure.priority, fixed, gain)
-        field = _with_clear_centres(take, plate.fitted(take.loss(strength)) * (1 if inverted else -1))
+        plate = Plate(take, self.screen(take), self._light_share(exposure), free, most, fixed, gain)
+        field = _with_clear_centres(take, plate.fitted(strength) * (1 if inverted else -1))
         field = cv2.GaussianBlur(np.maximum(np.minimum(field, -bare), inked), (0, 0), _SMOOTHING)
         return Drawing(
             task.code, task.device, backdrop=sheet.backdrop(Wash(inks.wash)), strokes=inks.shapes(sheet, field)

@@ -6,11 +6,13 @@ from functools import cached_property
 
 import cv2
 import numpy as np
+from torch import Tensor
 
 from ...options.making import Colours
 from ...picture import Mask, Pixels
 from ...picture.resize import resize
 from ...scanner.decode.camera import to_grey
+from ...scanner.model.grid import FINE_CELLS, centres, gaussian_rows
 from ...scanner.model.loss import ScanLoss, Strength
 from ...symbol.code import Palette
 from ..drawing import Task
@@ -24,6 +26,8 @@ _SOLVING_PITCH = 10  # The solver is shown the picture at this many pixels per m
 _LEAST_PITCH = 16  # A result with fewer pixels per module would blur the strokes.
 _CONTRAST = 0.25  # About the luma by which the fit moves a module.
 _LOCK_BUDGET = 0.8  # Strokes make a locked module less certain than the solver sees it.
+_THUMBNAIL_BLUR = 1.0  # In modules.
+_FULL_STRENGTHS = 0.5, 1.3  # Over this range of strength, the look gives way to the code.
 _SPARED = 0.5  # The subject is spared this share of the effort that it is spared in a photograph.
 
 
@@ -54,13 +58,26 @@ class Take:
         """1 on the locked parts of faces. They get the finest strokes, in which a change would show as a blotch."""
         return self.exposure.faces * (1 - self.free)
 
-    def loss(self, strength: Strength) -> ScanLoss:
-        priority = np.sqrt(_SPARED * self.exposure.priority[self.sheet.around_symbol(0)] ** 2)
-        return ScanLoss(replace(self.task.code, priority=priority), strength, self.task.device)
+    def loss(self, strength: Strength, unfitted: Tensor, likeness: float) -> Callable[[Tensor], Tensor]:
+        """The scanner loss of a fine grid, plus `likeness` times how far its thumbnail is from the `unfitted` one's.
+
+        So where one module must be lighter, the space around it gets darker, and a thumbnail keeps its tones.
+        """
+        code, device = self.task.code, self.task.device
+        priority = np.sqrt(_SPARED) * self.exposure.priority[self.sheet.around_symbol(0)]
+        scan = ScanLoss(replace(code, priority=priority), strength, device)
+        blur = gaussian_rows(*(centres(code.symbol.size, count, device) for count in (1, FINE_CELLS)), _THUMBNAIL_BLUR)
+        weight = likeness * leeway(strength)
+        return lambda grid: scan(grid) + weight * (blur @ (grid - unfitted) @ blur.T).square().sum()
 
     def with_kept(self, light: np.ndarray) -> np.ndarray:
         """The light that each pixel of the sheet gives, with the picture's own where that is kept."""
         return mixed(light, np.square(to_grey(self.sheet.pixels) / np.float32(255)), self.sheet.kept)
+
+
+def leeway(strength: Strength) -> float:
+    """1 up to the usual strength, falling to 0 at the highest: how much of its look a medium may insist on."""
+    return float(np.interp(strength.data, _FULL_STRENGTHS, (1, 0)))
 
 
 def redrawing(draw: Draw, shown: Shown, palette: Callable[[Pixels, Colours], Palette], roughness: float) -> Medium:

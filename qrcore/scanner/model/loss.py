@@ -59,10 +59,10 @@ _NOISE = 0.018  # In luma: the width of the soft edge between enough margin and 
 _SQUARED_FROM = 0.02  # A larger shortfall counts as its square, so that even a hard module gets corrected.
 
 # A fine grid shows strokes, and is sampled from far away, close up, and so close that a sample falls within one stroke.
-_STROKE_MARGINS = 0.065, 0.055, 0.04  # Each of the three needs this much more margin.
+_STROKE_MARGINS = 0.075, 0.055, 0.04  # Each of the three needs this much more margin.
 _STROKE_WEIGHTS = (
-    Thresholds(light_page=0.5, dark_page=0.5, local=1, overall=0, edges=0, classic=0),
-    Thresholds(light_page=0.2, dark_page=0.2, local=0.4, overall=0, edges=0.3, classic=0),
+    Thresholds(light_page=0.4, dark_page=0.45, local=1.3, overall=0, edges=0, classic=0),
+    Thresholds(light_page=0.1, dark_page=0.1, local=0.5, overall=0, edges=0.3, classic=0),
     Thresholds(light_page=0.1, dark_page=0.1, local=0.2, overall=0, edges=0.3, classic=0.1),
 )
 _LOCKED_WEIGHT = 0.1  # A locked module can be helped only by changing its surroundings, which draws a halo.
