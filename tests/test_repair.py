@@ -311,6 +311,8 @@ def test_the_diagnosis_names_a_finder_and_the_quiet_zone():
     no_finder, dark_page = pixels.copy(), np.pad(pixels[40:-40, 40:-40], ((40, 40), (40, 40), (0, 0)))
     no_finder[60:90, 240:270] = 255
     assert diagnose(no_finder).faults == ("The finder is faint or damaged: top right.",)
+    assert diagnose(no_finder).summary.startswith("9 wrong modules in the fixed patterns")
+    assert "0 wrong data modules" in diagnose(no_finder).summary
     assert "too dark" in diagnose(dark_page).summary
     assert "cut off" in diagnose(pixels[40:]).summary
 

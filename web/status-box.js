@@ -78,6 +78,11 @@ function fitNode(node, hasBox, hasPicture) {
   growths.set(node, hasBox ? Math.max(0, needed - ownHeight) : 0);
   node.setSize([node.size[0], ownHeight + growths.get(node)]);
   node.setDirtyCanvas(true, true);
+  // The browser may make a Vue node taller still.
+  requestAnimationFrame(() => {
+    const element = widgetNamed(node, NAME)?.element.closest("[data-node-id]");
+    if (element) growths.set(node, element.offsetHeight - LiteGraph.NODE_TITLE_HEIGHT - ownHeight);
+  });
 }
 
 /** Show `text` on the node, under links to its `files`. An empty text removes the box. */

@@ -39,7 +39,9 @@ function refresh() {
     showStatus(node, refusal ?? output?.qr_status?.join("\n") ?? "", { isRefusal: !!refusal, files: output?.qr_files });
     shown.push(node);
   }
-  for (const node of nodesWithStatus) if (!shown.includes(node)) showStatus(node, "");
+  // Resizing a node of a closed graph would resize the Vue node that now has its id.
+  const isInGraph = (node) => node.graph?.getNodeById(node.id) === node;
+  for (const node of nodesWithStatus.filter(isInGraph)) if (!shown.includes(node)) showStatus(node, "");
   nodesWithStatus = shown;
   toastRefusals(run, refusals);
   if (run?.isOver) clearOldPictures(run);

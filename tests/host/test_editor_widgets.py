@@ -155,6 +155,9 @@ def test_each_file_has_a_link_and_a_preview_is_named_as_one(editor):
     assert download.value.path().read_bytes() == (editor.client.base_dir / "output" / file["filename"]).read_bytes()
     editor.wait_until_shown(SAVE, "qr_preview")
     assert editor.covered() == []
+    editor.load(editor_graph("one_pass"))
+    editor.page.wait_for_timeout(500)
+    assert editor.covered() == [], "its nodes share their ids with the last workflow's, but not their sizes"
 
 
 @pytest.mark.parametrize("extension", ["webp", "jpg"])

@@ -9,7 +9,7 @@ columns:
 
         Faces are found and left alone. To protect anything else, right-click the picture, choose **Open in MaskEditor** and paint over it.
     - {node: 1, height: 480}
-  - - 2
+  - - {node: 2, height: 130}
     - 3
   - - 4
     - 5

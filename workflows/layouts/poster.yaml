@@ -9,7 +9,7 @@ columns:
 
         To place it yourself, set **placement** to **position**. Or paint its place in the mask editor, and move the **painted** link from **keep** to **placement_mask**.
     - {node: 1, height: 500}
-  - - 2
+  - - {node: 2, height: 130}
     - 3
   - - 4
     - 5
