@@ -54,7 +54,7 @@ from host.server import REPO, serve
 
 THUMBNAIL_SIDE = 512
 FIGURE_BITS = 6  # Fewer bits a channel make the file nearly a third smaller, and it looks the same.
-VIEWPORT = {"width": 1920, "height": 1080}
+VIEWPORT = {"width": 1920, "height": 1500}  # The whole of a figure must fit in it.
 LAPTOP = {"width": 1280, "height": 800}  # Templates must open readable in a window of this size.
 STATUS_ROOM = {"QartSolver": 70, "LabRenderer": 90, "DecodeCheck": 170, "QrRepair": 130, "GladDenoiseSampler": 130}
 
