@@ -1,8 +1,8 @@
-"""Remake the manual's pictures of the default renderer, in docs/images.
+"""Remake the manual's pictures of results, in docs/images.
 
     python -m benchmarks.gallery [NAME ...]
 
-The names are gallery, before_after, looks, singles and styles. The last needs VGG-16, and takes about a minute.
+The names are gallery, media, headline, looks, singles and styles. The last needs VGG-16, and takes about a minute.
 """
 
 import sys
@@ -10,17 +10,23 @@ import sys
 from PIL import Image
 
 import qrcore
-from qrcore.options.making import ROBUSTNESS
+from qrcore.options.making import MEDIUM
 from qrcore.picture import Pixels
 
 from .features import looks as shapes
-from .processes import first_release, made_in
 from .scoring import EXAMPLES, IMAGES, contact_sheet, example
 
 _TEXT = "https://example.com"
 _SIDE = 800
 _GALLERY = "bee.jpg bridge.jpg astronaut.jpg logo.png starry-night.jpg dandelion.jpg owl.png rocket.jpg"
-_COMPARED = "astronaut.jpg coffee.jpg bridge.jpg logo.png"
+_IN_ONE_INK = (
+    ("astronaut.jpg", "woodcut"),
+    ("coffee.jpg", "engraving"),
+    ("astronaut.jpg", "halftone"),
+    ("cat.jpg", "woodcut"),
+    ("cat.jpg", "engraving"),
+)
+_HEADLINE = ("astronaut.jpg", "woodcut"), ("bridge.jpg", "oil"), ("cat.jpg", "woodcut"), ("logo.png", "photo")
 
 
 def made(name: str, **options: object) -> Pixels:
@@ -31,13 +37,16 @@ def gallery() -> None:
     contact_sheet([made(name) for name in _GALLERY.split()], IMAGES / "gallery.jpg", side=400)
 
 
-def before_after() -> None:
-    names = _COMPARED.split()
-    with first_release() as root:
-        before = made_in(root, [(example(name, _SIDE), _TEXT, ROBUSTNESS.default) for name in names])
-    shown = [sample.pixels for sample in before] + [made(name) for name in names]
-    labels = ["0.1.0"] * len(names) + ["now"] * len(names)
-    contact_sheet(shown, IMAGES / "before-after.jpg", labels, columns=len(names), side=400)
+def media() -> None:
+    looks = [{"medium": name} for name in MEDIUM.choices[1:]]
+    shown = [made(name, **look) for name in ("astronaut.jpg", "bridge.jpg") for look in looks]
+    shown += [made(name, medium=medium, ink="#181c3c", paper="#faf6ec") for name, medium in _IN_ONE_INK]
+    labels = [*MEDIUM.choices[1:]] * 2 + [f"{medium}, one ink" for _, medium in _IN_ONE_INK]
+    contact_sheet(shown, IMAGES / "media.jpg", labels, columns=len(looks), side=400)
+
+
+def headline() -> None:
+    contact_sheet([made(name, medium=medium) for name, medium in _HEADLINE], IMAGES / "headline.jpg", side=480)
 
 
 def looks() -> None:
@@ -64,6 +73,6 @@ def styles() -> None:
 
 
 if __name__ == "__main__":
-    makers = {maker.__name__: maker for maker in (gallery, before_after, looks, singles, styles)}
+    makers = {maker.__name__: maker for maker in (gallery, media, headline, looks, singles, styles)}
     for chosen in sys.argv[1:] or makers:
         makers[chosen]()
