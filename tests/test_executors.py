@@ -58,7 +58,7 @@ class Unreliable(Executor):
 
     def submit(self, call):
         future = Future()
-        future.set_exception(OSError("lost")) if self.calls in self.lost else future.set_result(call())
+        future.set_exception(RuntimeError("lost")) if self.calls in self.lost else future.set_result(call())
         self.calls += 1
         return future
 
@@ -121,6 +121,19 @@ def test_an_executor_that_cannot_do_the_work_is_refused_once():
             run([Job(Path("a.png"), "x")] * 2, refuse, executor=executor)
     with pytest.raises(QrError, match="its own workers"):
         run([Job(Path("a.png"), "x")], refuse, executor=Unreliable(), workers=2)
+
+
+@pytest.mark.parametrize("lose", [Future.cancel, lambda future: future.set_exception(ConnectionError())])
+def test_a_lost_scheduler_stops_the_run(lose):
+    class Disconnected(Unreliable):
+        def submit(self, call):
+            if not self.calls:
+                return super().submit(call)
+            lose(future := Future())
+            return future
+
+    with pytest.raises(QrError, match="--resume"):
+        run([Job(Path("a.png"), "x")] * 2, refuse, executor=Disconnected())
 
 
 def test_a_scheduler_that_cannot_be_used_is_refused(monkeypatch):

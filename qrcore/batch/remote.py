@@ -80,16 +80,24 @@ def _submitted(executor: Executor, call: partial) -> Future:
     try:
         return executor.submit(call)
     except Exception as error:
-        raise QrError(
-            f"The executor takes no more work ({message_of(error)}). Finished files are kept. "
-            "Start it again, and go on with --resume (in Python, resume=True)."
-        ) from error
+        raise _stopped(message_of(error)) from error
 
 
 def _failure(future: Future) -> str | None:
+    """Why the call gave no answer. If the executor itself is lost, a second try might wait for ever, so this raises."""
     if future.cancelled():
-        return "it was cancelled"
-    return f"{type(error).__name__}: {error}" if (error := future.exception()) else None
+        raise _stopped("it cancelled a job, as Dask does when it loses its scheduler")
+    error = future.exception()
+    if isinstance(error, OSError):
+        raise _stopped(message_of(error))
+    return f"{type(error).__name__}: {error}" if error else None
+
+
+def _stopped(cause: str) -> QrError:
+    return QrError(
+        f"The executor takes no more work ({cause}). Finished files are kept. "
+        "Start it again, and go on with --resume (in Python, resume=True)."
+    )
 
 
 def _received(job: Job, future: Future[_Answer]) -> Done:
