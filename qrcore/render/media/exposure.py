@@ -21,7 +21,7 @@ _LEAST_RANGE = 0.3  # A picture with a narrower range of luma is stretched only 
 _OWN_EXPOSURE = 0.6  # The share by which the subject is exposed for itself.
 _CLARITY, _CLARITY_REACH = 0.55, 2.5  # Its differences from the mean within this many modules grow by this share.
 _MIDDLE_TONES, _BOLDNESS = (0.17, 0.67), 0.4  # These tones are spread from black to white, by this share.
-_FACE_QUANTILES, _FACE_RANGE = (0.04, 0.7), (0.1, 0.85)  # These quantiles of a face's tones are moved to these tones.
+_FACE_QUANTILES, _FACE_RANGE = (0.04, 0.65), (0.14, 0.97)  # These quantiles of a face's tones are moved to these tones.
 
 # A ground that is nearly paper or nearly ink carries the code in a few clean strokes. A middle grey would be mottled.
 _GROUND_SPLIT, _GROUND_TONES = (0.25, 0.65), (0.05, 0.95)  # Broad tones go from the first range towards the second,
@@ -30,7 +30,7 @@ _GROUND_GRAIN, _GROUND_DETAIL = 0.3, 0.3  # Of its detail that is finer than thi
 
 _LINE_WIDTHS = 0.06, 0.2  # A line is what is darker at the first scale than at the second.
 _LINE_STEPS = 0.012, 0.09  # Over this range of that difference, a line goes from unseen to solid.
-_FACE_LINES = 0.6  # Lines count this much on a face, which they would age.
+_FACE_LINES = 0.75  # Lines count this much on a face, which they would age.
 _OUTLINE, _AIR = 0.15, 1.0  # The width of the subject's outline, and of the clear space around it.
 _DARK_AIR = 0.25, 0.45  # That space is dark if the subject is lighter than its ground by about this much.
 _SUBJECT_PRIORITY = 0.8  # Its outline and its faces come first.

@@ -21,9 +21,7 @@ _GAMMA = 1.2  # A lens mixes light, so the share of paper is a power of the tone
 _SOLID = 0.07  # A tone this near to black or white is solid, which leaves no hairline that would not print.
 _STEEPNESS = 4  # A distance in modules times this is about as steep as the field that a screen gives.
 _FLECK, _FLECK_DEPTH = 0.15, 0.15  # The radius of a fleck in modules, and how far past zero it takes the field.
-_HIDDEN_FLECK = 0.6  # The locked area gets only flecks that move the field less than this, which its hatching hides.
-
-_ON_LOCK = 0.15  # In the locked area a stroke swells no more than this, which does not show.
+_ON_LOCK = 0.04  # In the locked area a stroke swells no more than this, which does not show.
 _SMOOTHING = 0.6  # In the sheet's pixels. It rounds the strokes' tips.
 
 
@@ -78,7 +76,7 @@ class Press:
 
 
 def _with_clear_centres(take: Take, inked: np.ndarray) -> np.ndarray:
-    """`inked` with a fleck of ink or of paper at each centre that the fit has left wrong.
+    """`inked` with a fleck of ink or of paper at each centre that the fit has left wrong, unless that is locked.
 
     A decoder that is given the file itself takes each module from a single pixel.
     """
@@ -88,6 +86,6 @@ def _with_clear_centres(take: Take, inked: np.ndarray) -> np.ndarray:
     sign, needed = 2 * code.symbol.modules - 1, ~code.lock.given_up if code.lock else True
     shortfall = (_FLECK_DEPTH - sign * sheet.blurred(inked, _FLECK / 2)[area][centres]).clip(0)
     profile = np.exp(-0.5 * np.square((np.arange(pitch) + 0.5 - pitch / 2) / pitch / _FLECK))
-    needed = needed & ((take.free[area][centres] > 0.5) | (shortfall < _HIDDEN_FLECK))
-    inked[area] += np.kron(sign * shortfall * needed, np.outer(profile, profile)) * (take.layout.picture[area] < 0)
+    flecks = np.kron(sign * shortfall * needed, np.outer(profile, profile))
+    inked[area] += flecks * take.free[area] * (take.layout.picture[area] < 0)
     return inked

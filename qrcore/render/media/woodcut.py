@@ -10,7 +10,7 @@ from .sheet import mixed
 from .swells import Lines
 from .take import Take
 
-_GROUND, _SUBJECT, _FACE = 1.25, 2.3, 4.2  # Cuts to a module.
+_GROUND, _SUBJECT, _FACE = 1.25, 2.3, 4.6  # Cuts to a module.
 _FLOW_REACH = 0.9  # Cuts follow the lines within about this many modules.
 _ROUNDS = 7  # More rounds give longer cuts with fewer forks.
 _UNEVEN = 0.07  # Cuts differ in width by about this share of their spacing, as a hand makes them.
