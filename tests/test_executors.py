@@ -123,15 +123,20 @@ def test_an_executor_that_cannot_do_the_work_is_refused_once():
         run([Job(Path("a.png"), "x")], refuse, executor=Unreliable(), workers=2)
 
 
-@pytest.mark.parametrize("lose", [Future.cancel, lambda future: future.set_exception(ConnectionError())])
-def test_a_lost_scheduler_stops_the_run(lose):
+@pytest.mark.parametrize("cancels", [True, False])
+def test_a_lost_scheduler_stops_the_run(cancels, monkeypatch):
     class Disconnected(Unreliable):
+        """It takes one call and never answers it."""
+
         def submit(self, call):
-            if not self.calls:
-                return super().submit(call)
-            lose(future := Future())
+            if self.calls:
+                raise RuntimeError("closed")
+            self.calls, future = 1, Future()
+            if cancels:
+                future.cancel()
             return future
 
+    monkeypatch.setattr("qrcore.batch.remote._PROBE_SECONDS", 0.1)
     with pytest.raises(QrError, match="--resume"):
         run([Job(Path("a.png"), "x")] * 2, refuse, executor=Disconnected())
 

@@ -1,6 +1,7 @@
 """Runs jobs on any executor. Files travel with each job and its result, so that workers need no shared disk."""
 
 import re
+import time
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import Executor, Future
 from contextlib import closing, contextmanager, suppress
@@ -18,6 +19,7 @@ from .settings import files_of, with_files
 from .task import Task, require_ready
 
 _MOST_BYTES_AHEAD = 500_000_000  # Fewer jobs are sent ahead if their files would be larger than this together.
+_PROBE_SECONDS = 10  # How often the executor is asked whether it still takes work.
 
 _Answer = tuple[Done, list[bytes]]  # With the content of each of the job's outputs.
 
@@ -53,6 +55,7 @@ def on_executor(executor: Executor, task: Task, jobs: Sequence[Job], progress: P
             return refused
         return _submitted(executor, partial(_away, task, job, files))
 
+    progress = _watching(executor, progress)
     waiting = part(progress, 0, 0)
     [(_, trial)] = as_submitted(partial(_submitted, executor), [partial(callable, task)], waiting)
     if failure := _failure(trial):
@@ -67,6 +70,20 @@ def on_executor(executor: Executor, task: Task, jobs: Sequence[Job], progress: P
             if _failure(future):  # Its worker may have died of another job.
                 [(_, future)] = as_submitted(submit, [job], part(progress, index / len(jobs), index / len(jobs)))
             yield _received(job, future)
+
+
+def _watching(executor: Executor, progress: Progress) -> Progress:
+    """A Dask client that has lost its scheduler leaves some futures unfinished for ever, but it refuses a new call."""
+    asked = time.monotonic()
+
+    def report(done: float) -> None:
+        nonlocal asked
+        progress(done)
+        if time.monotonic() - asked >= _PROBE_SECONDS:
+            asked = time.monotonic()
+            _submitted(executor, partial(int))
+
+    return report
 
 
 def _picture_bytes(job: Job) -> int:
@@ -84,13 +101,9 @@ def _submitted(executor: Executor, call: partial) -> Future:
 
 
 def _failure(future: Future) -> str | None:
-    """Why the call gave no answer. If the executor itself is lost, a second try might wait for ever, so this raises."""
     if future.cancelled():
         raise _stopped("it cancelled a job, as Dask does when it loses its scheduler")
-    error = future.exception()
-    if isinstance(error, OSError):
-        raise _stopped(message_of(error))
-    return f"{type(error).__name__}: {error}" if error else None
+    return f"{type(error).__name__}: {error}" if (error := future.exception()) else None
 
 
 def _stopped(cause: str) -> QrError:
