@@ -19,7 +19,8 @@ _EQUALISED = 0.7  # The share by which tones are spread evenly.
 _LEAST_RANGE = 0.3  # A picture with a narrower range of luma is stretched only as if it had this one.
 
 _OWN_EXPOSURE = 0.6  # The share by which the subject is exposed for itself.
-_CLARITY, _CLARITY_REACH = 0.55, 2.5  # Its differences from the mean within this many modules grow by this share.
+_CLARITY, _CLARITY_REACH = 0.9, 1.6  # Its differences from the mean within this many modules grow by this share.
+_SHADOWS = 0.8  # Its tones are raised to this power, which opens the shadows.
 _MIDDLE_TONES, _BOLDNESS = (0.17, 0.67), 0.4  # These tones are spread from black to white, by this share.
 _FACE_QUANTILES, _FACE_RANGE = (0.04, 0.65), (0.14, 0.97)  # These quantiles of a face's tones are moved to these tones.
 
@@ -101,6 +102,7 @@ def _levelled(grey: np.ndarray, sample: np.ndarray) -> np.ndarray:
 def _figure(sheet: Sheet, grey: np.ndarray, plain: np.ndarray, subject: np.ndarray, faces: np.ndarray) -> np.ndarray:
     """The tones of the subject. Each face is exposed for itself, with the light on it made more even."""
     tone = mixed(plain, _levelled(grey, grey[subject >= subject.max() / 2]), _OWN_EXPOSURE)
+    tone = tone.clip(0) ** _SHADOWS
     tone += _CLARITY * (tone - sheet.blurred(tone, _CLARITY_REACH))
     tone = mixed(tone, ramp(tone, *_MIDDLE_TONES), _BOLDNESS)
     count, parts = cv2.connectedComponents((faces > 0.01).view(np.uint8))
