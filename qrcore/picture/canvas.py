@@ -69,7 +69,7 @@ def fit_mask(mask: np.ndarray, frame: Frame) -> np.ndarray:
     return on_canvas(resized_mask(mask, _picture_size(frame)).view(np.uint8), frame, (0,)).view(bool)
 
 
-def on_canvas(array: np.ndarray, frame: Frame, fill: tuple[int, ...]) -> np.ndarray:
+def on_canvas(array: np.ndarray, frame: Frame, fill: tuple[int, ...] | None) -> np.ndarray:
     """An array over the picture, at any size, where the picture lies on the canvas. What lies past that is cut off."""
     left, top, right, bottom = np.clip(frame.picture, 0, frame.size * 2).tolist()
     size, offset = _picture_size(frame), np.subtract(frame.picture[:2], (left, top))
@@ -82,10 +82,14 @@ def on_canvas(array: np.ndarray, frame: Frame, fill: tuple[int, ...]) -> np.ndar
     if (right - left, bottom - top) == frame.size:
         return array
     borders = top, frame.size[1] - bottom, left, frame.size[0] - right
+    if fill is None:
+        return cv2.copyMakeBorder(array, *borders, cv2.BORDER_REPLICATE)
     return cv2.copyMakeBorder(array, *borders, cv2.BORDER_CONSTANT, value=fill)
 
 
-def under(array: np.ndarray, box: Box, size: tuple[int, int], side: int, fill: tuple[int, ...] = (0,)) -> np.ndarray:
+def under(
+    array: np.ndarray, box: Box, size: tuple[int, int], side: int, fill: tuple[int, ...] | None = (0,)
+) -> np.ndarray:
     """The part of an array over a picture of `size` that lies under a symbol's `box`, as a square of `side`."""
     picture = np.round(np.subtract((0, 0, *size), box[:2] * 2) * side / (box[2] - box[0])).astype(int)
     return on_canvas(array, Frame((side, side), (0, 0, side, side), tuple(picture.tolist()), size), fill)

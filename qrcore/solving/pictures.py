@@ -167,13 +167,14 @@ def _solve_in(
     if request.finds_cutouts and not MEDIA[medium].redraws and box[2] - box[0] <= min(size):
         frames, subject, more = _as_artwork(frames, box, modules, subject, kept, request.colours)
         notes += more
-    squares = [under(frame, box, size, box[2] - box[0], subject.palette.paper) for frame in sampled(frames)]
+    redraws_all = MEDIA[medium].redraws and source.placement.covers and max(size) <= _LONGEST_REDRAWN * min(size)
+    redraws_all &= request.extend or not source.placement.room_below  # A caption needs a band under what is redrawn.
+    fill = None if redraws_all else subject.palette.paper  # A medium carries the scene on past its edge.
+    squares = [under(frame, box, size, box[2] - box[0], fill) for frame in sampled(frames)]
     problem = subject.problem(squares, request.text, request.robustness)
     problem = replace(problem, choices=request.choices, versions=versions)
     if (plan := next(plans_of(problem), None)) is None:
         raise cannot_keep(problem)
-    redraws_all = MEDIA[medium].redraws and source.placement.covers and max(size) <= _LONGEST_REDRAWN * min(size)
-    redraws_all &= request.extend or not source.placement.room_below  # A caption needs a band under what is redrawn.
     return _Placed(frames, box, subject, kept, plan, problem, notes, redraws_all)
 
 
@@ -209,7 +210,7 @@ def _on_canvases(
     least_pitch = GOOD_PITCH if is_poster else MEDIA[request.medium].least_pitch  # A poster keeps its size if it can.
     boxes, modules = [one.box for one in placed], [one.plan.symbol.size for one in placed]
     for one, frame in zip(placed, frames(size, boxes, modules, request.extend, least_pitch), strict=True):
-        frame = replace(frame, fill=one.subject.palette.paper)
+        frame = replace(frame, fill=None if one.redraws_all else one.subject.palette.paper)
         code = one.subject.code(one.problem, one.plan, frame, one.keep, (*one.notes, *_enlargement_notes(frame)))
         code = replace(code, redraws_all=one.redraws_all)
         yield code, one.frames if len(one.frames) > 1 else [fit(one.frames[0], frame)]

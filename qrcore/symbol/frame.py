@@ -22,7 +22,7 @@ class Frame:
     box: Box  # the symbol
     picture: Box  # the user's picture; the rest of the canvas was added for the quiet zone
     source: tuple[int, int]  # width and height of that picture before any enlarging
-    fill: Colour = (255, 255, 255)  # the colour of the added canvas
+    fill: Colour | None = (255, 255, 255)  # the colour of the added canvas. With None, the picture's edge is repeated
     # The symbol's corners, if it is turned, mirrored or in perspective. `box` is then their bounding box.
     corners: tuple[tuple[float, float], ...] | None = None
 

@@ -1,7 +1,6 @@
-"""Where a medium draws what: the patterns as distances from their edges, and the paper that stays bare."""
+"""Where a medium draws what: the patterns, the picture and the bare paper, as distances from their edges."""
 
 from dataclasses import dataclass
-from math import copysign
 
 import numpy as np
 
@@ -14,12 +13,11 @@ from .sheet import Sheet
 _FINDER_EDGES = 1.54, 2.46, 3.53
 _ALIGNMENT_EDGES = 0.56, 1.42, 2.0  # Decoders need only the centre, the light ring and a dark rim.
 _SEPARATOR = 4.3  # The picture begins this far from a finder's centre.
-_SHIFT = (3.5 + QUIET_ZONE - _SEPARATOR) / 2  # On the outer sides, the whole quiet zone stays clear.
 _CORNERS = {"square": 0.35, "rounded": 0.9, "round": 1.2, "woven": 0.9}  # The radius of a finder's outer corners.
-
-_RESERVE = 0.25  # A rim of paper this wide lies around a kept area.
+_SLIVER = 1.5  # A strip of picture that is narrower than this is not drawn beyond a finder's quiet zone.
 _ON_LOCK = 0.3  # An alignment pattern is left out if more than this share of it would lie on the locked area.
-_FAR = 9.0  # A distance that is too great to matter.
+_RESERVE = 0.25  # A rim of paper this wide lies around a kept area.
+_NEAR = 8.0  # A pattern matters only within this distance of its centre.
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,25 +30,19 @@ class Layout:
 
 
 def lay_out(sheet: Sheet, code: Code, finders: str) -> Layout:
-    n, x, y = code.symbol.size, sheet.x, sheet.y
-    symbol = _from_square(x - n / 2, y - n / 2, n / 2, 0)
-    shown = np.maximum(_from_box(sheet, code, code.frame.picture, 0), _from_box(sheet, code, code.area, QUIET_ZONE))
-    picture = np.minimum(symbol, shown)  # A picture that is wider than the code runs on through the quiet zone.
-    ink, locked = np.full(sheet.shape, _FAR, np.float32), sheet.mask(code.lock.area if code.lock else None)
-    frame = picture.copy()
+    n, x, y, shown = code.symbol.size, sheet.x, sheet.y, _shown(code)
+    picture = _from_box(x, y, shown)
+    frame, ink = picture.copy(), np.full(sheet.shape, _NEAR, np.float32)
+    locked = sheet.mask(code.lock.area if code.lock else None)
     for row, column, is_finder in pattern_centres(code.symbol.version, code.symbol.turns):
         down, across = y[:, 0] - row - 0.5, x[0] - column - 0.5
-        near = np.ix_(np.abs(down) < 7, np.abs(across) < 7)
+        near = np.ix_(np.abs(down) < _NEAR, np.abs(across) < _NEAR)
         dx, dy = across[near[1]], down[near[0]]
         if is_finder:
             radius = _CORNERS[finders]
             core, hole, ring = (_from_square(dx, dy, edge, radius * (edge / 3.5) ** 0.5) for edge in _FINDER_EDGES)
-            clear = _from_square(
-                dx - copysign(_SHIFT, column - n / 2),
-                dy - copysign(_SHIFT, row - n / 2),
-                _SEPARATOR + _SHIFT,
-                1 + radius,
-            )
+            (left, right), (top, bottom) = (_clear(at, n, *shown[axis::2]) for axis, at in enumerate((column, row)))
+            clear = _from_box(dx, dy, (left, top, right, bottom), 1 + radius)
             frame[near] = np.maximum(frame[near], -clear)
         else:
             core, hole, ring = (_from_square(dx, dy, edge, 0.8 * edge) for edge in _ALIGNMENT_EDGES)
@@ -65,12 +57,28 @@ def lay_out(sheet: Sheet, code: Code, finders: str) -> Layout:
     return Layout(ink, picture, frame)
 
 
+def _shown(code: Code) -> tuple[float, ...]:
+    """The box of the picture in modules. It is the symbol, and whatever more of the picture fits within a border."""
+    area, picture = (np.subtract(box, code.frame.box[:2] * 2) / code.pitch for box in (code.area, code.frame.picture))
+    start = np.maximum(picture[:2], area[:2] + QUIET_ZONE).clip(max=0)
+    end = np.minimum(picture[2:], area[2:] - QUIET_ZONE).clip(code.symbol.size)
+    return (*start.tolist(), *end.tolist())
+
+
+def _clear(centre: int, modules: int, start: float, end: float) -> tuple[float, float]:
+    """Along one axis: how far the paper reaches from a finder's centre, in a picture from `start` to `end`."""
+    is_first = centre < modules / 2
+    beyond = -start if is_first else end - modules
+    outwards = 3.5 + QUIET_ZONE + (_SLIVER + 1) * (beyond < QUIET_ZONE + _SLIVER)
+    return (-outwards, _SEPARATOR) if is_first else (-_SEPARATOR, outwards)
+
+
 def _from_square(x: np.ndarray, y: np.ndarray, half: float, radius: float) -> np.ndarray:
-    """The distance from a square about the origin, whose corners are rounded by `radius`."""
-    x, y = np.abs(x) - half + radius, np.abs(y) - half + radius
+    return _from_box(x, y, (-half, -half, half, half), radius)
+
+
+def _from_box(x: np.ndarray, y: np.ndarray, box: tuple[float, ...], radius: float = 0) -> np.ndarray:
+    """The distance from a box whose corners are rounded by `radius`."""
+    left, top, right, bottom = box
+    x, y = np.maximum(left - x, x - right) + radius, np.maximum(top - y, y - bottom) + radius
     return np.hypot(x.clip(0), y.clip(0)) + np.maximum(x, y).clip(max=0) - radius
-
-
-def _from_box(sheet: Sheet, code: Code, box: tuple[int, ...], inset: float) -> np.ndarray:
-    left, top, right, bottom = (np.subtract(box, code.frame.box[:2] * 2) / code.pitch).tolist()
-    return np.maximum(np.maximum(left - sheet.x, sheet.x - right), np.maximum(top - sheet.y, sheet.y - bottom)) + inset

@@ -42,12 +42,11 @@ class Sheet:
 
     @classmethod
     def of(cls, canvas: Pixels, code: Code) -> "Sheet":
-        """All of the canvas that the code may change. The picture's edge is repeated where the canvas has none."""
-        n, box, picture = code.symbol.size, np.array(code.frame.box), np.array(code.frame.picture)
+        """All of the canvas that the code may change. Its edge is repeated out to a whole quiet zone."""
+        n, box, (left, top, right, bottom) = code.symbol.size, np.array(code.frame.box), code.area
         pitch = PITCH if n * PITCH <= _MOST_SIDE else PITCH // 2
         margins = np.rint(np.abs(np.array(code.area) - box) / code.pitch).astype(int).clip(QUIET_ZONE)
         size = (n + margins[:2] + margins[2:]) * pitch
-        left, top, right, bottom = np.r_[np.maximum(picture, code.area)[:2], np.minimum(picture, code.area)[2:]]
 
         def on_sheet(array: np.ndarray) -> np.ndarray:
             source = scaled(array[top:bottom, left:right], min(pitch / code.pitch, 1))

@@ -66,7 +66,8 @@ class Take:
         code, device = self.task.code, self.task.device
         priority = np.sqrt(_SPARED) * self.exposure.priority[self.sheet.around_symbol(0)]
         scan = ScanLoss(replace(code, priority=priority), strength, device)
-        blur = gaussian_rows(*(centres(code.symbol.size, count, device) for count in (1, FINE_CELLS)), _THUMBNAIL_BLUR)
+        modules, cells = (centres(code.symbol.size, count, device) for count in (1, FINE_CELLS))
+        blur = gaussian_rows(modules, cells, _THUMBNAIL_BLUR)
         weight = likeness * leeway(strength)
         return lambda grid: scan(grid) + weight * (blur @ (grid - unfitted) @ blur.T).square().sum()
 
