@@ -233,7 +233,7 @@ def test_keep_colours_and_extend_reach_the_picture(graph):
 
 def test_a_wired_mask_is_cut_out_at_the_given_size(graph):
     image, disc = graph.load(photo())[0], np.hypot(*(np.indices((200, 200)) - 100)) < 80
-    subject = graph.add("DepthPriority", image=image, mask=graph.mask(disc.astype(np.float32)))[1]
+    subject = graph.add("DepthPriority", image=image, mask=graph.mask(np.uint8(255 * disc)))[1]
     solver = solve(graph, image, compose="cutout", subject=subject, subject_size=0.3)
     shown = graph.preview(solver[1]), graph.preview(render(graph, solver))
     graph.run()
