@@ -1,6 +1,9 @@
 // ComfyUI centres a template, which can put its result under the minimap. Ours open in the view that they were laid out
 // for (scripts/build_workflows.py), in proportion to the window.
+import { api } from "../../scripts/api.js";
 import { app } from "../../scripts/app.js";
+
+const FIRST = "1_proofs";
 
 function restoreView({ ds: saved, qr_window: laidOutFor }) {
   const { ds } = app.canvas;
@@ -11,6 +14,15 @@ function restoreView({ ds: saved, qr_window: laidOutFor }) {
 
 app.registerExtension({
   name: "QrAtelier.templates",
+  init() {
+    // The host lists templates in whatever order the disk gives them.
+    const { getWorkflowTemplates } = api;
+    api.getWorkflowTemplates = async function () {
+      const packs = await getWorkflowTemplates.call(this);
+      for (const names of Object.values(packs)) if (names.includes(FIRST)) names.sort();
+      return packs;
+    };
+  },
   setup() {
     const { loadGraphData } = app;
     app.loadGraphData = async function (workflow, clean, restoresView, name, options) {

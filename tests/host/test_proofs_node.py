@@ -4,7 +4,20 @@ import numpy as np
 import pytest
 
 from .client import HostError
+from .graphs import workflow_names
 from .samples import URL, photo, texts
+from .server import PACK
+
+
+def test_the_proofs_template_is_listed_first(editor):
+    editor.page.get_by_role("button", name="Templates").first.click()
+    dialog = editor.page.get_by_role("dialog")
+    dialog.get_by_text(PACK, exact=True).first.click()
+    dialog.get_by_text("1_proofs", exact=True).first.wait_for()
+    listed = [line for line in dialog.inner_text().splitlines() if line in workflow_names()]
+    editor.page.keyboard.press("Escape")
+    dialog.wait_for(state="hidden")
+    assert listed[0] == "1_proofs" and listed == sorted(listed)
 
 
 @pytest.mark.parametrize("vue", [False, True])
