@@ -24,7 +24,7 @@ from .symbol.code import Code
 
 Accepted = TypeVar("Accepted")
 
-_RUNGS_BEFORE_FALLBACK = 2  # Strength cannot fix a locked area, so data that fail this often get a safer symbol.
+_RUNGS_BEFORE_FALLBACK = 2  # If the data fail this many times, a symbol with a smaller locked area is tried.
 _PROGRESS_LEFT = 0.25  # Most pictures pass at once, so a candidate uses all but this share of the remaining progress.
 
 

@@ -159,6 +159,19 @@ def test_a_kept_area_stays_exact_within_a_medium(medium):
     assert bool(result.shapes) == (medium in PRINTED)
 
 
+def test_a_painting_with_a_kept_area_is_painted_again_for_print(tmp_path):
+    picture, keep = photo("coffee.jpg", (SIDE, SIDE)), np.hypot(*np.indices((SIDE, SIDE)) - SIDE / 2) < 70
+    result = qrcore.make(Image.fromarray(picture), URL, medium="oil", keep=Image.fromarray(keep))
+    saved = result.save(tmp_path / "a.png", "150mm")
+    small = cv2.resize(saved.pixels, result.size, interpolation=cv2.INTER_AREA)
+    assert saved.dpi >= 300 and "looks soft" in " ".join(saved.notes)
+    assert np.abs(small[region(result.box)][keep] - picture[keep].astype(int)).mean() < 3
+
+
+def test_a_note_says_why_only_the_code_was_redrawn():
+    assert "times as long as it is wide" in " ".join(made("woodcut", size=(7 * 300, 300)).notes)
+
+
 def test_light_ink_on_dark_paper_keeps_the_picture_positive():
     result = made("woodcut", ink="gold", paper="black")
     assert result.report.inverted and tuple(result.pixels[2, 2]) == (0, 0, 0)

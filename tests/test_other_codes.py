@@ -57,6 +57,8 @@ def test_no_note_holds_the_password_of_a_neighbour_or_of_a_rewritten_code():
     [
         (r"WIFI:P:a\;b;S:Home;;", "WIFI:P:…;S:Home;;"),
         ("ftp://ada:s3cret@example.com/a:b", "ftp://ada:…@example.com/a:b"),
+        ("https://example.com/?pw=hunter2&room=4", "https://example.com/?pw=…&room=4"),
+        ("Guests. Password: hunter2", "Guests. Password: …"),
         ("otpauth://totp/Ada?secret=JBSWY3DP&issuer=A", "otpauth://totp/Ada?secret=…&issuer=A"),
         ("https://example.com:8080/menu?table=7", "https://example.com:8080/menu?table=7"),
     ],

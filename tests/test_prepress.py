@@ -198,7 +198,7 @@ def test_a_picture_that_has_its_bleed_is_trimmed_inside(tmp_path):
 )
 def test_what_cannot_be_printed_is_refused(tmp_path, name, options, cause):
     with pytest.raises(QrError, match=cause):
-        on_photo().save(tmp_path / name, **options)
+        on_photo(finders="woven").save(tmp_path / name, **options)  # Woven finders leave no shape in solid ink.
     assert not list(tmp_path.iterdir())
 
 

@@ -212,6 +212,8 @@ def test_a_word_that_repeats_the_only_heading_does_not_vanish(tmp_path):
         (",", "https://example.com/?q=Paris,France&zoom=3"),
         (",", "https://example.com/?q=Paris,+France"),
         (",", "https://example.com/wiki/Paris,_Texas"),
+        (",", "https://maps.example.com/?q=52.5,13"),
+        (",", "sms:+4412345,+4467890"),
         (",", "geo:48,2"),
         (",", "geo:2.35,2.35"),
         (",", "geo:48.85, 2.35"),

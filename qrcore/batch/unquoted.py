@@ -13,6 +13,8 @@ _NEEDS_COMMA = re.compile(r"(geo|data):[^\s,]+", re.IGNORECASE)
 # Each pattern matches a text and the next cell, with a line break where the separator was.
 _CUTS = re.compile(
     r""".*[=@/:,][+-]?\d{1,3}\.\d+ \n [+-]?\d{1,3}\.\d+\S*       # latitude and longitude
+      | .*[=@][+-]?\d{1,2}\.\d+ \n [+-]?\d{1,3}                  # the same, with a whole-number longitude
+      | (sms|smsto):\+?\d+ \n \+\d{3,}\S*                        # a second telephone number
       | .* \n \S*[\w\]]=\S*                                      # more of a link's parameters
       | .* \n (_|\+[^\W\d]|%[0-9a-f]{2})\S*                      # an encoded space, as in wiki/Paris,_Texas
       | mailto:[^?]* \n \S+@\S+                                  # a second recipient

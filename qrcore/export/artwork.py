@@ -10,6 +10,7 @@ import numpy as np
 from ..picture import Pixels
 from ..picture.animation import Animation
 from ..picture.canvas import rescaled
+from ..picture.masks import with_kept
 from ..picture.original import Original
 from ..picture.raster import Background, Dpi, Raster
 from ..render.outlines import Contour, Shape
@@ -56,12 +57,13 @@ class Artwork:
         return self.is_all_shapes or bool(self.rendering and self.rendering.backdrop)
 
     def underlay_at(self, scale: int) -> Pixels:
-        """The underlay of a medium, painted again so many times larger."""
+        """The underlay of a medium, painted again so many times larger. A kept area is only enlarged."""
         assert self.rendering and self.rendering.backdrop
         width, height = scale * self.size[0], scale * self.size[1]
-        return self.rendering.backdrop.on(
+        painted = self.rendering.backdrop.on(
             np.empty((height, width, 3), np.uint8), rescaled(self.code, scale, (width, height))
         )
+        return with_kept(painted, self.underlay, self.code.keep)
 
     @property
     def source_dpi(self) -> Dpi:

@@ -52,8 +52,10 @@ def _of_print_size(artwork: Artwork, document: Document, target: Format, width: 
             f"The picture has {own[0]:g} x {own[1]:g} dpi, which would stretch the code, so it was saved with square "
             "pixels. To keep its printed shape, resample it to one resolution first."
         )
-    if document.dpi and (width or target.trim) and not artwork.has_any_size:
-        dpi = document.dpi * min(frame.source[0] / (frame.picture[2] - frame.picture[0]), 1)
+    shows_source = not artwork.has_any_size or (artwork.code.keep is not None and not artwork.is_all_shapes)
+    if document.dpi and (width or target.trim) and shows_source:
+        canvas_dpi = document.dpi * artwork.code.pitch / document.pitch
+        dpi = canvas_dpi * min(frame.source[0] / (frame.picture[2] - frame.picture[0]), 1)
         if round(dpi) < _LEAST_DPI:
             notes.append(
                 f"At this size the picture has {dpi:.0f} dpi, and under {_LEAST_DPI} it looks soft from close up. "

@@ -67,7 +67,8 @@ def _drawn_frames(candidate: Candidate) -> Iterator[Pixels]:
     scenery, code = align(scenery_of(frames), solved)
 
     def drawn(canvas: Pixels, previous: Drawing | None = None, at: Candidate = usual) -> Drawing:
-        return draw(canvas, code, candidate.look, at.strength.data, candidate.device, previous)
+        strength = max(at.strength.data, at.strength.patterns)
+        return draw(canvas, code, candidate.look, strength, candidate.device, previous)
 
     def new_drawings(canvas: Pixels, previous: Drawing | None) -> Iterator[Drawing]:
         """With the last frame's marks, then with new marks, then stronger. The patterns last as long as the scene."""
@@ -95,10 +96,9 @@ def _drawn_frames(candidate: Candidate) -> Iterator[Pixels]:
         ready = previous if may_reuse else shared
         for drawing in chain([ready] if ready else [], new_drawings(canvas, None if is_cut else previous)):
             result = stills.hold(add_pinpricks(drawing.raster(canvas), code))
-            left, has_new_marks = (
-                _correction_left(result, code),
-                not drawing.marks or drawing.marks is not previous.marks,
-            )
+            left = _correction_left(result, code)
+            has_new_marks = not drawing.marks or drawing.marks is not previous.marks
+            # The minimum matters when `correction` is negative, since a share of it would then be a higher bar.
             is_strong_enough = has_new_marks or left >= min(correction, _CORRECTION_KEPT * correction)
             if is_strong_enough and (judged := verdict(result, code)).ok:
                 break

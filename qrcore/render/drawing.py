@@ -48,7 +48,7 @@ class Rendering:
     notes: tuple[str, ...] = ()
     frames: Sequence[Pixels] = ()  # of an animation, whose first frame is `pixels`
     candidate: Candidate | None = None  # what it was drawn from
-    backdrop: Backdrop | None = None  # what the underlay was painted from, if nothing of the source is left in it
+    backdrop: Backdrop | None = None  # what the underlay was painted from, if all but the kept area is redrawn
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,15 +70,15 @@ class Drawing:
         underlay = (
             self.backdrop.on(pixels, code) if self.backdrop else repaint(pixels, code, self.retouches, self.device)
         )
+        backdrop = self.backdrop if code.redraws_all else None
         if code.keep is None:
-            backdrop = self.backdrop if code.redraws_all else None
             return Rendering(fill(shapes, underlay, code), code, underlay, shapes, backdrop=backdrop)
         kept = resized_mask(code.keep, code.frame.size)
         if (coverage(shapes, View.of_area(code)) * kept[region(code.area)]).any():
             # A vector file could not show a shape that the mask cuts, so the shapes become part of the picture.
-            underlay, shapes = fill(shapes, underlay, code), ()
+            underlay, shapes, backdrop = fill(shapes, underlay, code), (), None
         np.copyto(underlay, pixels, where=kept[..., None])
-        return Rendering(fill(shapes, underlay, code), code, underlay, shapes)
+        return Rendering(fill(shapes, underlay, code), code, underlay, shapes, backdrop=backdrop)
 
     def raster(self, pixels: Pixels) -> Pixels:
         return self.on(pixels).pixels

@@ -32,8 +32,7 @@ _SAMPLE_SIDE = 512  # A tone adjustment takes its histogram from a copy of this 
 def verified_still(candidate: Candidate) -> Rendering:
     """The candidate's picture with its code drawn in. It is rejected unless it passes the verdict."""
     task = _task(candidate)
-    with own_torch_modes(task.device):
-        drawing = METHODS[task.look.method].draw(task, candidate.strength, None)
+    drawing = _drawn(task, candidate.strength)
     canvas, code = shrunk(task.pixels, drawing.code, task.pitch)
     rendering = with_pinpricks(replace(drawing, code=code).on(canvas))
     if warp := candidate.warp:
@@ -57,12 +56,7 @@ def without_code(candidate: Candidate, area: np.ndarray) -> Iterator[Pixels]:
         )
     for picture in candidate.pictures:
         task = _task(replace(candidate, pictures=[picture], code=replace(code, lock=lock)))
-        if not MEDIA[code.medium].redraws:
-            yield task.pixels
-            continue
-        with own_torch_modes(task.device):
-            drawing = METHODS[task.look.method].draw(task, candidate.strength, None)
-        yield drawing.raster(task.pixels)
+        yield _drawn(task, candidate.strength).raster(task.pixels) if MEDIA[code.medium].redraws else task.pixels
 
 
 def unchanged(candidate: Candidate, *notes: str) -> Rendering:
@@ -84,9 +78,13 @@ def draw(
     """One drawing, not verified. The patterns and marks of the `previous` frame's drawing are kept."""
     task = _task(Candidate([pixels], code, look, device=device))
     asked = code.robustness if strength is None else strength
-    with own_torch_modes(task.device):
-        drawing = METHODS[look.method].draw(task, Strength(asked, asked), previous)
+    drawing = _drawn(task, Strength(asked, asked), previous)
     return replace(drawing, retouches=(*_toning(*align(pixels, code), look, task.device), *drawing.retouches))
+
+
+def _drawn(task: Task, strength: Strength, previous: Drawing | None = None) -> Drawing:
+    with own_torch_modes(task.device):
+        return METHODS[task.look.method].draw(task, strength, previous)
 
 
 def _task(candidate: Candidate) -> Task:
@@ -128,6 +126,8 @@ def remedy(candidate: Candidate) -> str:
         return "Choose an ink and a paper with more contrast, or lower the robustness."
     if candidate.warp:
         return "Lower the robustness, or redraw the code with less perspective."
+    if MEDIA[code.medium].redraws:
+        return "Try another seed, set detail and finders to their defaults, or choose another medium."
     usual = {name: getattr(DEFAULT_LOOK, name) for name in ("method", "dots", "finders")}
     if changes := [f"{name} to {value}" for name, value in usual.items() if getattr(look, name) != value]:
         return f"Set {' and '.join(changes)}, or lower the robustness."

@@ -167,8 +167,9 @@ def _solve_in(
     if request.finds_cutouts and not MEDIA[medium].redraws and box[2] - box[0] <= min(size):
         frames, subject, more = _as_artwork(frames, box, modules, subject, kept, request.colours)
         notes += more
-    redraws_all = MEDIA[medium].redraws and source.placement.covers and max(size) <= _LONGEST_REDRAWN * min(size)
-    redraws_all &= request.extend or not source.placement.room_below  # A caption needs a band under what is redrawn.
+    redraws_all = MEDIA[medium].redraws and source.placement.covers
+    if redraws_all and (obstacle := _obstacle_to_redrawing(size, source, request)):
+        redraws_all, notes = False, (*notes, f"Only the code's area was redrawn, because {obstacle}")
     fill = None if redraws_all else subject.palette.paper  # A medium carries the scene on past its edge.
     squares = [under(frame, box, size, box[2] - box[0], fill) for frame in sampled(frames)]
     problem = subject.problem(squares, request.text, request.robustness)
@@ -176,6 +177,15 @@ def _solve_in(
     if (plan := next(plans_of(problem), None)) is None:
         raise cannot_keep(problem)
     return _Placed(frames, box, subject, kept, plan, problem, notes, redraws_all)
+
+
+def _obstacle_to_redrawing(size: tuple[int, int], source: Source, request: Request) -> str | None:
+    """Why a medium cannot redraw the whole picture, with the remedy."""
+    if max(size) > _LONGEST_REDRAWN * min(size):
+        return f"the picture is over {_LONGEST_REDRAWN} times as long as it is wide. Crop it to redraw all of it."
+    if source.placement.room_below and not request.extend:
+        return "the caption needs room under the code. Turn extend on to redraw all of the picture."
+    return None
 
 
 def _as_artwork(

@@ -11,10 +11,8 @@ from .outline import subject_distance
 from .sheet import Sheet, mixed, ramp
 
 _SMOOTHING = 0.12, 44  # Noise is smoothed away within this many modules, across steps of up to this many levels.
-_HUE_WEIGHT = (
-    0.5  # A difference of hue between subject and ground adds this much of itself to their difference of tone,
-)
-_DISTINCT = 0.2  # unless their lumas differ by this much already.
+_HUE_WEIGHT = 0.5  # This share of the hue difference between subject and ground is added to their tone difference.
+_DISTINCT = 0.2  # Hue is left out if their lumas already differ by this much.
 _EQUALISED = 0.7  # The share by which tones are spread evenly.
 _LEAST_RANGE = 0.3  # A picture with a narrower range of luma is stretched only as if it had this one.
 

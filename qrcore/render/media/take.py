@@ -28,7 +28,7 @@ _CONTRAST = 0.25  # About the luma by which the fit moves a module.
 _LOCK_BUDGET = 0.8  # Strokes make a locked module less certain than the solver sees it.
 _THUMBNAIL_BLUR = 1.0  # In modules.
 _FULL_STRENGTHS = 0.5, 1.3  # Over this range of strength, the look gives way to the code.
-_SPARED = 0.5  # The subject is spared this share of the effort that it is spared in a photograph.
+_SPARED = 0.5  # A medium favours the subject by this share of what a photograph does.
 
 
 @dataclass(frozen=True, eq=False)
