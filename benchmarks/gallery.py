@@ -2,7 +2,7 @@
 
     python -m benchmarks.gallery [NAME ...]
 
-The names are gallery, media, headline, looks, singles and styles. The last needs VGG-16, and takes about a minute.
+The names are gallery, media, headline, looks, logo and styles. The last needs VGG-16, and takes about a minute.
 """
 
 import sys
@@ -57,9 +57,8 @@ def looks() -> None:
     contact_sheet(list(shown.values()), IMAGES / "looks.jpg", list(shown))
 
 
-def singles() -> None:
-    for name, saved_as in (("astronaut.jpg", "portrait.jpg"), ("logo.png", "logo.png")):
-        qrcore.make(Image.fromarray(example(name)), _TEXT).save(IMAGES / saved_as)
+def logo() -> None:
+    qrcore.make(Image.fromarray(example("logo.png")), _TEXT).save(IMAGES / "logo.png")
 
 
 def styles() -> None:
@@ -73,6 +72,6 @@ def styles() -> None:
 
 
 if __name__ == "__main__":
-    makers = {maker.__name__: maker for maker in (gallery, media, headline, looks, singles, styles)}
+    makers = {maker.__name__: maker for maker in (gallery, media, headline, looks, logo, styles)}
     for chosen in sys.argv[1:] or makers:
         makers[chosen]()

@@ -99,13 +99,14 @@ class GladDenoiseSampler(io.ComfyNode):
         paintings = [
             paint(pixels, one, codec, partial(sample, index), guidance) for index, (pixels, one) in enumerate(rows)
         ]
-        drawn = [finish(one, look, host_device(), step) for one, step in with_progress(list(zip(paintings)))]
-        results = [Result.of(rendering) for rendering in drawn]
+        results = [
+            Result.of(finish(one, look, host_device(), step)) for one, step in with_progress(list(zip(paintings)))
+        ]
         return io.NodeOutput(
             to_image([result.pixels for result in results]),
             {"samples": host_vae.to_samples(_stacked([one.latent for one in paintings]))},
             Codes(results),
-            ui=status(*(" ".join(rendering.notes) for rendering in drawn), *drawn_status(code, results)),
+            ui=status(*drawn_status(code, results)),
         )
 
 
