@@ -15,7 +15,7 @@ _UNSEEN = ("Cc", "Cf", "Cs", "Zl", "Zp")
 _SECRETS = (
     r"((?:WIFI:|;)P:)(?:\\.|[^;])*",  # a Wi-Fi password
     r"(://[^/:@\s]*:)[^/\s]*(?=@)",  # a password before a link's host
-    r"([?&#](?:pass\w*|pwd?|psk|auth|secret|\w*token|\w*key)=)[^&\s]*",  # a link's parameter, such as an authenticator's secret
+    r"([?&#](?:pass\w*|pwd?|psk|auth|secret|\w*token|\w*key)=)[^&\s]*",  # a link's parameter
     r"(\bpassword:[ \t]*)[^\n]+",  # a line of plain text
 )
 _DECODER_NAMES = {"zxing": "zxing-cpp", "zbar": "ZBar", "opencv": "OpenCV"}
