@@ -58,9 +58,9 @@ def _candidates(first: Candidate) -> Generator[Candidate, Rejected, None]:
     candidate: Candidate | None = first
     while candidate:
         rejection = yield candidate
-        blames_lock = rejection.found and candidate.rung + 1 >= _RUNGS_BEFORE_FALLBACK
+        data_keep_failing = rejection.found and candidate.rung + 1 >= _RUNGS_BEFORE_FALLBACK
         candidate = candidate.stronger(finders_failed=not rejection.found)
-        if (blames_lock or not candidate) and (code := next(fallbacks, None)):
+        if (data_keep_failing or not candidate) and (code := next(fallbacks, None)):
             candidate = replace(first, code=code, stylized=stylized)
 
 

@@ -26,6 +26,10 @@ class Warp:
     frame: Frame  # of the symbol in `picture`
     kept: np.ndarray | None = None  # bool, of the picture's size
 
+    def placed(self, code: Code) -> Code:
+        """The code of the front view, where it lies in `picture`."""
+        return replace(code, frame=self.frame, keep=self.kept)
+
 
 @dataclass(frozen=True, eq=False)
 class Candidate:

@@ -37,7 +37,7 @@ def verified_still(candidate: Candidate) -> Rendering:
     rendering = with_pinpricks(replace(drawing, code=code).on(canvas))
     if warp := candidate.warp:
         warped = with_kept(warp.view.applied(warp.picture, rendering.pixels), warp.picture, warp.kept)
-        rendering = Rendering(warped, replace(task.code, frame=warp.frame, keep=warp.kept), warped)
+        rendering = Rendering(warped, warp.placed(task.code), warped)
     judged = verdict(rendering.pixels, rendering.code)
     if not judged.ok:
         raise Rejected(judged.reason, judged.found)
@@ -63,7 +63,7 @@ def unchanged(candidate: Candidate, *notes: str) -> Rendering:
     """The candidate's picture as it is, which already scans. The candidate is drawn only if a format spoils that."""
     pixels, code = candidate.pictures[0], replace(candidate.code, notes=())
     if warp := candidate.warp:
-        pixels, code = warp.picture, replace(code, frame=warp.frame, keep=warp.kept)
+        pixels, code = warp.picture, warp.placed(code)
     return Rendering(pixels, code, pixels, notes=notes, candidate=candidate)
 
 
