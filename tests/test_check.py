@@ -59,13 +59,24 @@ def without_finders(pixels):
 
 
 @pytest.mark.parametrize("version", [1, 2, 4, 7, 14])
-def test_a_plain_code_passes_at_every_robustness_and_scores_full_marks(version):
+def test_a_plain_code_passes_at_every_robustness_and_scores_full_marks_on_a_screen(version):
     pixels = drawn(segno.make_qr("hello", version=version))
     report = check(pixels)
     assert verdict_at(pixels, "hello", outline(pixels), 1).ok
     assert (report.ok, report.version, report.readers, report.notes) == (True, version, "ordinary", ())
-    assert report.score >= 0.95
+    assert report.screen_score >= 0.95
     assert report.read_by == ("zxing", "zbar", "opencv")
+
+
+@pytest.mark.parametrize("text", ["hello", URL, URL * 8, "点" * 1000])
+def test_the_smallest_plain_code_of_a_text_scores_full_marks_on_paper(text):
+    report = check(drawn(segno.make_qr(text)))
+    assert report.paper_score >= 0.9 and report.score >= 0.95
+
+
+def test_a_needlessly_dense_code_scores_less_on_paper():
+    small, larger, dense = (check(drawn(segno.make_qr(URL, version=one))).paper_score for one in (2, 7, 14))
+    assert small > larger > dense and dense < 0.5
 
 
 @pytest.mark.parametrize("version", [1, 2, 3, 6, 10, 25])

@@ -1,5 +1,7 @@
-"""Photographs of one code, tried on real decoders, with a plain code of the same size as the control."""
+"""Photographs of one code, tried on real decoders, with a plain code of the same width as the control."""
 
+from copy import copy
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -24,23 +26,36 @@ class Photographs:
         self._read, self._pitch = read, min(read.pitch, _FINEST_PITCH)
         self._grey = reduced(framed(grey, read), self._pitch / read.pitch)
         self._memo = memo_of(self._grey).setdefault((self._pitch, read.modules), {})
+        self._control = read.version
+
+    def against(self, version: int) -> "Photographs":
+        """The same code, printed as wide as a plain code of `version`, and photographed from that code's distance."""
+        other = copy(self)
+        other._control = version
+        return other
 
     def photo(self, shot: Shot) -> np.ndarray:
+        shot = self._as_taken(shot)
         if shot not in self._memo:
-            self._memo[shot] = photograph(self._grey, self._pitch, for_symbol(shot, self._read.modules))
+            self._memo[shot] = photograph(self._grey, self._pitch, shot)
         return self._memo[shot]
+
+    def _as_taken(self, shot: Shot) -> Shot:
+        modules = modules_across(self._control)
+        return replace(shot, pitch=for_symbol(shot, modules).pitch * (modules / self._read.modules))
 
     def texts(self, decoder: Decoder, shot: Shot) -> set[str]:
         """What `decoder` reads in the middle of the photograph. A neighbour at the frame's edge does not count."""
-        if (decoder, shot) not in self._memo:
+        key = decoder, self._as_taken(shot)
+        if key not in self._memo:
             photo = self.photo(shot)
             middle = len(photo) * np.array([(0.4, 0.4), (0.6, 0.4), (0.6, 0.6), (0.4, 0.6)])
-            self._memo[decoder, shot] = {read.text for read in decoder(photo) if read.overlaps(middle)}
-        return self._memo[decoder, shot]
+            self._memo[key] = {read.text for read in decoder(photo) if read.overlaps(middle)}
+        return self._memo[key]
 
     def is_fair(self, decoder: Decoder, shot: Shot) -> bool:
         """Whether `decoder` reads a plain code in this shot. If not, a miss is no fault of the picture."""
-        return _reads_plain_code(decoder, shot, self._read.version, self._read.inverted)
+        return _reads_plain_code(decoder, shot, self._control, self._read.inverted)
 
 
 @lru_cache(maxsize=4096)

@@ -25,7 +25,7 @@ class Findings:
     text: str | None = None  # what the code holds, if that can be read or recovered
     score: float = 0.0  # the share of simulated photographs that were read, where a plain code scores 1
     screen_score: float = 0.0  # the same, in the photographs of a screen or a good print
-    paper_score: float = 0.0  # the same, in the photographs of a small print in poor light
+    paper_score: float = 0.0  # the same, in those of a small print in poor light, against the smallest plain code
     decoders: dict[str, float] = field(default_factory=lambda: dict.fromkeys(available(), 0.0))  # each one's score
     read_by: tuple[str, ...] = ()  # the decoders that read the file as it is, at its own size
     readers: Literal["ordinary", "tolerant", "none"] = "none"  # the kind of reader that can read it at all

@@ -1,4 +1,8 @@
-"""Scores: the share of simulated photographs that decoders read, out of those in which they read a plain code."""
+"""Scores: the share of simulated photographs that decoders read, out of those in which they read a plain code.
+
+On a screen, that code has the same version. On paper, where the width is what limits a code, it is the smallest one
+that holds the text, and both are printed equally wide.
+"""
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -6,7 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...errors import QrError
 from ...progress import Progress, silent
+from ...symbol.stream import smallest_version
 from ...threads import cores
 from ..decode.camera import Shot
 from ..decode.decoders import Decoder, Read, opencv, zxing
@@ -54,10 +60,12 @@ def scores_of(grey: np.ndarray, read: Read, decoders: Mapping[str, Decoder], pro
 
 
 def _outcomes(grey: np.ndarray, read: Read, decoders: Mapping[str, Decoder], progress: Progress) -> Outcomes:
-    photographs, shots = Photographs(grey, read), SCREEN_SHOTS + PAPER_SHOTS
+    on_screen, shots = Photographs(grey, read), SCREEN_SHOTS + PAPER_SHOTS
+    on_paper = on_screen.against(_least_version(read))
     outcomes: Outcomes = {name: {} for name in decoders}
 
     def try_decoders(shot: Shot) -> None:
+        photographs = on_paper if shot in PAPER_SHOTS else on_screen
         for name, decoder in decoders.items():
             if decoder is opencv and shot not in _OPENCV_SHOTS:
                 continue
@@ -71,3 +79,11 @@ def _outcomes(grey: np.ndarray, read: Read, decoders: Mapping[str, Decoder], pro
         for done, _ in enumerate(pool.map(try_decoders, shots), 1):
             progress(done / len(shots))
     return outcomes
+
+
+def _least_version(read: Read) -> int:
+    """Another encoder may have packed the text tighter than ours can, as Kanji mode does."""
+    try:
+        return min(smallest_version(read.text, "L"), read.version)
+    except QrError:
+        return read.version
