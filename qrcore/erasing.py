@@ -37,9 +37,9 @@ def erased(rendering: Rendering, mask: Mask) -> Rendering:
     area, inside = _on_canvas(painted(mask), code), region(code.area)
     if rendering.candidate is None or not area[inside].any():
         return rendering
-    redraws = MEDIA[code.medium].redraws  # Then its shapes are strokes, and none is a mark.
-    shapes, marks = _split(() if redraws else rendering.shapes, area, code)
-    if is_cut := redraws or (area & _covered(shapes, code)).any():
+    has_marks = MEDIA[code.medium].has_marks
+    shapes, marks = _split(rendering.shapes if has_marks else (), area, code)
+    if is_cut := not has_marks or (area & _covered(shapes, code)).any():
         shapes = ()
     weight = np.zeros(area.shape, np.uint8)
     distance = cv2.distanceTransform((~area[inside]).view(np.uint8), cv2.DIST_L2, 5)
@@ -52,7 +52,8 @@ def erased(rendering: Rendering, mask: Mask) -> Rendering:
         frames.append(_verified(over(fill(shapes, picture, code), drawn, weight), code))
         if len(frames) == 1:
             underlay = frames[0] if is_cut else over(picture, rendering.underlay, weight)
-    left, before = min(_correction_left(frame, code) for frame in frames), _correction_left(rendering.pixels, code)
+    left = min(inspect(frame, code).correction_left() for frame in frames)
+    before = inspect(rendering.pixels, code).correction_left()
     notes = (f"After erasing, {left:.0%} of the error correction is left, down from {max(before, left):.0%}.",)
     return replace(
         rendering,
@@ -111,7 +112,3 @@ def _verified(pixels: Pixels, code: Code) -> Pixels:
         remedy = remedy if judged.found else "Keep the mask off the three corner squares."
         raise Rejected(f"The code would not scan after this erasure. {judged.reason} {remedy}", judged.found)
     return pixels
-
-
-def _correction_left(pixels: Pixels, code: Code) -> float:
-    return max(inspect(255 - pixels if code.inverted else pixels, replace(code, inverted=False)).correction_left(), 0)

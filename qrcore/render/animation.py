@@ -65,23 +65,22 @@ def _drawn_frames(candidate: Candidate) -> Iterator[Pixels]:
     """Yield each frame once it has passed the verdict. Since every frame must pass, they start a rung higher."""
     frames, solved, usual = candidate.pictures, candidate.code, candidate.stronger() or candidate
     scenery, code = align(scenery_of(frames), solved)
+    strength = max(usual.strength.data, usual.strength.patterns)
 
-    def drawn(canvas: Pixels, previous: Drawing | None = None, at: Candidate = usual) -> Drawing:
-        strength = max(at.strength.data, at.strength.patterns)
+    def drawn(canvas: Pixels, previous: Drawing | None = None) -> Drawing:
         return draw(canvas, code, candidate.look, strength, candidate.device, previous)
 
     def new_drawings(canvas: Pixels, previous: Drawing | None) -> Iterator[Drawing]:
-        """With the last frame's marks, then with new marks, then stronger. The patterns last as long as the scene."""
+        """With the last frame's marks, then with new marks. The patterns last as long as the scene."""
         if previous and previous.marks:
             yield drawn(canvas, previous)
-        for at in filter(None, (usual, usual.stronger())):
-            drawing = drawn(canvas, at=at)
-            yield replace(drawing, patterns=previous.patterns) if previous else drawing
+        drawing = drawn(canvas)
+        yield replace(drawing, patterns=previous.patterns) if previous else drawing
 
     previous, scene = drawn(scenery), _broad_colours(scenery, code)
     result = add_pinpricks(previous.raster(scenery), code)
     stills = StillPixels(scenery, result, code, (align(frame, solved)[0] for frame in frames))
-    correction = _correction_left(result, code)
+    correction = inspect(result, code).correction_left(_SAFE_MARGIN)
     is_shared, failed_shares = False, 0  # `is_shared` says that `previous` was drawn for this frame too.
     for number, (frame, following) in enumerate(zip_longest(frames, frames[1:]), 1):
         canvas, shared = align(frame, solved)[0], None
@@ -96,10 +95,9 @@ def _drawn_frames(candidate: Candidate) -> Iterator[Pixels]:
         ready = previous if may_reuse else shared
         for drawing in chain([ready] if ready else [], new_drawings(canvas, None if is_cut else previous)):
             result = stills.hold(add_pinpricks(drawing.raster(canvas), code))
-            left = _correction_left(result, code)
+            left = inspect(result, code).correction_left(_SAFE_MARGIN)
             has_new_marks = not drawing.marks or drawing.marks is not previous.marks
-            # The minimum matters when `correction` is negative, since a share of it would then be a higher bar.
-            is_strong_enough = has_new_marks or left >= min(correction, _CORRECTION_KEPT * correction)
+            is_strong_enough = has_new_marks or left >= _CORRECTION_KEPT * correction
             if is_strong_enough and (judged := verdict(result, code)).ok:
                 break
         else:
@@ -121,7 +119,3 @@ def _between(one: Pixels, other: Pixels, code: Code) -> Pixels | None:
     squares = (to_grey(canvas[region(code.frame.box)]) for canvas in (one, other))
     first, second = (resize(square, (code.symbol.size, code.symbol.size)) for square in squares)
     return cv2.addWeighted(one, 0.5, other, 0.5, 0) if cv2.absdiff(first, second).mean() < _ALIKE else None
-
-
-def _correction_left(pixels: Pixels, code: Code) -> float:
-    return inspect(pixels, code).correction_left(_SAFE_MARGIN)

@@ -56,7 +56,9 @@ def without_code(candidate: Candidate, area: np.ndarray) -> Iterator[Pixels]:
         )
     for picture in candidate.pictures:
         task = _task(replace(candidate, pictures=[picture], code=replace(code, lock=lock)))
-        yield _drawn(task, candidate.strength).raster(task.pixels) if MEDIA[code.medium].redraws else task.pixels
+        with own_torch_modes(task.device):
+            shown = MEDIA[code.medium].without_code(task, candidate.strength)
+        yield shown
 
 
 def unchanged(candidate: Candidate, *notes: str) -> Rendering:

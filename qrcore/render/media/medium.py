@@ -40,6 +40,9 @@ class Medium:
     shown: Shown = lambda square, motif: (to_grey(square), motif.priority)
     palette: Callable[[Pixels, Colours], Palette] = photograph_palette
     redraws: bool = False  # whether it replaces the picture, and so treats a logo as it does a photograph
+    # The canvas as it shows it with no code in the task's locked area, which is what erasing puts back.
+    without_code: Callable[[Task, Strength], Pixels] = lambda task, _: task.pixels
+    has_marks: bool = True  # whether each module's shape is apart from the others, so that one can be taken out
     least_pitch: int = GOOD_PITCH  # With fewer pixels per module than this, a picture that the code covers is enlarged.
     # The luma by which it moves a module that is not locked. None if it draws every module in the ink or the paper.
     contrast: float | None = None

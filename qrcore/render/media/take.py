@@ -87,6 +87,8 @@ def redrawing(draw: Draw, shown: Shown, palette: Callable[[Pixels, Colours], Pal
         shown,
         palette,
         redraws=True,
+        without_code=lambda task, strength: draw(task, strength, None).raster(task.pixels),
+        has_marks=False,
         least_pitch=_LEAST_PITCH,
         contrast=_CONTRAST,
         lock_budget=_LOCK_BUDGET,

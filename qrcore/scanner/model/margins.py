@@ -32,13 +32,13 @@ class Inspection:
     tones: np.ndarray  # [n + 2, n + 2]: the luma of each module, and of the quiet zone's inner ring
 
     def correction_left(self, needed: float = 0) -> float:
-        """The unused share of the worst block's error correction, which is negative if the block cannot be corrected.
+        """The unused share of the worst block's error correction, or 0 if a block cannot be corrected.
 
         A module with less margin than `needed` counts as wrong.
         """
         symbol, lost = self.code.symbol, self.margins.ravel() < needed
         return min(
-            1 - int(lost[codewords].any(1).sum()) / (block.parity_codewords // 2)
+            max(1 - int(lost[codewords].any(1).sum()) / (block.parity_codewords // 2), 0)
             for block, codewords in zip(symbol.layout.blocks, symbol.codewords(), strict=True)
         )
 
@@ -53,7 +53,7 @@ class Inspection:
         if room(self.code) < LEAST_ROOM:
             faults.append("The quiet zone is cut off.")
         elif len(self.dark_quiet_zone()) > _FAULTY * _BESIDE_A_FINDER:
-            faults.append("The quiet zone is too dark beside the finders.")
+            faults.append(f"The quiet zone is too {'light' if self.code.inverted else 'dark'} beside the finders.")
         return tuple(faults)
 
     def dark_quiet_zone(self) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Why a picture scans badly: the modules that the scanner model reads wrong or barely right, and damaged finders."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -46,14 +46,12 @@ def diagnose(pixels: Pixels, text: str | None = None, code: Code | None = None) 
 
 def _compare(pixels: Pixels, front: Pixels, to_picture: np.ndarray, code: Code, *, data_known: bool) -> Diagnosis:
     """`front` shows `code` square on, and `to_picture` is the homography from it to `pixels`."""
-    seen = inspect(255 - front if code.inverted else front, replace(code, inverted=False))
+    seen = inspect(front, code)
     wrong, weak = np.argwhere(seen.margins < 0), np.argwhere((seen.margins >= 0) & (seen.margins < _WEAK))
-    spare, faults = round(max(seen.correction_left(), 0), 3) if data_known else 0.0, seen.faults(_WEAK)
+    spare, faults = round(seen.correction_left(), 3) if data_known else 0.0, seen.faults(_WEAK)
     correction = f"{spare:.0%} of the error correction is left." if spare else "No error correction is left."
     if not data_known:
         correction = "It is too damaged to tell which data modules are wrong; give its text to see them."
-    if code.inverted:
-        faults = tuple(fault.replace("too dark", "too light") for fault in faults)
     summary = " ".join([_counted(code.symbol, wrong, weak), correction, *faults])
     marked = np.r_[wrong, seen.dark_quiet_zone()] if room(code) >= LEAST_ROOM else wrong
     from_modules = to_picture @ scaling(code.pitch, np.array(code.frame.box[:2]))
