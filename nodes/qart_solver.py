@@ -12,7 +12,7 @@ from PIL import Image
 
 from ..qrcore import Code
 from ..qrcore.options.declare import options_of
-from ..qrcore.options.making import MEDIUM, Choices, Colours, Composition
+from ..qrcore.options.making import MEDIUM, PIXELS, QUIET_ZONE, Choices, Colours, Composition
 from ..qrcore.options.placement import POSTER_SIZE, Placement
 from ..qrcore.options.sources import EXTEND
 from ..qrcore.picture import Mask
@@ -22,7 +22,7 @@ from ..qrcore.picture.resize import resize
 from ..qrcore.render.bare import bare_symbol
 from ..qrcore.scanner.report.wording import visible
 from ..qrcore.solving.request import Request
-from ..qrcore.stages import Marked, Opened, solve
+from ..qrcore.stages import Marked, Opened, sized, solve
 from .codes import Codes
 from .host import host_progress, refusal_of, status, symbol_in_words
 from .inputs import (
@@ -39,7 +39,7 @@ from .inputs import (
 from .mask_editor import is_painted
 from .prompts import PROMPT_ACCESS, is_used, on_demand, wired_from
 from .tensors import channels_of, from_mask, matched, to_image, with_alpha
-from .widgets import from_widgets, widget, widgets
+from .widgets import from_widget, from_widgets, widget, widgets
 
 _SYMBOL_OUTPUT = 2
 _MASKS = ("transparency", "priority", "keep", "subject", "placement_mask")
@@ -99,6 +99,8 @@ class QartSolver(io.ComfyNode):
                 io.Mask.Input(
                     "subject", optional=True, tooltip="White on the subject, such as the mask of Remove Background."
                 ),
+                *map(advanced, widgets(Colours, "finder_ink", optional=True)),
+                *(advanced(widget(option, optional=True)) for option in (QUIET_ZONE, PIXELS)),
             ],
             outputs=[
                 output(QrCode, "code", tooltip="For each picture: its symbol, place, colours and robustness."),
@@ -118,10 +120,12 @@ class QartSolver(io.ComfyNode):
     @classmethod
     def execute(cls, frames: bool = False, **inputs: Any) -> io.NodeOutput:
         request, notes = _request(inputs), []
+        PIXELS.check(pixels := from_widget(PIXELS, inputs.get("pixels")))
         if _has_painted_transparency(cls):
             inputs, notes = {"keep": inputs.pop("transparency"), **inputs}, [_PAINT_IS_KEPT]
         batch = _marked(inputs, request.colours)
         solved = solve([_as_animation(batch)] if frames else batch, request, host_progress())
+        solved = [sized(one, pixels) for one in solved]
         codes = Codes([one for one in solved for _ in one.pictures])
         return io.NodeOutput(
             codes,
@@ -132,7 +136,7 @@ class QartSolver(io.ComfyNode):
 
 
 def _request(inputs: dict[str, Any]) -> Request:
-    plain = {name: inputs[name] for name in ("text", "robustness", "extend", "medium") if name in inputs}
+    plain = {name: inputs[name] for name in ("text", "robustness", "extend", "medium", "quiet_zone") if name in inputs}
     groups = {"choices": Choices, "colours": Colours, "composition": Composition}
     return Request(**plain, **{name: from_widgets(group, inputs) for name, group in groups.items()})
 

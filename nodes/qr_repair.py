@@ -1,6 +1,6 @@
 """The QrRepair node."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from inspect import signature
 from itertools import groupby
 from typing import Any
@@ -122,7 +122,7 @@ def _repair(
         keep=None if keep is None else Image.fromarray(quantise(keep)),
         device=host_device(),
         progress=step,
-        **asdict(from_widgets(Colours, item)),
+        **{name: getattr(from_widgets(Colours, item), name) for name in ("ink", "paper")},
         **{name: item[name] for name in ("dots", "finders", "extend") if name in item},
     )
     said = f"{'Text' if text else 'Recovered text'}: {visible(result.code.text)}"

@@ -88,6 +88,7 @@ class QrSave(io.ComfyNode):
                 ),
                 *(_only_if(widgets(Prepress, name, optional=True)[0], applies) for name, applies in _PREPRESS.items()),
                 only_for("format", [_PDF_SET], widget(SHEET, optional=True)),
+                *widgets(Caption, "border", optional=True),
             ],
             # It takes the whole list at once, because QR Decode Check may have dropped or reordered pictures.
             is_input_list=True,

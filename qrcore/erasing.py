@@ -7,8 +7,9 @@ import cv2
 import numpy as np
 
 from .errors import Rejected
-from .export.caption import caption_band
+from .export.caption import ANY_CAPTION, extent
 from .export.saving import KEPT_ROBUSTNESS
+from .options.export import Caption
 from .picture import Mask, Pixels
 from .picture.canvas import fit_mask
 from .picture.masks import over, painted, resized_mask
@@ -28,13 +29,13 @@ _OVERHANG = 0.05  # A mark may pass the edge of its module by this share of it.
 _FLATTENED = "The erasure cuts through outlines, so an SVG or a PDF will hold the code as pixels."
 
 
-def erased(rendering: Rendering, mask: Mask) -> Rendering:
+def erased(rendering: Rendering, mask: Mask, caption: Caption) -> Rendering:
     """The rendering with the picture put back under `mask`. It is rejected if a file of it would no longer scan.
 
     A mark that the mask touches goes whole, so that no crescent is left and a vector file keeps the other marks.
     """
     code = rendering.code
-    area, inside = _on_canvas(painted(mask), code), region(code.area)
+    area, inside = _on_canvas(painted(mask), code, caption), region(code.area)
     if rendering.candidate is None or not area[inside].any():
         return rendering
     has_marks = MEDIA[code.medium].has_marks
@@ -65,13 +66,16 @@ def erased(rendering: Rendering, mask: Mask) -> Rendering:
     )
 
 
-def _on_canvas(mask: np.ndarray, code: Code) -> np.ndarray:
+def _on_canvas(mask: np.ndarray, code: Code, caption: Caption) -> np.ndarray:
     """A bool mask of the result at any scale, with or without its caption, or one of the source picture's own size."""
     (width, height), size = code.frame.size, mask.shape[::-1]
     if size == code.frame.source != code.frame.size:
         return fit_mask(mask, code.frame)
-    heights = height, max(height, caption_band(code)[3])
-    return resized_mask(mask, (width, min(heights, key=lambda one: abs(one / width - size[1] / size[0]))))[:height]
+    boxes = np.array([extent(code, one) for one in (caption, Caption(), ANY_CAPTION)])
+    sizes = [tuple(one) for one in (boxes[:, 2:] - boxes[:, :2]).tolist()]
+    whole = min(sizes, key=lambda one: (one != size, abs(one[1] / one[0] - size[1] / size[0])))
+    left, top = -boxes[sizes.index(whole), :2]
+    return resized_mask(mask, whole)[top : top + height, left : left + width]
 
 
 def _covered(shapes: Sequence[Shape], code: Code) -> np.ndarray:

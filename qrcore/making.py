@@ -3,9 +3,9 @@
 import os
 from dataclasses import replace
 
-from .export.caption import BAND, caption_outlines
+from .export.caption import BAND, FRAME_ROOM, caption_outlines
 from .options.export import Caption
-from .options.making import MEDIUM, ROBUSTNESS, Choices, Colours, Composition, Look
+from .options.making import MEDIUM, PIXELS, QUIET_ZONE, ROBUSTNESS, Choices, Colours, Composition, Look
 from .options.placement import Placement
 from .options.sources import EXTEND
 from .options.style import Styling
@@ -16,7 +16,7 @@ from .render.animation import require_animatable
 from .render.methods import METHODS, require_method_suits
 from .result import Result
 from .solving import Request
-from .stages import draw, mark, open_source, restyle, solve
+from .stages import draw, mark, open_source, restyle, sized, solve
 
 
 def make(
@@ -46,6 +46,10 @@ def make(
     erase: PictureSource | None = None,
     ink: str | None = Colours.ink,
     paper: str | None = Colours.paper,
+    finder_ink: str | None = Colours.finder_ink,
+    quiet_zone: int = QUIET_ZONE.default,
+    pixels: int | None = PIXELS.default,
+    border: str = Caption.border,
     extend: bool = EXTEND.default,
     caption: str | None = Caption.caption,
     font: str | os.PathLike[str] | None = Caption.font,
@@ -65,13 +69,16 @@ def make(
     """
     look, colours, label = (
         Look(method, dots, finders, contrast, equalise, detail, seed),
-        Colours(ink, paper),
-        Caption(caption, font),
+        Colours(ink, paper, finder_ink),
+        Caption(caption, font, border),
     )
     choices = Choices(version, level, mask, rotation, METHODS[method].target, free_space, faces)
-    request = Request(text, robustness, choices, colours, extend, medium, Composition(compose, subject_size), sam_model)
+    composition, is_framed = Composition(compose, subject_size), border == "framed"
+    request = Request(text, robustness, choices, colours, extend, medium, composition, sam_model, quiet_zone)
     require_method_suits(method, medium)
-    where = replace(placement_or_usual(placement), room_below=BAND * bool(caption_outlines(label)))
+    PIXELS.check(pixels)
+    room_below = BAND * bool(caption_outlines(label))
+    where = replace(placement_or_usual(placement), room_below=room_below, room_around=FRAME_ROOM * is_framed)
 
     opened = open_source(picture, colours)
     if opened.animation:
@@ -81,6 +88,7 @@ def make(
     estimator = METHODS[method].estimator if estimator is None else estimator
 
     [solved] = solve([mark(opened, where, estimator, priority, keep, subject, depth_model, sam_model)], request)
+    solved = sized(solved, pixels, label)
     is_styled = METHODS[method].styled or style is not None
     after_solving, after_style = (0.03, 0.9) if is_styled else (0.2, 0.2)  # shares of the time
     progress(after_solving)
@@ -88,4 +96,5 @@ def make(
         solved = restyle(solved, style_pixels, Styling(vgg=vgg), progress=part(progress, after_solving, after_style))
     inputs = (picture, priority, keep, erase, subject, style, font, where.mask)
     result = draw(solved, look, progress=part(progress, after_style, 1), inputs=inputs)
-    return result.with_erased(erasure).with_caption(label, solved.may_extend)
+    result = result.with_erased(erasure, label).with_caption(label, solved.may_extend)
+    return result.that_scans() if is_framed else result

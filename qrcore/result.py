@@ -10,10 +10,13 @@ from typing import TypeVar
 from PIL import Image
 
 from .erasing import erased
+from .errors import Rejected
 from .export.artwork import Artwork
-from .export.caption import caption_band, caption_outlines, with_band, with_caption
+from .export.caption import caption_outlines, with_caption
+from .export.formats import PNG
+from .export.preparing import prepare
 from .export.printing import Length
-from .export.saving import Destination, Saved, save
+from .export.saving import KEPT_ROBUSTNESS, Destination, Saved, save
 from .loop import first_accepted, verified
 from .options.export import Caption, Prepress
 from .picture import Mask, Pixels
@@ -22,8 +25,9 @@ from .picture.original import Original
 from .progress import Progress, silent
 from .render.candidate import Candidate
 from .render.drawing import Rendering
+from .scanner.decode.verdict import verdict
 from .scanner.report.report import Report, examine
-from .symbol.frame import Box, region
+from .symbol.frame import Box
 
 Written = TypeVar("Written")
 
@@ -61,7 +65,9 @@ class Result(Artwork):
 
     @cached_property
     def image(self) -> Image.Image:
-        """The picture with its quiet zone, in opaque 8-bit sRGB. Use `save` to keep the source's own properties."""
+        """The picture in 8-bit sRGB, opaque unless its paper is transparent. `save` keeps the source's properties."""
+        if self.code.palette.transparent:
+            return prepare(self, replace(PNG, modes=(), bits=(8,)), None, Prepress())[0].picture.image()
         return Image.fromarray(self.pixels)
 
     @property
@@ -123,33 +129,40 @@ class Result(Artwork):
             if candidate is own:
                 return write(self), False
             stronger = Result.of(verified(candidate), self.original, self.animation, self.inputs)
-            return write(stronger.with_erased(self.erasure).with_caption(self.caption)), True
+            return write(stronger.with_erased(self.erasure, self.caption).with_caption(self.caption)), True
 
         return first_accepted(own, accept)
 
-    def with_erased(self, mask: Mask | None) -> "Result":
-        """The result with the picture put back under a mask that was painted on it. Add any caption afterwards."""
+    def with_erased(self, mask: Mask | None, caption: Caption = Caption()) -> "Result":  # noqa: B008
+        """The result with the picture put back under a mask that was painted on it. Add the `caption` afterwards."""
         if mask is None or self.rendering is None:
             return self
-        return replace(
-            Result.of(erased(self.rendering, mask), self.original, self.animation, self.inputs), erasure=mask
-        )
+        rendering = erased(self.rendering, mask, caption)
+        return replace(Result.of(rendering, self.original, self.animation, self.inputs), erasure=mask)
 
     def with_caption(self, caption: Caption, extend: bool = True) -> "Result":
-        """The result with a line of text under the code, on every frame."""
-        if not caption_outlines(caption):
+        """The result with its caption and its border. It is not verified."""
+        if not caption_outlines(caption) and caption.border == Caption.border:
             return self
-        captioned = with_caption(self.rendering or Rendering(self.pixels, self.code, self.pixels), caption, extend)
-        animation = self.animation
-        if animation:
-            band = caption_band(self.code)
-            frames = [with_band(frame, captioned.pixels[region(band)], band) for frame in animation.frames]
-            animation = replace(animation, frames=frames)
+        rendering = self.rendering or Rendering(self.pixels, self.code, self.pixels)
+        captioned = with_caption(replace(rendering, frames=self.frames if self.animation else ()), caption, extend)
         return replace(
             self,
             pixels=captioned.pixels,
             code=captioned.code,
             rendering=captioned,
-            animation=animation,
+            animation=self.animation and replace(self.animation, frames=captioned.frames),
             caption=caption,
         )
+
+    def that_scans(self) -> "Result":
+        """This result, or a stronger drawing if what was added around the code has made it hard to read."""
+
+        def judged(result: Result) -> Result:
+            code = replace(result.code, robustness=KEPT_ROBUSTNESS * result.code.robustness)
+            for found in (verdict(frame, code) for frame in result.frames):
+                if not found.ok:
+                    raise Rejected(f"The frame is too near the code. {found.reason} Raise quiet_zone.", found.found)
+            return result
+
+        return self._written(judged)[0]

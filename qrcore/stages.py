@@ -1,7 +1,8 @@
 """The stages of making a code: open, solve, restyle and draw. `make` runs them in a row, and the nodes one each."""
 
+import math
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,24 +11,28 @@ import numpy as np
 import torch
 
 from .errors import QrError
-from .export.caption import caption_band
+from .export.caption import ANY_CAPTION, extent
 from .loop import first_that_scans
-from .options.making import DEFAULT_BLEND, DEFAULT_COLOURS, Blend, Colours, Look
+from .options.export import Caption
+from .options.making import DEFAULT_BLEND, DEFAULT_COLOURS, DEFAULT_LOOK, Blend, Colours, Look
 from .options.placement import Placement
 from .options.style import Styling
 from .picture import Mask, Pixels
-from .picture.animation import Animation, open_animation
-from .picture.canvas import align
+from .picture.animation import Animation, open_animation, require_frames
+from .picture.canvas import align, reframed
 from .picture.files import MOST_PIXELS, PictureSource, is_animated, open_mask
 from .picture.original import Original, open_original
 from .picture.raster import Raster, eight_bit
 from .progress import Progress, silent
 from .render.candidate import Candidate
+from .render.media import MEDIA
+from .render.methods import METHODS
 from .result import Result
 from .scanner.decode.verdict import verdict
 from .solving import Request, Source, solve_sources
 from .subject.priority import estimate_priority, estimate_subject
 from .symbol.code import Code
+from .symbol.frame import LEAST_PITCH
 
 _NOT_EXTENDED = f"The picture was not extended, because it would have passed {MOST_PIXELS // 10**6} megapixels."
 
@@ -129,6 +134,30 @@ def solve(batch: Sequence[Marked], request: Request, progress: Progress = silent
     ]
 
 
+def sized(solved: Solved, pixels: int | None, caption: Caption = Caption()) -> Solved:  # noqa: B008
+    """On a canvas whose longer side will be `pixels`, once it has this caption."""
+    if pixels is None:
+        return solved
+
+    def finished_size(code: Code) -> np.ndarray:
+        return np.diff(np.reshape(extent(code, caption), (2, 2)), axis=0)[0]
+
+    code, frame = solved.code, solved.code.frame
+    scale = pixels / finished_size(code).max()
+    if code.pitch * scale < LEAST_PITCH:
+        least = math.ceil(pixels * LEAST_PITCH / (code.pitch * scale))
+        raise QrError(f"This code cannot be drawn in {pixels} pixels. Set pixels to {least} or more.")
+    wanted, size = np.rint(finished_size(code) * scale), np.rint(np.multiply(frame.size, scale))
+    for _ in range(2):  # What is added to the canvas is rounded, so the canvas makes up the difference.
+        width, height = size.astype(int).tolist()
+        shift = (size - np.multiply(frame.size, scale)) / 2
+        code = replace(code, frame=frame.moved(shift, (width, height), scale))
+        size += wanted - finished_size(code)
+    if solved.animation:
+        require_frames(len(solved.pictures), width, height)
+    return replace(solved, pictures=[reframed(canvas, frame, code.frame) for canvas in solved.canvases], code=code)
+
+
 def restyle(
     solved: Solved,
     style: Pixels | None,
@@ -154,7 +183,21 @@ def draw(
 ) -> Result:
     """The first drawing that real decoders read. Saving it will replace no file among `inputs`."""
     first = Candidate(solved.pictures, solved.code, look, solved.stylized, blend, device, most_pitch=most_pitch)
-    return Result.of(first_that_scans(first, progress), solved.original, solved.animation, inputs)
+    result = Result.of(first_that_scans(first, progress), solved.original, solved.animation, inputs)
+    return replace(result, notes=(*result.notes, *_notes_on_look(result.code, look)))
+
+
+def _notes_on_look(code: Code, look: Look) -> Iterator[str]:
+    """An option that has no effect is not refused, since a widget keeps its value while others change."""
+    redraws, palette = MEDIA[code.medium].redraws, code.palette
+    for name in ("dots",) if redraws else ("detail", "seed"):
+        if getattr(look, name) != getattr(DEFAULT_LOOK, name):
+            yield f"{name} has no effect on the {code.medium if redraws else 'photo'} medium."
+    if palette.finder_ink and not redraws and (look.finders == "woven" or METHODS[look.method].styled):
+        yield "finder_ink has no effect on woven finders, or with the wu method."
+    if palette.transparent:
+        page, kind = ("black", "dark") if code.inverted else ("white", "light")
+        yield f"The paper is transparent. The code was verified on {page}, and needs a plain {kind} ground."
 
 
 def placed_on(pixels: Pixels, code: Code) -> Code | None:
@@ -188,4 +231,4 @@ def _are_equal(these: Sequence[Pixels], those: Sequence[Pixels]) -> bool:
 
 def _is_too_large(code: Code, placement: Placement) -> bool:
     width, height = code.frame.size
-    return width * max(height, caption_band(code)[3] if placement.room_below else 0) > MOST_PIXELS
+    return width * max(height, extent(code, ANY_CAPTION)[3] if placement.room_below else 0) > MOST_PIXELS

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import QrError
 from ..options.declare import Option, options_of
-from ..options.making import MEDIUM, ROBUSTNESS, Choices, Colours, Composition, Look
+from ..options.making import MEDIUM, PIXELS, QUIET_ZONE, ROBUSTNESS, Choices, Colours, Composition, Look
 from ..options.placement import POSTER_SIZE, Placement
 from ..options.sources import DEPTH_MODEL, ERASE, ESTIMATOR, EXTEND, KEEP, PRIORITY, SAM_MODEL, STYLE, SUBJECT, VGG
 from .flags import add_flag
@@ -17,6 +17,8 @@ from .flags import add_flag
 # A flag stored under this prefix is a keyword of the command's call. `keywords` passes on every such flag, so there
 # is no second list from which one could be missing.
 _KEYWORD = "keyword:"
+
+INK_AND_PAPER = options_of(Colours)["ink"], options_of(Colours)["paper"]
 
 
 def add_keywords(parser: ArgumentParser, title: str, declared: Iterable[Option]) -> None:
@@ -59,11 +61,13 @@ def add_priority(parser: ArgumentParser, estimator: str | None = None, *more: Op
 
 def add_look(parser: ArgumentParser, *, without: str = "") -> None:
     """Every option of `qrcore.make` except the robustness, and except the one named by `without`."""
-    look = (MEDIUM, *options_of(Look).values(), *options_of(Colours).values(), EXTEND, STYLE, VGG)
+    look = (MEDIUM, *options_of(Look).values(), STYLE, VGG)
     add_placement(parser)
     add_keywords(parser, "composition", (*options_of(Composition).values(), SUBJECT, SAM_MODEL))
     add_priority(parser, None, KEEP)
-    add_keywords(parser, "look", (option for option in look if option.name != without))
+    add_keywords(parser, "look", look)
+    add_keywords(parser, "colours", (option for option in options_of(Colours).values() if option.name != without))
+    add_keywords(parser, "size", (PIXELS, QUIET_ZONE, EXTEND))
     add_solver(parser)
 
 
@@ -80,11 +84,6 @@ def look_keywords(args: Namespace) -> dict[str, Any]:
         )
     if "vgg" in given and not is_styled(given):
         raise QrError("--vgg has no effect without --method wu or --style. Add one of them, or leave it out.")
-    is_photo = given.get("medium", MEDIUM.default) == MEDIUM.default
-    if is_photo and (flag := next((name for name in ("detail", "seed") if name in given), None)):
-        raise QrError(f"--{flag} has no effect on a photograph. Add a --medium, such as woodcut, or leave it out.")
-    if not is_photo and "dots" in given:
-        raise QrError("--dots has no effect with --medium, whose own strokes carry the code. Give only one of them.")
     return given
 
 

@@ -42,6 +42,11 @@ class Artwork:
         return self.rendering.shapes if self.rendering else ()
 
     @property
+    def has_outlines(self) -> bool:
+        """Whether the code itself is drawn as shapes, and not only its caption."""
+        return any(not isinstance(shape, CaptionShape) for shape in self.shapes)
+
+    @property
     def underlay(self) -> Pixels:
         """What lies under the shapes."""
         return self.rendering.underlay if self.rendering else self.pixels
@@ -71,19 +76,21 @@ class Artwork:
 
     @property
     def background(self) -> Background:
-        """The colour that `pixels` has behind the source's transparency."""
+        """The colour that `pixels` has behind the source's transparency, or for a transparent paper."""
+        if self.code.palette.transparent:
+            return self.code.palette.paper
         return self.original.background if self.original else "white"
 
     @property
     def opaque_boxes(self) -> list[Box]:
-        """Where a transparent source is covered: under the code with its quiet zone, and under the caption."""
+        """Where a transparent source is covered: under the code with its quiet zone, and under a caption or a frame."""
         left, top, right, bottom = self.code.area
         plate = next((shape for shape in self.shapes if isinstance(shape, CaptionShape)), None)
         if plate is None:
             return [self.code.area]
         corners = in_pixels(plate.contours[0], self.code).reshape(-1, 2).round().astype(int)
         band = (*corners.min(0), *corners.max(0))
-        is_adjacent = band[1] - bottom <= self.code.pitch + 1  # `reach` took in this strip before the canvas grew.
+        is_adjacent = 0 <= band[1] - bottom <= self.code.pitch + 1  # `reach` took in this strip before the canvas grew.
         return [(left, top, right, band[1] if is_adjacent else bottom), band]
 
 

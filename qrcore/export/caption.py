@@ -1,4 +1,4 @@
-"""Text under the code, on a band of the border's colour."""
+"""Text under the code, on a band of the border's colour or on the tab of a frame."""
 
 from dataclasses import replace
 from functools import lru_cache
@@ -9,10 +9,11 @@ import numpy as np
 from ..errors import QrError
 from ..options.export import Caption
 from ..picture import Pixels
-from ..picture.files import open_picture, require_size
-from ..picture.masks import resized_mask
+from ..picture.files import require_size
+from ..picture.masks import over, resized_mask
+from ..render.inking import inked
 from ..render.media import MEDIA
-from ..render.outlines import Contour, rectangle
+from ..render.outlines import Contour, rectangle, rounded_polygon
 from ..scanner.decode.camera import to_grey
 from ..symbol.code import Code
 from ..symbol.frame import Box, Colour, region
@@ -33,6 +34,18 @@ _LINE_SPACING = 1.15  # ems
 _DROP = 0.1  # Under the picture itself, the letters are set this much lower, for a margin above.
 _WOBBLE = 5  # In a medium with rough edges, the letters' outlines wander at about this many radians to a module.
 _LEAST_CONTRAST = 90  # levels of grey between the letters and the band, below which the letters are black or white
+_ROUNDING = 2  # A band or a frame that would pass the canvas by only this many pixels is cut to fit.
+
+# In modules.
+FRAME_ROOM = 2  # outside the quiet zone: one for the frame's line, and one clear around it
+_CORNER, _TAB_CORNER, _FILLET = 1.3, 0.8, 2.4  # radii at its inner edge: of the frame, the tab's foot, and their joint
+_KEYLINE = 0.6  # On a poster, a line of paper this wide sets the frame off from the picture.
+_TAB_PADDING = 1.6  # on each side of the letters
+# On a tab the letters are paper, which ink spreads into. So they are bolder by this many ems, larger, and set lower.
+_TAB_BOLDNESS, _TAB_TYPE, _TAB_DROP = 0.035, 1.1, 0.15
+
+ANY_CAPTION = Caption("A")
+"""Every caption takes as much room as this one."""
 
 
 @lru_cache(maxsize=4)
@@ -49,51 +62,116 @@ def caption_outlines(caption: Caption) -> tuple[Contour, ...]:
     if len("\n".join(lines)) > MOST_CHARACTERS:
         raise too_long
     font = open_font(caption.font)
-    contours = _stacked([typeset(line, font) if line else [] for line in lines])
+    boldness = _TAB_BOLDNESS * (caption.border == "framed")
+    contours = _stacked([typeset(line, font, boldness) if line else [] for line in lines])
     if contours and _type_size(np.concatenate(contours)) < _SMALLEST_TYPE:
         raise too_long
     return contours
 
 
 def with_caption(rendering: "Rendering", caption: Caption, extend: bool = True) -> "Rendering":
-    """The rendering with its caption right under the code. If there is no room there, the canvas grows downwards."""
-    letters = caption_outlines(caption)
-    if not letters:
-        return rendering
-    code, band = rendering.code, caption_band(rendering.code)
-    added = max(band[3] - code.frame.size[1], 0)
-    if added and not extend:
-        raise QrError("There is no room for the caption under the code. Move the code up, or let the picture extend.")
-    require_size(code.frame.size[0], code.frame.size[1] + added, "The picture with its caption")
-    paper, ink = _colours(rendering.pixels, code)
-    left, _, right, bottom = code.reach
-    boxes = [band]
-    if rendering.shapes and band[1] == bottom:  # An overlap under the border keeps a hairline out of vector files.
-        boxes.append((left, bottom - 1, right, bottom + 1))
-    plate = CaptionShape(tuple(_rectangle(box, code) for box in boxes), paper)
-    lettering = CaptionShape(_placed(letters, band, code), ink)
+    """The rendering with its caption and its frame, on every frame. The canvas grows if it has no room for them."""
+    code, (inner, outer), whole = rendering.code, _boxes(rendering.code, caption), extent(rendering.code, caption)
+    before, after = np.negative(whole[:2]), np.subtract(whole[2:], code.frame.size)
+    if after.any() and not extend:
+        raise QrError("There is no room for the caption or the frame. Move the code, or let the picture extend.")
+    width, height = whole[2] - whole[0], whole[3] - whole[1]
+    require_size(width, height, "The picture with its caption")
+    shapes = _framed(code, caption, inner, outer) if caption.border == "framed" else _banded(rendering, caption, outer)
+    plate, *on_top = inked(shapes, code)
+    size, origin = (outer[2] - outer[0], outer[3] - outer[1]), np.subtract(code.frame.box[:2], outer[:2])
+    layer = np.asarray(painted((plate, *on_top), size, tuple(origin), code.pitch))
+    place, padding = region(tuple(outer + np.tile(before, 2))), np.c_[before, after][::-1]
+
+    def grown(pixels: Pixels) -> Pixels:
+        return np.pad(pixels, (*padding, (0, 0)), "edge")
+
+    def finished(pixels: Pixels) -> Pixels:
+        pixels = grown(pixels)
+        pixels[place] = over(np.ascontiguousarray(layer[..., :3]), pixels[place], layer[..., 3])
+        return pixels
+
     return replace(
         rendering,
-        pixels=with_band(rendering.pixels, _band_pixels((plate, lettering), code, band), band),
-        code=_taller(code, added),
-        underlay=_grown(rendering.underlay, added) if added else rendering.underlay,
-        shapes=(plate, *rendering.shapes, lettering),
+        pixels=finished(rendering.pixels),
+        frames=[finished(frame) for frame in rendering.frames],
+        code=replace(
+            code,
+            frame=code.frame.moved(before, (width, height)),
+            keep=None if code.keep is None else np.pad(resized_mask(code.keep, code.frame.size), padding),
+        ),
+        underlay=grown(rendering.underlay) if after.any() else rendering.underlay,
+        shapes=(plate, *rendering.shapes, *on_top),
     )
 
 
-def caption_band(code: Code) -> Box:
-    """Where the caption goes: under the code, or if that area is missing, kept or redrawn, under the whole canvas."""
-    (width, height), (left, _, right, top) = code.frame.size, code.reach
-    tall = round(BAND * code.frame.side)
-    band = (left, top, right, top + tall)
-    is_kept = code.keep is not None and resized_mask(code.keep, code.frame.size)[region(band)].any()
-    return (0, height, width, height + tall) if is_kept or code.redraws_all or top + tall > height else band
+def extent(code: Code, caption: Caption) -> Box:
+    """The canvas together with its caption and its frame, from the canvas's own top left."""
+    left, top, right, bottom = _boxes(code, caption)[1]
+    return min(left, 0), min(top, 0), max(right, code.frame.size[0]), max(bottom, code.frame.size[1])
 
 
-def with_band(pixels: Pixels, strip: Pixels, band: Box) -> Pixels:
-    pixels = _grown(pixels, max(band[3] - len(pixels), 0))
-    pixels[region(band)] = strip
-    return pixels
+def _boxes(code: Code, caption: Caption) -> tuple[Box, Box]:
+    """What a frame would go around, and the box of all that is added.
+
+    That is the code. If the area beside the code is missing, kept or redrawn, it is the whole canvas.
+    """
+    canvas, tall = (0, 0, *code.frame.size), round(BAND * code.frame.side) * bool(caption_outlines(caption))
+    is_framed = caption.border == "framed"
+
+    def beside(box: Box) -> Box:
+        left, top, right, bottom = _widened(box, round(FRAME_ROOM * code.pitch) * is_framed)
+        return left, top if is_framed else bottom, right, bottom + tall
+
+    inner = _widened(code.frame.box, int(code.frame.quiet_zone * code.pitch)) if is_framed else code.reach
+    wanted = beside(inner)
+    outer = tuple(np.clip(wanted, 0, code.frame.size * 2).tolist())
+    is_taken = code.redraws_all or np.abs(np.subtract(outer, wanted)).max() > _ROUNDING
+    if not is_taken and code.keep is not None:
+        kept = resized_mask(code.keep, code.frame.size)
+        is_taken = kept[region(outer)].sum() > kept[region(inner)].sum() * is_framed
+    return (canvas, beside(canvas)) if is_taken else (inner, outer)
+
+
+def _banded(rendering: "Rendering", caption: Caption, band: Box) -> list[CaptionShape]:
+    code, boxes = rendering.code, [band]
+    (paper, ink), (left, _, right, bottom) = _colours(rendering.pixels, code), code.reach
+    if rendering.shapes and band[1] == bottom:  # An overlap under the border keeps a hairline out of vector files.
+        boxes.append((left, bottom - 1, right, bottom + 1))
+    top = _in_modules(band, code)[1] + _DROP * BAND * code.symbol.size * (band[1] != bottom)
+    letters = _placed(caption_outlines(caption), top, code)
+    return [CaptionShape(tuple(rectangle(*_in_modules(box, code)) for box in boxes), paper), CaptionShape(letters, ink)]
+
+
+def _framed(code: Code, caption: Caption, inner: Box, outer: Box) -> list[CaptionShape]:
+    """The paper around the frame, the frame with its tab, and the letters."""
+    letters, (left, top, right, bottom) = caption_outlines(caption), _in_modules(inner, code)
+    radius, tall = _CORNER * min(code.frame.quiet_zone / 2, 1), BAND * code.symbol.size * bool(letters)
+    start, end = left, right
+    if letters:
+        letters = _placed(letters, bottom + 0.5 + _TAB_DROP * tall, code, _TAB_TYPE)
+        across = np.concatenate(letters)[..., 0]
+        start, end = across.min() - _TAB_PADDING, across.max() + _TAB_PADDING
+
+    def outline(by: float) -> Contour:
+        """The frame and its tab, this far outside what it holds. A tab that is nearly as wide fills its width."""
+        if min(start - left, right - end) < radius + _FILLET:
+            return rectangle(left - by, top - by, right + by, bottom + tall + by, radius + by)
+        xs = np.array((left, right, right, end, end, start, start, left)) + by * np.array((-1, 1, 1, 1, 1, -1, -1, -1))
+        ys = np.repeat((top - by, bottom + by, bottom + tall + by, bottom + by), 2)
+        radii = (*[radius + by] * 3, _FILLET - by, *[_TAB_CORNER + by] * 2, _FILLET - by, radius + by)
+        return rounded_polygon(np.c_[xs, ys], radii)
+
+    def hole(by: float) -> Contour:
+        return rectangle(left - by, top - by, right + by, bottom + by, radius + by)[::-1, ::-1]
+
+    # The frame overlaps what it holds by a pixel, and the paper runs under it, so that no hairline shows.
+    margin = rectangle(*_in_modules(outer, code)) if min(outer) < 0 else outline(1 + _KEYLINE)
+    return [
+        CaptionShape((margin, hole(0.5)), code.palette.paper),
+        CaptionShape((outline(1), hole(-1 / code.pitch)), code.palette.ink),
+        *[CaptionShape(letters, code.palette.paper)] * bool(letters),
+    ]
 
 
 def _stacked(lines: list[list[Contour]]) -> tuple[Contour, ...]:
@@ -107,11 +185,6 @@ def _stacked(lines: list[list[Contour]]) -> tuple[Contour, ...]:
     return tuple(contours)
 
 
-def _band_pixels(shapes: tuple[CaptionShape, ...], code: Code, band: Box) -> Pixels:
-    origin = code.frame.box[0] - band[0], code.frame.box[1] - band[1]
-    return open_picture(painted(shapes, (band[2] - band[0], band[3] - band[1]), origin, code.pitch))
-
-
 def _type_size(segments: np.ndarray) -> float:
     """The size, in shares of the symbol's side, at which these outlines fit their band."""
     (left, top), (right, bottom) = segments.min((0, 1)), segments.max((0, 1))
@@ -119,19 +192,21 @@ def _type_size(segments: np.ndarray) -> float:
     return float(min(_TYPE_SIZE, *room / np.maximum([right - left, -top, bottom], 1e-6)))
 
 
-def _placed(letters: tuple[Contour, ...], band: Box, code: Code) -> tuple[Contour, ...]:
-    """The outlines in modules, centred under the symbol."""
-    em = _type_size(np.concatenate(letters)) * code.symbol.size
-    left, top, right, _ = code.frame.box
-    drop = 0 if band[1] == code.reach[3] else _DROP
-    baseline = band[1] + (_BASELINE + drop) * (band[3] - band[1])
-    origin = np.array([(right - left) / 2, baseline - top]) / code.pitch
+def _placed(letters: tuple[Contour, ...], top: float, code: Code, scale: float = 1) -> tuple[Contour, ...]:
+    """The outlines in modules, centred under the symbol in a band that starts at `top`."""
+    n, (left, _, right, _) = code.symbol.size, _in_modules(code.frame.box, code)
+    em = scale * _type_size(np.concatenate(letters)) * n
+    origin = np.array([(left + right) / 2, top + _BASELINE * BAND * n])
     placed, roughness = [contour * em + origin for contour in letters], MEDIA[code.medium].roughness
     return tuple(points + 2 * roughness * np.sin(_WOBBLE * points[..., ::-1] + points) for points in placed)
 
 
-def _rectangle(box: Box, code: Code) -> Contour:
-    return rectangle(*(np.subtract(box, code.frame.box[:2] * 2) / code.pitch))
+def _in_modules(box: Box, code: Code) -> np.ndarray:
+    return np.subtract(box, code.frame.box[:2] * 2) / code.pitch
+
+
+def _widened(box: Box, by: int) -> Box:
+    return box[0] - by, box[1] - by, box[2] + by, box[3] + by
 
 
 def _colours(pixels: Pixels, code: Code) -> tuple[Colour, Colour]:
@@ -143,16 +218,3 @@ def _colours(pixels: Pixels, code: Code) -> tuple[Colour, Colour]:
     if abs(paper_grey - ink_grey) < _LEAST_CONTRAST and not code.palette.exact:
         ink = (0, 0, 0) if paper_grey > 127 else (255, 255, 255)
     return paper, ink
-
-
-def _grown(array: np.ndarray, rows: int) -> np.ndarray:
-    """A copy with its last row repeated."""
-    return np.pad(array, ((0, rows), (0, 0), (0, 0)), mode="edge")
-
-
-def _taller(code: Code, rows: int) -> Code:
-    if not rows:
-        return code
-    keep = None if code.keep is None else np.pad(resized_mask(code.keep, code.frame.size), ((0, rows), (0, 0)))
-    frame = replace(code.frame, size=(code.frame.size[0], code.frame.size[1] + rows))
-    return replace(code, frame=frame, keep=keep)

@@ -17,6 +17,7 @@ def filled(document: Document) -> Raster:
     """A copy of the document's picture with its shapes over it."""
     picture, shapes = document.picture, without_seams(document.shapes)
     values, (width, height) = picture.values.copy(), document.size
+    alpha = None if picture.alpha is None else picture.alpha.copy()
     inks = {one: ink_values(one, picture.space, document.palette) for one in colours_of(*shapes)}
     for first in range(0, values.shape[2], 3):  # The rasteriser knows only RGB, so it draws three channels at a time.
         channels = values[..., first : first + 3]
@@ -24,8 +25,13 @@ def filled(document: Document) -> Raster:
         layer = [recoloured(shape, in_channels.__getitem__) for shape in shapes]
         image = painted(layer, document.size, document.origin, document.pitch)
         for rows in strips(height, width):
-            _blend(channels[rows], np.asarray(image.crop((0, rows.start, width, rows.stop))))
-    return replace(picture, values=values)
+            strip = np.array(image.crop((0, rows.start, width, rows.stop)))
+            if alpha is not None and picture.alpha is not None:
+                top, cover = np.iinfo(alpha.dtype).max, strip[..., 3] / np.float32(255)
+                total = cover + (1 - cover) * picture.alpha[rows] / top
+                alpha[rows], strip[..., 3] = (top * total).round(), (strip[..., 3] / total.clip(1e-6)).round()
+            _blend(channels[rows], strip)
+    return replace(picture, values=values, alpha=alpha)
 
 
 def _blend(values: np.ndarray, layer: np.ndarray) -> None:

@@ -11,9 +11,10 @@ from picosvg.svg_types import SVGLinearGradient, SVGRadialGradient, SVGShape
 from ..picture.css_colours import CssColour, css_colour
 from ..picture.svg.markup import NAMESPACE, local_name
 from ..render.outlines import Contour, Shape
+from ..symbol.code import Gradient
 from .inks import BLACK
 from .pen import Pen
-from .shapes import GradientShape, NonzeroShape
+from .shapes import NonzeroShape
 
 _DIGITS = 6
 _XLINK = "{http://www.w3.org/1999/xlink}href"
@@ -74,7 +75,7 @@ def _filled(svg: SVG, path: SVGShape, contours: tuple[Contour, ...], opacity: fl
     )
     ends = tuple(float(getattr(gradient, name)) for name in names)
     matrix = tuple(Affine2D.compose_ltr((gradient.gradientTransform, to_modules)))
-    return GradientShape(contours, colours[0].rgb, opacity, stops, opacities, ends, matrix)
+    return NonzeroShape(contours, colours[0].rgb, opacity, Gradient(stops, opacities, ends, matrix))
 
 
 def _colour(written: str) -> CssColour:

@@ -24,12 +24,12 @@ def losses(
 
 def _of_picture(artwork: Artwork, source: Raster, document: Document, target: Format) -> list[str]:
     notes, alpha, name = [], source.alpha, target.name
-    if alpha is not None and alpha.min() < np.iinfo(alpha.dtype).max:
+    if artwork.code.palette.transparent or (alpha is not None and alpha.min() < np.iinfo(alpha.dtype).max):
         if not target.alpha:
             notes.append(f"{name} cannot keep transparency, so it was filled in. PNG and TIFF can.")
         elif source.space.mode == "CMYK" and not target.vector:
             notes.append(f"{name} in CMYK cannot keep transparency, so it was filled in. PDF can.")
-        elif target.alpha == 1 and ((alpha > 0) & (alpha < 255)).any():
+        elif target.alpha == 1 and document.picture.alpha is not None and (document.picture.alpha % 255).any():
             notes.append(f"{name} cannot keep partial transparency, so its edges are hard. PNG and WebP can.")
     if artwork.animation and not target.animation:
         notes.append(f"{name} cannot hold an animation, so only the first frame was saved. GIF, WebP and PNG can.")

@@ -53,7 +53,7 @@ def without_seams(shapes: Sequence[Shape]) -> list[Shape]:
     """
     alike: dict[Colour, list[int]] = defaultdict(list)
     for index, shape in enumerate(shapes):
-        if shape.opacity == 1 and shape.contours and not isinstance(shape, NonzeroShape):
+        if shape.opacity == 1 and shape.contours and not shape.gradient and not isinstance(shape, NonzeroShape):
             alike[shape.colour].append(index)
     joined = list(shapes)
     for indices in (indices for indices in alike.values() if len(indices) > 1):

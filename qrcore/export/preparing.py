@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from itertools import dropwhile
 
 import numpy as np
 from PIL import Image
@@ -14,20 +13,24 @@ from ..picture.animation import Animation, paced
 from ..picture.files import MOST_PIXELS, require_size
 from ..picture.palette import as_colour, luma_of
 from ..picture.raster import ColourSpace, Raster
+from ..picture.resize import resize
+from ..render.outlines import Shape, rectangle
 from ..render.raster import fill
 from ..symbol.frame import Colour
 from .artwork import Artwork
+from .clearing import without_paper
 from .cutting import with_bleed, within_own_bleed
 from .document import Cut, Document
 from .filling import filled
 from .flat import flat_areas
 from .formats import Format
 from .inks import BLACK, WHITE, ink_values, open_press
+from .knockout import knocked_out
 from .logo import with_vector_logo
 from .losses import losses
 from .printing import MM_PER_INCH, bleed_width
 from .restoring import restore, separated, storable
-from .shapes import CaptionShape, colours_of
+from .shapes import colours_of
 
 _PRINT_DPI, _ONE_BIT_DPI = 300, 600  # Shapes are drawn for print with at least this. One bit has no anti-aliasing.
 
@@ -58,13 +61,13 @@ def prepare(artwork: Artwork, target: Format, width: float | None, prepress: Pre
     )
     scale, is_animated = 1, artwork.animation and target.shortest_frame
     # A painting has no shapes of its own, so it needs pixels even in a vector file.
-    needs_pixels = not (target.vector and any(not isinstance(shape, CaptionShape) for shape in artwork.shapes))
+    needs_pixels = not (target.vector and artwork.has_outlines)
     if width and dpi and artwork.has_any_size and needs_pixels and not is_animated:
         scale = _print_scale(outer, (_ONE_BIT_DPI if two_colours else _PRINT_DPI) / dpi, target)
     if artwork.animation and target.shortest_frame:
         document = _animated(document, artwork, artwork.animation, target.shortest_frame)
     elif target.vector and scale == 1:
-        document = _with_shapes(document, artwork, restore(artwork, artwork.underlay, source, shown))
+        document = _with_shapes(document, artwork, source, shown)
     else:
         document = _as_raster(document, artwork, shown, scale, bool(target.alpha))
     if two_colours:
@@ -111,7 +114,7 @@ def _source(artwork: Artwork, target: Format, prepress: Prepress) -> tuple[Raste
         source, notes = separated(source, open_press(prepress.profile) if prepress.profile else ColourSpace("CMYK"))
         if artwork.is_all_shapes:
             (source, shown), notes = _blank(artwork, source.space), []
-    source, lost = storable(source, artwork.pixels, target)
+    source, lost = storable(source, artwork, target)
     return source, shown, notes + lost
 
 
@@ -124,6 +127,8 @@ def _blank(artwork: Artwork, space: ColourSpace) -> tuple[Raster, Pixels]:
 
 def _spot(artwork: Artwork, prepress: Prepress) -> str | None:
     ink = artwork.code.palette.ink
+    if prepress.spot and artwork.code.palette.gradient:
+        raise QrError("A spot colour is one flat ink, and this ink is a gradient. Leave out spot, or give one colour.")
     if prepress.spot and not any(shape.colour == ink and shape.opacity == 1 for shape in artwork.shapes):
         raise QrError("This code has no shapes in solid ink, so there is nothing to print as a spot colour. Set ink.")
     return prepress.spot or None
@@ -132,24 +137,27 @@ def _spot(artwork: Artwork, prepress: Prepress) -> str | None:
 def _animated(document: Document, artwork: Artwork, animation: Animation, shortest: int) -> Document:
     durations, frames = paced(animation.durations, shortest), []
     for index in durations:
-        frame = Raster(animation.frames[index])
-        if animation.transparent:
-            own = animation.transparent[index]
-            frame = restore(artwork, frame.values, own.in_srgb().in_eight_bits(), own.shown(artwork.background))
-        frames.append(frame)
-    return replace(document, frames=tuple(frames), durations=tuple(durations.values()), plays=animation.plays)
+        pixels = animation.frames[index]
+        own = animation.transparent[index] if animation.transparent else Raster(pixels)
+        frames.append(restore(artwork, pixels, own.in_srgb().in_eight_bits(), own.shown(artwork.background)))
+    document = replace(document, frames=tuple(frames), durations=tuple(durations.values()), plays=animation.plays)
+    return without_paper(document) if document.palette.transparent else document
 
 
-def _with_shapes(document: Document, artwork: Artwork, underlay: Raster) -> Document:
-    """Paper that would only be painted on paper, such as a caption's band, is left out."""
-    document = replace(document, frames=(underlay,), shapes=artwork.shapes)
-    if len(flat_areas(underlay) or ()) != 1:
+def _with_shapes(document: Document, artwork: Artwork, source: Raster, shown: Pixels) -> Document:
+    """A drawing in one ink, or on transparent paper, has holes in place of its shapes of paper."""
+    pixels, shapes, palette = artwork.underlay, artwork.shapes, document.palette
+    if shapes and (pixels == palette.ink).all():  # A dark ground is ink too.
+        box = (np.r_[0, 0, artwork.size] - np.tile(document.origin, 2)) / document.pitch
+        pixels, shapes = np.full_like(pixels, palette.paper), (Shape((rectangle(*box),), palette.ink), *shapes)
+    document = replace(document, frames=(restore(artwork, pixels, source, shown),), shapes=shapes)
+    if palette.transparent:
+        return without_paper(document, keeps_logo=source.alpha is not None)
+    paper = as_colour(pixels[0, 0])
+    if len(flat_areas(document.picture) or ()) != 1 or len(colours_of(*shapes) - {paper}) != 1:
         return document
-    paper = as_colour(artwork.underlay[0, 0])
-    shapes = tuple(dropwhile(lambda shape: colours_of(shape) == {paper}, artwork.shapes))
-    if paper == WHITE and len(colours_of(*shapes)) == 1:
-        return replace(document, shapes=shapes, background=WHITE, is_ink_alone=True)
-    return replace(document, shapes=shapes)
+    document = replace(document, shapes=knocked_out(shapes, lambda shape: colours_of(shape) == {paper}))
+    return replace(document, background=WHITE, is_ink_alone=True) if paper == WHITE else document
 
 
 def _print_scale(size: tuple[int, int], wanted: float, target: Format) -> int:
@@ -159,26 +167,30 @@ def _print_scale(size: tuple[int, int], wanted: float, target: Format) -> int:
 
 
 def _as_raster(document: Document, artwork: Artwork, shown: Pixels, scale: int, keep_alpha: bool) -> Document:
-    """The finished picture. Its shapes are filled anew if it is enlarged, or if they need inks of their own."""
+    """The finished picture. Its shapes are filled anew if it is enlarged, is transparent, or needs inks of its own."""
     source = document.picture
     is_cmyk = source.space.mode == "CMYK"
-    pixels, shapes = artwork.pixels, artwork.shapes * (scale > 1)
-    if scale > 1:
-        pixels = artwork.underlay
+    keep_alpha = keep_alpha and not is_cmyk  # Few programs read CMYK with alpha.
+    is_clear = keep_alpha and document.palette.transparent
+    pixels, shapes = artwork.pixels, artwork.shapes[:0]
+    if scale > 1 or is_clear:
+        pixels, shapes = artwork.underlay, artwork.shapes
     elif is_cmyk:  # Translucent shapes were planned as they blend in sRGB, and never cover an opaque one.
         shapes = tuple(shape for shape in artwork.shapes if shape.opacity == 1)
         pixels = fill([shape for shape in artwork.shapes if shape.opacity < 1], artwork.underlay, artwork.code)
-    picture = restore(artwork, pixels, source, shown, keep_alpha and not is_cmyk)  # Few programs read CMYK with alpha.
+    picture = restore(artwork, pixels, source, shown, keep_alpha)
     if scale > 1:
         if artwork.is_all_shapes:
-            picture = Raster(picture.values.repeat(scale, 1).repeat(scale, 0), picture.space)
+            values = picture.values.repeat(scale, 1).repeat(scale, 0)
         else:
-            picture = Raster(picture.space.from_srgb(artwork.underlay_at(scale)), picture.space)
+            values = picture.space.from_srgb(artwork.underlay_at(scale))
+        alpha = resize(picture.alpha, values.shape[1::-1]) if is_clear and picture.alpha is not None else None
+        picture = Raster(values, picture.space, alpha)
         origin, dpi = (scale * document.origin[0], scale * document.origin[1]), document.dpi and scale * document.dpi
         document = replace(document, origin=origin, pitch=scale * document.pitch, dpi=dpi)
-    if shapes:
-        picture = filled(replace(document, frames=(picture,), shapes=shapes))
-    return replace(document, frames=(picture,))
+    document = replace(document, frames=(picture,), shapes=shapes)
+    document = without_paper(document) if is_clear else document
+    return replace(document, frames=(filled(document) if shapes else document.picture,), shapes=())
 
 
 def _two_colours(artwork: Artwork) -> tuple[Colour, Colour]:

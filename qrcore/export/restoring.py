@@ -14,6 +14,7 @@ from ..picture.raster import ColourSpace, Raster, largest_difference, strips
 from ..picture.resize import resize
 from ..symbol.frame import Frame, region
 from .artwork import Artwork
+from .clearing import opacity
 from .formats import Format
 from .inks import WHITE, ink_values
 
@@ -22,14 +23,14 @@ _GREY_TOLERANCE = 12  # levels between channels. A greyscale source stays grey u
 _MODE_NAMES = {"L": "greyscale", "CMYK": "CMYK", "RGB": "the colour profile"}
 
 
-def storable(source: Raster, drawn: Pixels, target: Format) -> tuple[Raster, list[str]]:
+def storable(source: Raster, artwork: Artwork, target: Format) -> tuple[Raster, list[str]]:
     """The source with only the properties that `target` can hold, and a note for each that was dropped."""
     mode, was_deep, notes = source.space.mode, source.is_deep, []
     if mode not in target.modes:
         if not source.space.is_srgb:
             notes.append(f"{target.name} cannot keep {_MODE_NAMES[mode]}, so it was saved in sRGB. TIFF can.")
         source = source.in_srgb()
-    elif mode == "L" and _has_colour(drawn):
+    elif mode == "L" and _has_colour(artwork):
         notes.append("The code has colour, so the greyscale picture was saved as RGB.")
         source = source.in_srgb()
     elif mode == "L" and source.is_deep and source.alpha is not None and 16 in target.bits:
@@ -56,6 +57,10 @@ def separated(source: Raster, press: ColourSpace) -> tuple[Raster, list[str]]:
 
 def restore(artwork: Artwork, pixels: Pixels, source: Raster, shown: Pixels, keep_alpha: bool = True) -> Raster:
     """`pixels`, which cover the artwork's canvas, in the form of `source`. `shown` is the source before drawing."""
+    if keep_alpha and artwork.code.palette.transparent:
+        flat = restore(artwork, pixels, source, shown, keep_alpha=False)
+        top = np.iinfo(flat.values.dtype).max
+        return replace(flat, alpha=opacity(artwork, pixels, source).astype(flat.values.dtype) * (top // 255))
     if source.space.is_srgb and not source.is_deep and source.alpha is None:
         return replace(source, values=pixels)
     frame = replace(artwork.code.frame, size=artwork.size)
@@ -111,6 +116,8 @@ def _on_canvas(array: np.ndarray, frame: Frame) -> np.ndarray:
     return cv2.copyMakeBorder(inside, above, below, before, after, cv2.BORDER_REPLICATE)
 
 
-def _has_colour(pixels: Pixels) -> bool:
-    red, green, blue = cv2.split(pixels)
-    return max(cv2.absdiff(red, green).max(), cv2.absdiff(green, blue).max()) > _GREY_TOLERANCE
+def _has_colour(artwork: Artwork) -> bool:
+    """A colour that the user named counts however faint it is."""
+    red, green, blue = cv2.split(artwork.pixels)
+    tolerance = 0 if artwork.code.palette.named or artwork.code.palette.finder_ink else _GREY_TOLERANCE
+    return max(cv2.absdiff(red, green).max(), cv2.absdiff(green, blue).max()) > tolerance

@@ -94,18 +94,8 @@ def _format(path: Path | None, name: str | None) -> Format:
 def _in_trimmed_file(code: Code, document: Document) -> Code:
     frame, margin, scale = code.frame, round(document.cut.margin), round(document.pitch / code.pitch)
     shift = np.subtract(document.origin, margin) - np.multiply(frame.box[:2], scale)
-
-    def moved(points: tuple) -> np.ndarray:
-        return np.reshape(points, (-1, 2)) * scale + shift
-
-    placed = replace(
-        frame,
-        size=(document.size[0] - 2 * margin, document.size[1] - 2 * margin),
-        box=tuple(moved(frame.box).ravel().tolist()),
-        picture=tuple(moved(frame.picture).ravel().tolist()),
-        corners=frame.corners and tuple(map(tuple, moved(frame.corners).tolist())),
-    )
-    return replace(code, frame=placed)
+    size = document.size[0] - 2 * margin, document.size[1] - 2 * margin
+    return replace(code, frame=frame.moved(shift, size, scale))
 
 
 def _verified(data: bytes, document: Document, target: Format, code: Code, progress: Progress) -> Pixels:

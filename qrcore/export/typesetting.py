@@ -16,9 +16,10 @@ _DIRECTION_CONTROLS = ("LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "
 _MOST_NAMED = 5  # missing characters that a refusal lists
 
 
-def typeset(text: str, face: hb.Face) -> list[Contour]:
-    """The text's outlines in ems, with the baseline at y = 0 and y running down."""
+def typeset(text: str, face: hb.Face, boldness: float = 0) -> list[Contour]:
+    """The text's outlines in ems, with the baseline at y = 0 and y running down. `boldness` thickens them."""
     font, pen, missing = hb.Font(face), Pen(), ""
+    font.synthetic_bold = boldness
     for run, is_right_to_left in _runs(text):
         buffer = hb.Buffer()
         buffer.add_codepoints([ord(character) for character in run])

@@ -12,7 +12,7 @@ _LONGEST_SPOT = 127  # bytes, as for any name in a PDF
 
 @dataclass(frozen=True)
 class Caption(Options):
-    """Text under the code."""
+    """Text under the code, and the frame that may carry it."""
 
     caption: str | None = option(
         None, "A text to set under the code, such as Table 7. It may have line breaks.", metavar="TEXT", multiline=True
@@ -23,8 +23,12 @@ class Caption(Options):
         "The default, DejaVu Sans, covers Latin, Greek, Cyrillic, Arabic and Hebrew.",
         metavar="FONT",
     )
+    border: str = option(
+        "plain", "framed draws a frame in the code's ink, with any caption on a tab.", choices=("plain", "framed")
+    )
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if not isinstance(self.caption, str | None):
             raise QrError(f"caption cannot be {self.caption!r}. Give a text.")
         if not isinstance(self.font, str | os.PathLike | None):

@@ -24,6 +24,20 @@ MEDIUM = Option(
     choices=("photo", "woodcut", "engraving", "halftone", "oil", "mosaic"),
 )
 
+QUIET_ZONE = Option(
+    "quiet_zone",
+    2,
+    "The width of the plain border around the code, in modules. Print specifications ask for 4.",
+    limits=(1, 10),
+)
+
+PIXELS = Option(
+    "pixels",
+    None,
+    "The longer side of the result, in pixels. The code is drawn sharp at that size. auto follows the picture.",
+    limits=(64, 8192),
+)
+
 
 @dataclass(frozen=True)
 class Choices(Options):
@@ -86,14 +100,17 @@ class Composition(Options):
 
 @dataclass(frozen=True)
 class Colours(Options):
-    """The code's own two colours, as CSS writes them. None takes a colour from the picture."""
+    """The code's own colours, as CSS writes them. None takes a colour from the picture."""
 
     ink: str | None = option(
         None,
-        "The exact colour of finders and dark marks, such as navy or #14284b. "
+        "The exact colour of finders and dark marks, such as navy, #14284b or linear-gradient(navy, purple). "
         "An ink lighter than the paper makes a light-on-dark code.",
     )
-    paper: str | None = option(None, "The exact colour of the border and light marks, such as white or #fff8e7.")
+    paper: str | None = option(
+        None, "The exact colour of the border and light marks, such as white, #fff8e7 or transparent."
+    )
+    finder_ink: str | None = option(None, "The colour of the three corner squares, if it is not the ink.")
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,7 @@ class Placement(Options):
     auto: bool = False
     mask: "np.ndarray | Image.Image | str | os.PathLike[str] | IO[bytes] | None" = None
     room_below: float = 0.0  # `make` sets this to a caption's height, as a share of the symbol's side.
+    room_around: int = 0  # It sets this to the modules that a frame needs outside the quiet zone.
 
     @property
     def covers(self) -> bool:

@@ -27,6 +27,7 @@ def frames(
     modules: Sequence[int],
     extend: bool = True,
     least_pitch: int = GOOD_PITCH,
+    quiet_zone: int = QUIET_ZONE,
 ) -> list[Frame]:
     """A frame for each picture of a batch, all on one size of canvas. Each has a symbol `modules` across in its box.
 
@@ -39,13 +40,13 @@ def frames(
                 f"The code would have {pitch:.2g} pixels per module, and needs {LEAST_PITCH}. "
                 "Let the picture be extended, give the code a larger share of it, or shorten the text."
             )
-        return [Frame.around(size, box) for box in boxes]
+        return [Frame.around(size, box, quiet_zone) for box in boxes]
     scale = int(np.ceil(least_pitch / pitch))
     if scale > 1:
         scale = max(min(int(np.ceil(_ENLARGED_PITCH / pitch)), _SMALL // max(size)), scale)
     width, height = size[0] * scale, size[1] * scale
     placed = np.array(boxes) * scale
-    zones = QUIET_ZONE * (placed[:, 2] - placed[:, 0]) / np.array(modules)
+    zones = quiet_zone * (placed[:, 2] - placed[:, 0]) / np.array(modules)
     gaps = np.c_[placed[:, :2], (width, height) - placed[:, 2:]]
     lacking = (np.floor(zones)[:, None] - gaps).max(0).clip(0)
     left, top, right, bottom = (int(side) for side in np.ceil(lacking / _EXTENSION_STEP) * _EXTENSION_STEP)
@@ -56,7 +57,8 @@ def frames(
             f"{MOST_PIXELS // 10**6} megapixels. Give the code a larger share of the picture, or shorten the text."
         )
     picture = (left, top, left + width, top + height)
-    return [Frame(canvas, tuple((box + (left, top) * 2).tolist()), picture, size) for box in placed]
+    placed += (left, top) * 2
+    return [Frame(canvas, tuple(box.tolist()), picture, size, quiet_zone=quiet_zone) for box in placed]
 
 
 def fit(pixels: Pixels, frame: Frame) -> Pixels:
@@ -118,18 +120,25 @@ def rescaled(code: Code, scale: float, size: tuple[int, int], origin: tuple[int,
     """The code on a canvas of `size` that shows its own canvas from `origin` on, enlarged by `scale`."""
     side = round(code.frame.side * scale)
     left, top = (round((code.frame.box[axis] - origin[axis]) * scale) for axis in (0, 1))
-    return replace(code, frame=Frame.around(size, (left, top, left + side, top + side)))
+    return replace(code, frame=Frame.around(size, (left, top, left + side, top + side), code.frame.quiet_zone))
+
+
+def reframed(canvas: Pixels, old: Frame, new: Frame) -> Pixels:
+    """The canvas of `old` resampled so that its picture lies exactly where `new` has it."""
+    scale = np.divide(_picture_size(new), _picture_size(old))
+    finer = int(np.ceil(1 / scale.min()))  # Warping does not average, so a reduction is left to `resize`.
+    shift = finer * (new.picture[:2] - scale * old.picture[:2] + scale / 2) - 0.5
+    size = finer * new.size[0], finer * new.size[1]
+    matrix = np.c_[np.diag(finer * scale), shift]
+    return resize(cv2.warpAffine(canvas, matrix, size, None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE), new.size)
 
 
 def shrunk(canvas: Pixels, code: Code, pitch: float) -> tuple[Pixels, Code]:
     """The canvas and its code, reduced if they have more pixels per module than `pitch`."""
     if code.pitch <= pitch:
         return canvas, code
-    scale, frame = pitch / code.pitch, code.frame
-    small = scaled(canvas, scale)
-    placed = rescaled(code, scale, (small.shape[1], small.shape[0])).frame
-    picture = tuple(np.rint(np.multiply(frame.picture, scale)).astype(int).tolist())
-    return small, replace(code, frame=replace(frame, size=placed.size, box=placed.box, picture=picture))
+    small = scaled(canvas, pitch / code.pitch)
+    return small, replace(code, frame=code.frame.moved((0, 0), (small.shape[1], small.shape[0]), pitch / code.pitch))
 
 
 def _picture_size(frame: Frame) -> tuple[int, int]:

@@ -28,6 +28,7 @@ def cmyk_on_screen(inks: tuple[float, ...]) -> Colour:
 
 
 def process_colours(colours: Colours) -> tuple[tuple[Colour, tuple[float, ...]], ...]:
-    """The ink and the paper, if they were named as cmyk(), each as it is shown and with its percents."""
-    named = (cmyk_percents(name, written or "") for name, written in (("ink", colours.ink), ("paper", colours.paper)))
+    """The colours and a gradient's stops that were named as cmyk(), each as it is shown and with its percents."""
+    written = re.findall(r"cmyk\(.*?\)", f"{colours.ink} {colours.paper} {colours.finder_ink}", re.I | re.S)
+    named = (cmyk_percents("A colour", one) for one in written)
     return tuple((cmyk_on_screen(inks), inks) for inks in named if inks)

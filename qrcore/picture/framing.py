@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..symbol.frame import QUIET_ZONE, Box
+from ..symbol.frame import Box
 from . import Mask
 from .masks import AreaSums, parts
 
@@ -35,19 +35,20 @@ def framed(
     size: tuple[int, int],
     sides: Sequence[int],
     modules: int,
+    border: float,
     room_below: float,
     obstacles: Obstacles,
     extend: bool,
 ) -> Box:
     """The best box in a picture of `size`, with one of `sides`. The first is the usual one.
 
-    A box that is larger than the picture reaches past it.
+    A box that is larger than the picture reaches past it. `border` and `room_below` are shares of its side.
     """
     heads, keep, codes = obstacles.heads, obstacles.keep, obstacles.codes
     areas = [(area, mask is keep) for mask in (heads, keep) if mask is not None for area in _areas(mask, size)]
     best, usual = [], sides[0]
     for side in sides:
-        zone, corner = math.ceil(QUIET_ZONE * side / modules), _CORNER * side / modules
+        zone, corner = math.ceil(border * side), _CORNER * side / modules
         below, may_extend = math.ceil(room_below * side), extend and side >= usual
         left, top = np.meshgrid(
             _positions(size[0], side, zone, 0, may_extend), _positions(size[1], side, zone, below, may_extend)

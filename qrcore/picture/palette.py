@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ..errors import QrError
 from ..options.making import Colours
-from ..symbol.code import Palette
+from ..symbol.code import Gradient, Palette
 from ..symbol.frame import Colour
 from . import LUMA, Pixels
 from .cmyk import cmyk_on_screen, cmyk_percents, process_colours
 from .css_colours import css_colour
+from .gradients import css_gradient
 from .resize import resize
 
 _LEAST_CONTRAST = 0.4  # With less luma than this between ink and paper, a print does not scan reliably.
@@ -67,13 +69,22 @@ def parse_colour(name: str, written: str | None) -> Colour | None:
     if colour is None:
         raise QrError(f"{name} cannot be {written!r}. Give a CSS colour, such as navy or #14284b.")
     if colour.alpha < 1:
-        raise QrError(f"{name} cannot be transparent, since the code must scan on any page. Give an opaque colour.")
+        raise QrError(f"{name} cannot be {written!r}, which is not opaque. Only paper may be transparent, and wholly.")
     return colour.rgb
 
 
 def named_colours(colours: Colours) -> tuple[Colour | None, Colour | None]:
-    """The ink and the paper that the user named. A pair with too little contrast is refused."""
-    ink, paper = parse_colour("ink", colours.ink), parse_colour("paper", colours.paper)
+    """The ink and the paper that the user named. Colours with too little contrast are refused.
+
+    Of a gradient, the ink is the stop with the least contrast. For transparent paper, white or black stands in.
+    """
+    parse_colour("finder_ink", colours.finder_ink)
+    gradient = _gradient(colours)
+    inks = [colour for _, colour in gradient.stops] if gradient else [*filter(None, [parse_colour("ink", colours.ink)])]
+    is_light = bool(inks and luma_of(np.mean(inks, 0)) > _LIGHT_INK)
+    paper = ((0, 0, 0) if is_light else (255, 255, 255)) if _is_clear(colours) else parse_colour("paper", colours.paper)
+    is_light = bool(inks and luma_of(inks[0]) > luma_of(paper)) if paper else is_light
+    ink = (min if is_light else max)(inks, key=lambda colour: float(luma_of(colour)), default=None)
     if paper and not ink and 1 - _FAIR_LIGHT < luma_of(paper) < _LEAST_LIGHT:
         nearest_paper = written(as_colour(shade(paper, _FAIR_LIGHT)))
         raise QrError(
@@ -81,13 +92,7 @@ def named_colours(colours: Colours) -> tuple[Colour | None, Colour | None]:
             f"The nearest paper that works is {nearest_paper}."
         )
     if ink and paper:
-        dark, light = sorted(luma_of(np.array([ink, paper])))
-        if light - dark < _LEAST_CONTRAST or light < _LEAST_LIGHT:
-            nearest = [written(colour) for colour in _nearest_pair(ink, paper)]
-            raise QrError(
-                f"The ink {colours.ink} and the paper {colours.paper} have too little contrast to scan. "
-                f"The nearest pair that works is ink {nearest[0]} on paper {nearest[1]}."
-            )
+        _require_contrast("gradient's colour" if gradient else "ink", ink, paper, is_light)
     return ink, paper
 
 
@@ -101,12 +106,12 @@ def photograph_palette(square: Pixels, colours: Colours) -> Palette:
         pale = usual
     deep = as_colour(shade(warmed(tint), _INK_LUMA, _INK_CHROMA, _INK_BOOST))
     ink, paper = named_colours(colours)
+    if not paper and (finder_ink := parse_colour("finder_ink", colours.finder_ink)):
+        pale = _contrasting(finder_ink, [pale], 1)
     if ink is None and paper is None:
-        return Palette(deep, pale)
+        return _as_asked(Palette(deep, pale), colours)
     paper = paper or _contrasting(ink or deep, [pale, deep], _LIGHT_INK)
-    return Palette(
-        ink or _contrasting(paper, [deep, pale]), paper, exact=True, named=True, process=process_colours(colours)
-    )
+    return _as_asked(Palette(ink or _contrasting(paper, [deep, pale]), paper, exact=True, named=True), colours)
 
 
 def artwork_palette(own: Sequence[Colour], ground: Colour, colours: Colours) -> Palette:
@@ -116,7 +121,7 @@ def artwork_palette(own: Sequence[Colour], ground: Colour, colours: Colours) -> 
         ink, paper = (None, ground) if luma_of(ground) > _LIGHT_GROUND else (ground, None)
     paper = paper or _contrasting(ink or ground, [ground, *own], _LIGHT_INK)
     ink = ink or _contrasting(paper, [*own, ground])
-    return Palette(ink, paper, exact=True, named=is_named, process=process_colours(colours))
+    return _as_asked(Palette(ink, paper, exact=True, named=is_named), colours)
 
 
 def with_more_contrast(palette: Palette, share: float) -> Palette:
@@ -130,8 +135,49 @@ def with_more_contrast(palette: Palette, share: float) -> Palette:
     return replace(palette, ink=ink, paper=paper)
 
 
+def has_good_contrast(palette: Palette) -> bool:
+    inks = np.array([palette.ink, palette.finder_ink or palette.ink])
+    return bool(np.abs(luma_of(inks) - luma_of(palette.paper)).min() >= _GOOD_CONTRAST)
+
+
 def is_inverted(palette: Palette) -> bool:
     return bool(luma_of(palette.ink) > luma_of(palette.paper))
+
+
+def _gradient(colours: Colours) -> Gradient | None:
+    return css_gradient(str(colours.ink), partial(parse_colour, "A gradient's colour"))
+
+
+def _is_clear(colours: Colours) -> bool:
+    return bool((colour := css_colour(str(colours.paper))) and colour.alpha == 0)
+
+
+def _as_asked(palette: Palette, colours: Colours) -> Palette:
+    """The palette with all else that the user named. Its paper may have been chosen since `named_colours` ran."""
+    gradient, finder_ink = _gradient(colours), parse_colour("finder_ink", colours.finder_ink)
+    for _, colour in gradient.stops if gradient else ():
+        _require_contrast("gradient's colour", colour, palette.paper, is_inverted(palette))
+    if finder_ink:
+        _require_contrast("finder_ink", finder_ink, palette.paper, is_inverted(palette))
+    return replace(
+        palette,
+        process=process_colours(colours),
+        gradient=gradient,
+        finder_ink=finder_ink,
+        transparent=_is_clear(colours),
+        asked=colours,
+    )
+
+
+def _require_contrast(name: str, ink: Colour, paper: Colour, is_light: bool) -> None:
+    """`is_light` says that the code is light on dark."""
+    dark, light = luma_of(np.array([paper, ink] if is_light else [ink, paper]))
+    if light - dark < _LEAST_CONTRAST or light < _LEAST_LIGHT:
+        nearest = [written(colour) for colour in _nearest_pair(ink, paper, is_light)]
+        raise QrError(
+            f"The {name} {written(ink)} and the paper {written(paper)} have too little contrast to scan. "
+            f"The nearest pair that works is {name} {nearest[0]} on paper {nearest[1]}."
+        )
 
 
 def _contrasting(given: Colour, candidates: Sequence[Colour], light: float = _LIGHT_GROUND) -> Colour:
@@ -146,10 +192,10 @@ def _contrasting(given: Colour, candidates: Sequence[Colour], light: float = _LI
     return as_colour(shade(candidates[int(contrasts.argmax())], target))
 
 
-def _nearest_pair(ink: Colour, paper: Colour) -> tuple[Colour, Colour]:
-    """Shades of the two that scan well. The ink moves first, and the lighter of the two stays the lighter."""
+def _nearest_pair(ink: Colour, paper: Colour, is_light: bool) -> tuple[Colour, Colour]:
+    """Shades of the two that scan well. The ink moves first, and is the lighter of the two if `is_light`."""
     ink_luma, paper_luma = luma_of(np.array([ink, paper]))
-    if ink_luma > paper_luma:
+    if is_light:
         paper_luma = min(paper_luma, 1 - _FAIR_LIGHT)
         ink_luma = max(ink_luma, paper_luma + _FAIR_CONTRAST, _FAIR_LIGHT)
     else:

@@ -49,16 +49,20 @@ def place(
     *,
     extend: bool = True,
     scales: Sequence[float] = (1,),
+    quiet_zone: int = QUIET_ZONE,
 ) -> Box:
     """Return the box, in the picture, of a symbol that is at least `modules` across.
 
     The quiet zone and the room below it stay inside the picture where they fit. Without `extend`, the symbol shrinks
     until they do. A covering code may take any of `scales`, to keep off heads and kept areas.
     """
+    border = (quiet_zone + placement.room_around) / modules
     if placement.mask is not None:
-        left, top, side = _inside_mask(pixels, placement.mask, modules, placement.room_below)
+        left, top, side = _inside_mask(pixels, placement.mask, border, placement.room_below)
     else:
-        left, top, side = _by_size(pixels, priority, placement, modules, obstacles or Obstacles(), extend, scales)
+        left, top, side = _by_size(
+            pixels, priority, placement, modules, border, obstacles or Obstacles(), extend, scales
+        )
     return left, top, left + side, top + side
 
 
@@ -89,14 +93,10 @@ def _by_name(obstacles: Obstacles, size: tuple[int, int]) -> dict[str, Mask]:
     return {name: resize(mask, size) for name, mask in zip(_OBSTACLE_COSTS, masks, strict=True) if mask is not None}
 
 
-def _quiet_zone(side: int, modules: int) -> int:
-    return math.ceil(QUIET_ZONE * side / modules)
-
-
-def _side_within(length: int, modules: int, room_below: float = 0) -> int:
-    """Return the side of a symbol that fills `length` pixels together with its quiet zone and the room below."""
-    side = length / (1 + 2 * QUIET_ZONE / modules + room_below)
-    return max(length - 2 * math.ceil(QUIET_ZONE * side / modules) - math.ceil(room_below * side), 1)
+def _side_within(length: int, border: float, room_below: float = 0) -> int:
+    """Return the side of a symbol that fills `length` pixels. Its border and the room below are shares of that side."""
+    side = length / (1 + 2 * border + room_below)
+    return max(length - 2 * math.ceil(border * side) - math.ceil(room_below * side), 1)
 
 
 def _by_size(
@@ -104,6 +104,7 @@ def _by_size(
     priority: Mask,
     placement: Placement,
     modules: int,
+    border: float,
     obstacles: Obstacles,
     extend: bool,
     scales: Sequence[float],
@@ -112,8 +113,8 @@ def _by_size(
     height, width = pixels.shape[:2]
     size, side = np.array([width, height]), max(round(placement.size * min(width, height)), 1)
     if not extend:
-        side = min(side, _side_within(width, modules), _side_within(height, modules, placement.room_below))
-    outer, below = side + 2 * _quiet_zone(side, modules), math.ceil(placement.room_below * side)
+        side = min(side, _side_within(width, border), _side_within(height, border, placement.room_below))
+    outer, below = side + 2 * math.ceil(border * side), math.ceil(placement.room_below * side)
     if outer + below > height:  # The canvas will be extended for the caption.
         below = 0
     travel = (size - outer).clip(0)
@@ -122,7 +123,7 @@ def _by_size(
     elif placement.covers and (obstacles.heads is not None or obstacles.keep is not None):
         sides = [round(scale * side) for scale in scales if extend or scale <= 1]
         sides = [sides[0], *(one for one in sides[1:] if one >= min(side, GOOD_PITCH * modules))]
-        left, top, right, _ = framed((width, height), sides, modules, placement.room_below, obstacles, extend)
+        left, top, right, _ = framed((width, height), sides, modules, border, placement.room_below, obstacles, extend)
         return left, top, right - left
     else:
         offset = np.array([placement.x, placement.y]) * travel
@@ -130,11 +131,11 @@ def _by_size(
     return int(left), int(top), side
 
 
-def _inside_mask(pixels: Pixels, mask: Mask | PictureSource, modules: int, room_below: float) -> tuple[int, int, int]:
+def _inside_mask(pixels: Pixels, mask: Mask | PictureSource, border: float, room_below: float) -> tuple[int, int, int]:
     """Return the left, the top and the side of the largest symbol that fits inside a mask's white."""
     centre, length = _largest_square(mask, pixels)
-    side = _side_within(int(length), modules, room_below)
-    zone, extent = _quiet_zone(side, modules), np.array([side, side + math.ceil(room_below * side)])
+    side = _side_within(int(length), border, room_below)
+    zone, extent = math.ceil(border * side), np.array([side, side + math.ceil(room_below * side)])
     left, top = np.floor(centre - extent / 2).clip(zone, pixels.shape[1::-1] - extent - zone).clip(0)
     return int(left), int(top), side
 

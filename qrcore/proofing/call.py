@@ -73,6 +73,7 @@ def proofs(
     sam_model: str | os.PathLike[str] | None = None,
     ink: str | None = Colours.ink,
     paper: str | None = Colours.paper,
+    finder_ink: str | None = Colours.finder_ink,
     seed: int = Look.seed,
     progress: Progress = silent,
 ) -> Proofs:
@@ -81,7 +82,8 @@ def proofs(
     A photograph is offered as a cut-out if it has a `subject` mask, or if the `estimator` is "sam".
     """
     masks = {"subject": subject, "keep": keep, "estimator": estimator, "sam_model": sam_model}
-    sheet = proofs_of(Sitting(picture, text, unusual(robustness, seed, ink=ink, paper=paper, **masks)), progress)
+    given = unusual(robustness, seed, ink=ink, paper=paper, finder_ink=finder_ink, **masks)
+    sheet = proofs_of(Sitting(picture, text, given), progress)
     return replace(sheet, notes=(*sheet.notes, _FIRST_FRAME)) if is_animated(picture) else sheet
 
 

@@ -13,6 +13,7 @@ from ..symbol.code import Code
 from ..symbol.frame import region
 from .backdrop import Backdrop
 from .candidate import Candidate
+from .inking import inked
 from .marks import Marks
 from .outlines import Shape
 from .raster import View, coverage, fill
@@ -67,6 +68,7 @@ class Drawing:
     def on(self, pixels: Pixels) -> Rendering:
         """Apply the drawing to the code's canvas. No decoder has read the result."""
         code, shapes = self.code, (*self.strokes, *(self.marks.shapes if self.marks else ()), *self.patterns)
+        shapes = tuple(inked(shapes, code))
         underlay = (
             self.backdrop.on(pixels, code) if self.backdrop else repaint(pixels, code, self.retouches, self.device)
         )

@@ -7,18 +7,18 @@ import numpy as np
 import torch
 
 from ..errors import Rejected
-from ..options.making import DEFAULT_COLOURS, DEFAULT_LOOK, Look
+from ..options.making import DEFAULT_LOOK, Look
 from ..picture import Pixels
 from ..picture.canvas import align, shrunk
 from ..picture.colour import default_device, own_torch_modes, to_tensor
 from ..picture.masks import grown, resized_mask, with_kept
-from ..picture.palette import photograph_palette
+from ..picture.palette import has_good_contrast, photograph_palette
 from ..picture.resize import within
 from ..scanner.decode.verdict import verdict
 from ..scanner.model.grid import CELLS
 from ..scanner.model.loss import Strength
 from ..symbol.code import Code, Lock
-from ..symbol.frame import region
+from ..symbol.frame import QUIET_ZONE, region
 from .candidate import Candidate
 from .drawing import Drawing, Rendering, Task
 from .media import MEDIA
@@ -101,7 +101,7 @@ def _task(candidate: Candidate) -> Task:
         original, (canvas, placed) = canvas, align(stylized, code)
         canvas = with_kept(canvas, original, placed.keep)
     if stylized is not None and not (code.palette.named or code.inverted):  # A style changes the picture's colours.
-        placed = replace(placed, palette=photograph_palette(canvas[region(placed.frame.box)], DEFAULT_COLOURS))
+        placed = replace(placed, palette=photograph_palette(canvas[region(placed.frame.box)], code.palette.asked))
     if toning := _toning(canvas, placed, look, device):
         canvas = with_kept(repaint(canvas, placed, toning, device), canvas, placed.keep)
     return Task(canvas, placed, look, candidate.blend, strokes, device, candidate.most_pitch)
@@ -124,7 +124,9 @@ def remedy(candidate: Candidate) -> str:
     code, look = candidate.code, candidate.look
     if code.keep is not None:
         return "Shrink the kept area's width and height by about a fifth, and keep it clear of the corners."
-    if code.palette.named:
+    if code.frame.quiet_zone < QUIET_ZONE:
+        return f"Set quiet_zone to {QUIET_ZONE} or more, or lower the robustness."
+    if code.palette.named and not has_good_contrast(code.palette):
         return "Choose an ink and a paper with more contrast, or lower the robustness."
     if candidate.warp:
         return "Lower the robustness, or redraw the code with less perspective."

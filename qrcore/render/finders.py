@@ -10,6 +10,7 @@ from ..picture import Pixels
 from ..picture.colour import to_tensor
 from ..picture.resize import resize
 from ..scanner.model.grid import with_quiet_zone
+from ..symbol.frame import QUIET_ZONE
 from . import patterns
 from .drawing import Task
 from .outlines import Shape
@@ -54,7 +55,9 @@ def _woven(task: Task, strength: float, working: Pixels, protection: Protection)
     symbol = task.code.symbol
     press = WovenPatterns(task.code, strength, protection.free, task.device).painter(to_tensor(working, task.device))
     taken = with_quiet_zone(symbol.solid, True)
-    return DrawnPatterns((), taken, under=(press,), hiding=_WOVEN_HIDING, weaving=weaving_share(symbol))
+    # A wider quiet zone is asked for to meet a specification, so it is plain.
+    shapes = (patterns.border(task.code, patterns.CORNERS["square"]),) * (task.code.frame.quiet_zone > QUIET_ZONE)
+    return DrawnPatterns(shapes, taken, under=(press,), hiding=_WOVEN_HIDING, weaving=weaving_share(symbol))
 
 
 FINDERS: dict[str, Callable[[Task, float, Pixels, Protection], DrawnPatterns]] = {

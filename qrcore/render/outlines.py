@@ -6,6 +6,7 @@ from functools import cache
 
 import numpy as np
 
+from ..symbol.code import Gradient
 from ..symbol.frame import Colour
 
 Contour = np.ndarray
@@ -23,6 +24,7 @@ class Shape:
     contours: tuple[Contour, ...]
     colour: Colour
     opacity: float = 1.0
+    gradient: Gradient | None = None  # It is painted in place of `colour`.
 
 
 def rounded_polygon(corners: np.ndarray, radii: float | Sequence[float] | np.ndarray = 0) -> Contour:

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from ..picture import Pixels
+from ..picture.gradients import colours_at
 from ..symbol.code import Code
 from ..symbol.frame import region
 from .outlines import Shape, flattened
@@ -81,10 +82,23 @@ def _strips(shapes: Sequence[Shape], view: View, colour: bool = True) -> Iterato
         offset = (0, -samples * top << _FRACTION_BITS)
         for shape, indices in groupby(near, owners.__getitem__):
             paint = [shape.opacity * level for level in (*(shape.colour if colour else ()), 255)]
-            cv2.fillPoly(strip, [outlines[index] for index in indices], paint, cv2.LINE_8, _FRACTION_BITS, offset)
+            target = np.zeros(strip.shape[:2], np.uint8) if colour and shape.gradient else strip
+            polygons = [outlines[index] for index in indices]
+            cv2.fillPoly(target, polygons, paint if target is strip else [1], cv2.LINE_8, _FRACTION_BITS, offset)
+            if target is not strip:
+                fine = cv2.resize(_gradient(shape, view, rows), target.shape[::-1], interpolation=cv2.INTER_NEAREST)
+                cv2.copyTo(fine, target, strip)
         for _ in range(halvings):  # OpenCV halves much faster than it divides by four.
             strip = cv2.resize(strip, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         yield rows, strip
+
+
+def _gradient(shape: Shape, view: View, rows: slice) -> np.ndarray:
+    """A shape's gradient over these rows of the view, as premultiplied RGBA."""
+    assert shape.gradient
+    y, x = np.ogrid[rows, : view.size[0]]
+    colours = colours_at(shape.gradient.scaled(view.pitch, view.origin), x + 0.5, y + 0.5)
+    return cv2.convertScaleAbs(np.insert(colours, 3, 255, axis=2), alpha=shape.opacity)
 
 
 def _polygons(shapes: Sequence[Shape], view: View, samples: int) -> tuple[list[np.ndarray], list[Shape], np.ndarray]:

@@ -41,14 +41,15 @@ def fade(code: Code, rows: Tensor, columns: Tensor) -> Tensor:
     """[H, W]: 1 over the symbol, falling to 0 at the quiet zone's outer edge on each side where the picture goes on."""
     n, (width, height) = code.symbol.size, code.frame.size
     left, top, right, bottom = code.reach
-    return torch.outer(_ramp(n, rows, top > 0, bottom < height), _ramp(n, columns, left > 0, right < width))
+    zone = min(code.frame.quiet_zone, QUIET_ZONE)
+    return torch.outer(_ramp(n, zone, rows, top > 0, bottom < height), _ramp(n, zone, columns, left > 0, right < width))
 
 
-def _ramp(modules: int, at: Tensor, fades_before: bool, fades_after: bool) -> Tensor:
+def _ramp(modules: int, zone: int, at: Tensor, fades_before: bool, fades_after: bool) -> Tensor:
     room = torch.full_like(at, _FADE)
     if fades_before:
-        room = torch.minimum(room, at + QUIET_ZONE)
+        room = torch.minimum(room, at + zone)
     if fades_after:
-        room = torch.minimum(room, modules + QUIET_ZONE - at)
+        room = torch.minimum(room, modules + zone - at)
     share = (room / _FADE).clamp(0, 1)
     return share * share * (3 - 2 * share)

@@ -102,16 +102,17 @@ def _repair_solved(pixels: Pixels, code: Code, settings: Settings) -> Rendering:
     """Repair a picture with the `code` that it was made from. Faces are found again, since they may have moved."""
     canvas, code = align(pixels, replace(code, robustness=max(settings.robustness, code.robustness), notes=()))
     keep = code.keep if settings.keep is None else settings.keep
+    palette = code.palette
+    ink, paper = (f"rgb{colour}" if palette.exact else None for colour in (palette.ink, palette.paper))
+    own = replace(palette.asked, ink=palette.asked.ink or ink, paper=palette.asked.paper or paper)
     if canvas is pixels:
         # The picture is the whole canvas already, so saving must not extend it again.
-        code = replace(code, frame=Frame.around(code.frame.size, code.frame.box))
+        code = replace(code, frame=Frame.around(code.frame.size, code.frame.box, code.frame.quiet_zone))
         if verdict(pixels, code).ok:
-            return unchanged(settings.candidate(canvas, protect(canvas, code, keep)), UNCHANGED)
+            return unchanged(settings.candidate(canvas, protect(canvas, code, keep, own)), UNCHANGED)
     elif settings.keep is not None:
         keep = fit_mask(painted(settings.keep), code.frame)
-    colours = settings.colours
-    if code.palette.exact and colours == DEFAULT_COLOURS:
-        colours = Colours(*(f"rgb{colour}" for colour in (code.palette.ink, code.palette.paper)))
+    colours = own if settings.colours == DEFAULT_COLOURS else settings.colours
     return first_that_scans(settings.candidate(canvas, protect(canvas, code, keep, colours)), settings.progress)
 
 

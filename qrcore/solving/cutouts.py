@@ -19,7 +19,7 @@ from ..subject.cutout import Cutout, under_masks
 from ..subject.faces import find_faces
 from ..subject.priority import estimate_priority, estimate_subject
 from ..symbol.code import Code, Problem
-from ..symbol.frame import QUIET_ZONE, Frame
+from ..symbol.frame import Frame
 from ..symbol.layout import Role, layout, modules_across
 from .fixed import versions_of
 from .locks import SIDE, Subject, face_areas
@@ -80,7 +80,7 @@ class Composed:
     @property
     def wanted_side(self) -> int:
         """The side of a canvas on which the subject keeps its own pixels, within limits."""
-        across, source = self.modules + 2 * QUIET_ZONE, self.cutout.mask.shape
+        across, source = self.modules + 2 * self.request.quiet_zone, self.cutout.mask.shape
         own = self.cutout.longer_side / self.size * across / self.modules
         most = max(*source, _USUAL_MOST_SIDE / len(self.cutout.frames) ** 0.5)
         least = max(_LEAST_PITCH, MEDIA[self.request.medium].least_pitch) * across
@@ -100,7 +100,7 @@ class Composed:
 
     def on(self, canvas: tuple[int, int]) -> tuple[Code, Sequence[Pixels]]:
         """The code on a canvas of this width and height, and each frame there."""
-        frame = self._frame(canvas, int(min(canvas) * self.modules / (self.modules + 2 * QUIET_ZONE)))
+        frame = self._frame(canvas, int(min(canvas) * self.modules / (self.modules + 2 * self.request.quiet_zone)))
         keep = self.cutout.mask if self.is_exact and MEDIA[self.request.medium].redraws else self.keep
         chosen = f"The subject was cut out, with a subject_size of {self.size:g}. Set compose to fill to cover it."
         notes = (*[chosen] * self.is_exact, *self.setting.notes)
@@ -153,7 +153,8 @@ class Composed:
         origin = np.round(corner + side / 2 - scale * middle)
         picture = np.r_[origin, origin + np.round(scale * np.array([width, height])).clip(1)].astype(int)
         box = np.r_[corner, corner + side]
-        return Frame(canvas, tuple(box.tolist()), tuple(picture.tolist()), (width, height), self.setting.ground)
+        frame = Frame(canvas, tuple(box.tolist()), tuple(picture.tolist()), (width, height), self.setting.ground)
+        return replace(frame, quiet_zone=self.request.quiet_zone)
 
     def _over_square(self, levels: np.ndarray) -> np.ndarray:
         return on_canvas(levels, self._frame((SIDE, SIDE), SIDE), (0,))

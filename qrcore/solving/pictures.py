@@ -124,7 +124,16 @@ def _place(source: Source, request: Request, others: list[list[Read]]) -> _Place
     def at(scales: Sequence[float]) -> _Placed:
         def box_for(version: int) -> Box:
             modules = modules_across(version)
-            return place(pixels, priority, source.placement, modules, obstacles, extend=request.extend, scales=scales)
+            return place(
+                pixels,
+                priority,
+                source.placement,
+                modules,
+                obstacles,
+                extend=request.extend,
+                scales=scales,
+                quiet_zone=request.quiet_zone,
+            )
 
         box, versions = _box_and_versions(box_for, request)
         placed = _solve_in(box, versions, replace(source, priority=priority), request, faces, others)
@@ -183,8 +192,8 @@ def _obstacle_to_redrawing(size: tuple[int, int], source: Source, request: Reque
     """Why a medium cannot redraw the whole picture, with the remedy."""
     if max(size) > _LONGEST_REDRAWN * min(size):
         return f"the picture is over {_LONGEST_REDRAWN} times as long as it is wide. Crop it to redraw all of it."
-    if source.placement.room_below and not request.extend:
-        return "the caption needs room under the code. Turn extend on to redraw all of the picture."
+    if (source.placement.room_below or source.placement.room_around) and not request.extend:
+        return "the caption or the frame needs room beside the code. Turn extend on to redraw all of the picture."
     return None
 
 
@@ -219,7 +228,9 @@ def _on_canvases(
     size = (placed[0].frames[0].shape[1], placed[0].frames[0].shape[0])
     least_pitch = GOOD_PITCH if is_poster else MEDIA[request.medium].least_pitch  # A poster keeps its size if it can.
     boxes, modules = [one.box for one in placed], [one.plan.symbol.size for one in placed]
-    for one, frame in zip(placed, frames(size, boxes, modules, request.extend, least_pitch), strict=True):
+    for one, frame in zip(
+        placed, frames(size, boxes, modules, request.extend, least_pitch, request.quiet_zone), strict=True
+    ):
         frame = replace(frame, fill=None if one.redraws_all else one.subject.palette.paper)
         code = one.subject.code(one.problem, one.plan, frame, one.keep, (*one.notes, *_enlargement_notes(frame)))
         code = replace(code, redraws_all=one.redraws_all)

@@ -12,6 +12,7 @@ from ..options.making import (
     DEFAULT_COLOURS,
     DEFAULT_COMPOSITION,
     MEDIUM,
+    QUIET_ZONE,
     ROBUSTNESS,
     Choices,
     Colours,
@@ -47,10 +48,12 @@ class Request:
     medium: str = MEDIUM.default
     composition: Composition = DEFAULT_COMPOSITION
     sam_model: Folder | None = None
+    quiet_zone: int = QUIET_ZONE.default
 
     def __post_init__(self) -> None:
         EXTEND.check(self.extend)
         MEDIUM.check(self.medium)
+        QUIET_ZONE.check(self.quiet_zone)
         require_solvable(self.text, self.robustness, self.choices, self.colours)
         object.__setattr__(self, "text", clean_text(self.text))
 

@@ -1,10 +1,10 @@
 """The values that pass between the stages."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..options.making import DEFAULT_CHOICES, Choices
+from ..options.making import DEFAULT_CHOICES, DEFAULT_COLOURS, Choices, Colours
 from .frame import Box, Colour, Frame
 from .layout import Layout, Role, layout
 
@@ -53,6 +53,23 @@ class Symbol:
 
 
 @dataclass(frozen=True)
+class Gradient:
+    """It keeps its end colours beyond its ends."""
+
+    stops: tuple[tuple[float, Colour], ...]  # each with its offset, from 0 to 1
+    opacities: tuple[float, ...]  # of the stops
+    ends: tuple[float, ...]  # x and y of two points, or x, y and the radius of two circles
+    matrix: tuple[float, ...]  # from the units of `ends` to those of its shape, in SVG's and PDF's order
+
+    @property
+    def is_radial(self) -> bool:
+        return len(self.ends) == 6
+
+    def scaled(self, factor: float, origin: tuple[float, float] = (0, 0)) -> "Gradient":
+        return replace(self, matrix=tuple((np.multiply(self.matrix, factor) + np.r_[0, 0, 0, 0, origin]).tolist()))
+
+
+@dataclass(frozen=True)
 class Palette:
     """The colours of a code. `ink` is for the symbol's dark modules, even when it is the lighter of the two."""
 
@@ -61,6 +78,10 @@ class Palette:
     exact: bool = False  # True if shapes are opaque in these colours, and False if they only tint the picture
     named: bool = False  # True if the user named a colour, so that neither may be changed
     process: tuple[tuple[Colour, tuple[float, ...]], ...] = ()  # each colour named as cmyk(), with its percents
+    gradient: Gradient | None = None  # over the symbol as a unit square. `ink` is then its stop of least contrast
+    finder_ink: Colour | None = None
+    transparent: bool = False  # True if `paper` only stands in for the page that the code will be on
+    asked: Colours = DEFAULT_COLOURS  # what the user wrote
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 from ...errors import QrError
 from ...options.declare import options_of
 from ...options.diffusion import MODEL_CONFIG, PAINTED_LOOK_OPTIONS, Guidance, Sampling
-from ...options.making import Colours
 from ...progress import Progress
 from ...startup import lasting_imports
 from .. import options
@@ -34,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     options.add_keywords(parser, "sampling", (*options_of(Sampling).values(), MODEL_CONFIG))
     options.add_keywords(parser, "guidance", options_of(Guidance).values())
-    options.add_keywords(parser, "look", (*PAINTED_LOOK_OPTIONS, *options_of(Colours).values()))
+    options.add_keywords(parser, "look", (*PAINTED_LOOK_OPTIONS, *options.INK_AND_PAPER))
     add_output(parser, many=False)
     options.add_placement(parser)
     options.add_priority(parser, "depth")

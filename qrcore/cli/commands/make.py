@@ -35,7 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_output(parser)
     options.add_look(parser)
     options.add_keywords(parser, "retouching", [ERASE])
-    options.add_keywords(parser, "caption", options_of(Caption).values())
+    options.add_keywords(parser, "caption and frame", options_of(Caption).values())
 
 
 def run(args: Namespace, progress: Progress) -> Reply:

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 from ...options.batch import COMPARE
 from ...options.declare import options_of
 from ...options.diffusion import PAINTED_LOOK
-from ...options.making import Colours, Look
+from ...options.making import Look
 from ...options.sources import EXTEND, KEEP
 from ...progress import Progress
 from ...startup import lasting_imports
@@ -40,7 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_output(parser)
     look = options_of(Look)
     finders = replace(look["finders"], default=PAINTED_LOOK.finders)
-    options.add_keywords(parser, "look", (KEEP, look["dots"], finders, *options_of(Colours).values(), EXTEND))
+    options.add_keywords(parser, "look", (KEEP, look["dots"], finders, *options.INK_AND_PAPER, EXTEND))
 
 
 def run(args: Namespace, progress: Progress) -> Reply:

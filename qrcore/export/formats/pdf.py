@@ -17,7 +17,7 @@ from ..document import Document
 from ..filling import filled
 from ..flat import flat_areas
 from ..paths import PathSyntax, path_data, without_seams
-from ..shapes import GradientShape, NonzeroShape
+from ..shapes import NonzeroShape
 from .pdf_colours import DEVICE_SPACES, PageColours, add_output_intent, add_stream
 from .pdf_marks import MM, crop_marks
 from .png import UP_FILTER, deflated_rows
@@ -120,16 +120,18 @@ def _shapes(document: Document, colours: PageColours, resources: dict[str, pydyf
             resources["ExtGState"][f"Opacity{index}"] = pydyf.Dictionary({"ca": float(shape.opacity)})
             yield f"/Opacity{index} gs"
         path = path_data(shape, document.origin, document.pitch, _SYNTAX)
-        if isinstance(shape, GradientShape):
-            resources["Shading"][f"Gradient{index}"] = colours.shading(shape)
-            matrix = " ".join(f"{value:.8f}" for value in shape.matrix_to_pixels(document.origin, document.pitch))
-            yield f"{path}W n {matrix} cm"
-            if min(shape.opacities) < 1:
-                resources["ExtGState"][f"Mask{index}"] = pydyf.Dictionary({"SMask": colours.soft_mask(shape)})
+        rule = "" if isinstance(shape, NonzeroShape) else "*"
+        if gradient := shape.gradient:
+            resources["Shading"][f"Gradient{index}"] = colours.shading(gradient)
+            matrix = " ".join(f"{value:.8f}" for value in gradient.scaled(document.pitch, document.origin).matrix)
+            yield f"{path}W{rule} n {matrix} cm"
+            if min(gradient.opacities) < 1:
+                mask = colours.soft_mask(gradient, shape.contours)
+                resources["ExtGState"][f"Mask{index}"] = pydyf.Dictionary({"SMask": mask})
                 yield f"/Mask{index} gs"
             yield f"/Gradient{index} sh Q"
         else:
-            yield f"{colours.fill(shape.colour)}\n{path}{'f' if isinstance(shape, NonzeroShape) else 'f*'} Q"
+            yield f"{colours.fill(shape.colour)}\n{path}f{rule} Q"
 
 
 def _image(pdf: pydyf.PDF, values: np.ndarray, space: Any, alpha: np.ndarray | None = None) -> bytes:

@@ -11,10 +11,10 @@ import pydyf
 from PIL import ImageCms
 
 from ...picture.raster import ColourSpace, eight_bit
+from ...symbol.code import Gradient
 from ...symbol.frame import Colour
 from ..document import Document
 from ..inks import BLACK, WHITE, ink_values
-from ..shapes import GradientShape
 
 DEVICE_SPACES = {"L": "/DeviceGray", "RGB": "/DeviceRGB", "CMYK": "/DeviceCMYK"}
 
@@ -49,15 +49,18 @@ class PageColours:
                 return operator
         return f"/Own cs {_numbers(shares)} sc"
 
-    def shading(self, shape: GradientShape) -> pydyf.Dictionary:
-        values = [ink_values(colour, self._space, self._palette) for _, colour in shape.stops]
-        return _shading(shape, values, self.spaces["Own"])
+    def shading(self, gradient: Gradient) -> pydyf.Dictionary:
+        """It is in process inks if every stop was named as cmyk()."""
+        colours = [colour for _, colour in gradient.stops]
+        is_process = dict(self._palette.process).keys() >= set(colours)
+        space, name = (ColourSpace("CMYK"), DEVICE_SPACES["CMYK"]) if is_process else (self._space, self.spaces["Own"])
+        return _shading(gradient, [ink_values(colour, space, self._palette) for colour in colours], name)
 
-    def soft_mask(self, shape: GradientShape) -> pydyf.Dictionary:
+    def soft_mask(self, gradient: Gradient, contours: tuple[np.ndarray, ...]) -> pydyf.Dictionary:
         """A gradient's transparency, in the gradient's own units. PDF holds it as a second gradient, in grey."""
-        matrix = np.reshape(shape.matrix, (3, 2))
-        points = (np.concatenate(shape.contours).reshape(-1, 2) - matrix[2]) @ np.linalg.pinv(matrix[:2])
-        grey = _shading(shape, np.reshape(shape.opacities, (-1, 1)), DEVICE_SPACES["L"])
+        matrix = np.reshape(gradient.matrix, (3, 2))
+        points = (np.concatenate(contours).reshape(-1, 2) - matrix[2]) @ np.linalg.pinv(matrix[:2])
+        grey = _shading(gradient, np.reshape(gradient.opacities, (-1, 1)), DEVICE_SPACES["L"])
         form = {
             "Subtype": "/Form",
             "BBox": f"[{_numbers([*points.min(0) - 1, *points.max(0) + 1])}]",
@@ -67,8 +70,8 @@ class PageColours:
         return pydyf.Dictionary({"S": "/Luminosity", "G": add_stream(self._pdf, zlib.compress(b"/Grey sh"), **form)})
 
 
-def _shading(shape: GradientShape, values: Iterable[np.ndarray], space: Any) -> pydyf.Dictionary:
-    stops = zip((round(offset, 6) for offset, _ in shape.stops), values, strict=True)
+def _shading(gradient: Gradient, values: Iterable[np.ndarray], space: Any) -> pydyf.Dictionary:
+    stops = zip((round(offset, 6) for offset, _ in gradient.stops), values, strict=True)
     steps = [(start, first, last) for (start, first), (end, last) in pairwise(stops) if end > start]
     blend = {
         "FunctionType": 3,
@@ -77,7 +80,11 @@ def _shading(shape: GradientShape, values: Iterable[np.ndarray], space: Any) -> 
         "Bounds": f"[{_numbers(start for start, _, _ in steps[1:])}]",
         "Encode": f"[{'0 1 ' * len(steps)}]",
     }
-    kind = {"ShadingType": 3 if shape.is_radial else 2, "Coords": f"[{_numbers(shape.ends)}]", "Extend": "[true true]"}
+    kind = {
+        "ShadingType": 3 if gradient.is_radial else 2,
+        "Coords": f"[{_numbers(gradient.ends)}]",
+        "Extend": "[true true]",
+    }
     return pydyf.Dictionary({**kind, "ColorSpace": space, "Function": pydyf.Dictionary(blend)})
 
 

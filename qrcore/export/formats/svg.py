@@ -13,11 +13,12 @@ from ...picture.files import open_picture
 from ...picture.raster import ColourSpace, Raster
 from ...picture.svg import rasterise
 from ...render.outlines import Shape
+from ...symbol.code import Gradient
 from ..document import Document
 from ..flat import flat_areas
 from ..paths import PathSyntax, path_data, without_seams
 from ..printing import MM_PER_INCH
-from ..shapes import GradientShape, NonzeroShape
+from ..shapes import NonzeroShape
 from . import PNG
 
 _SYNTAX = PathSyntax("M{}", "l{}", "c{}", "z", is_relative=True)
@@ -34,10 +35,9 @@ def write(document: Document, file: BinaryIO) -> None:
     scale, unit = (MM_PER_INCH / document.dpi, "mm") if document.dpi else (1, "")
     size = f'width="{_number(width * scale)}{unit}" height="{_number(height * scale)}{unit}"'
     root = f'{size} viewBox="{" ".join(map(_number, (left, top, width, height)))}"'
-    if document.is_ink_alone:  # A browser paints this paper, even on a dark page. A cutter sees only the ink.
-        root, ground = f'{root} style="background-color:#fff"', []
-    else:
-        ground = _ground(document.picture)
+    ground = [] if document.is_ink_alone else _ground(document.picture)
+    if document.is_ink_alone and not document.palette.transparent:
+        root += ' style="background-color:#fff"'  # A browser paints this, even on a dark page. A cutter does not.
     paths = _paths(without_seams(document.shapes), document.origin, document.pitch)
     file.write(_markup(root, [*ground, *paths]).encode())
 
@@ -84,21 +84,21 @@ def _image(picture: Raster, x: int, y: int) -> str:
 def _paths(shapes: Iterable[Shape], origin: tuple[float, float], pitch: float) -> Iterator[str]:
     for index, shape in enumerate(shapes):
         fill, rule = _hex(shape.colour), "nonzero" if isinstance(shape, NonzeroShape) else "evenodd"
-        if isinstance(shape, GradientShape):
+        if shape.gradient:
             fill = f"url(#gradient{index})"
-            yield _gradient(shape, f"gradient{index}", shape.matrix_to_pixels(origin, pitch))
+            yield _gradient(shape.gradient.scaled(pitch, origin), f"gradient{index}")
         opacity = f' fill-opacity="{shape.opacity:.4f}"' if shape.opacity < 1 else ""
         data = path_data(shape, origin, pitch, _SYNTAX).replace(" 0.", " .").replace("-0.", "-.").replace(" -", "-")
         yield f'<path fill="{fill}" fill-rule="{rule}"{opacity} d="{data}"/>'
 
 
-def _gradient(shape: GradientShape, name: str, matrix: np.ndarray) -> str:
-    tag, names = ("radialGradient", "fx fy fr cx cy r") if shape.is_radial else ("linearGradient", "x1 y1 x2 y2")
-    ends = " ".join(f'{key}="{value:.7g}"' for key, value in zip(names.split(), shape.ends, strict=True))
-    transform = f'gradientTransform="matrix({" ".join(f"{value:.7g}" for value in matrix)})"'
+def _gradient(gradient: Gradient, name: str) -> str:
+    tag, names = ("radialGradient", "fx fy fr cx cy r") if gradient.is_radial else ("linearGradient", "x1 y1 x2 y2")
+    ends = " ".join(f'{key}="{value:.7g}"' for key, value in zip(names.split(), gradient.ends, strict=True))
+    transform = f'gradientTransform="matrix({" ".join(f"{value:.7g}" for value in gradient.matrix)})"'
     stops = "".join(
         f'<stop offset="{offset:.5f}" stop-color="{_hex(colour)}" stop-opacity="{opacity:.4f}"/>'
-        for (offset, colour), opacity in zip(shape.stops, shape.opacities, strict=True)
+        for (offset, colour), opacity in zip(gradient.stops, gradient.opacities, strict=True)
     )
     return f'<{tag} id="{name}" gradientUnits="userSpaceOnUse" {ends} {transform}>{stops}</{tag}>'
 

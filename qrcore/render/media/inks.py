@@ -82,16 +82,17 @@ class Inks:
 
 
 def print_palette(square: Pixels, colours: Colours) -> Palette:
-    """With a named ink, or on a dark paper, the palette is exact. The print then has that one ink alone."""
+    """With a named ink, or on a dark or a transparent paper, the palette is exact. The print then has one ink."""
     ink, paper = named_colours(colours)
-    palette = photograph_palette(square, colours if ink or paper else Colours(paper=_PAPER))
+    palette = photograph_palette(square, colours if ink or paper else replace(colours, paper=_PAPER))
+    palette = replace(palette, asked=colours)
     if not ink and not is_inverted(palette):  # The key ink is a deep tint of the picture's own colours.
         colours_used = resize(square, (_SAMPLES, _SAMPLES)).reshape(-1, 3)
         tint = np.average(colours_used, 0, np.ptp(colours_used, axis=1) * (1 - luma_of(colours_used)) ** 4 + 1e-3)
         palette = replace(palette, ink=as_colour(shade(tint, _INK_LUMA[0], _KEY_CHROMA)))
     if ink and not paper and not is_inverted(palette):
         return replace(palette, paper=(255, 255, 255))
-    return replace(palette, exact=bool(ink) or is_inverted(palette), named=bool(ink or paper))
+    return replace(palette, exact=bool(ink) or is_inverted(palette) or palette.transparent, named=bool(ink or paper))
 
 
 def _few(wanted: np.ndarray, key: Colour) -> np.ndarray:

@@ -15,6 +15,7 @@ _ALIGNMENT_EDGES = 0.56, 1.42, 2.0  # Decoders need only the centre, the light r
 _SEPARATOR = 4.3  # The picture begins this far from a finder's centre.
 _CORNERS = {"square": 0.35, "rounded": 0.9, "round": 1.2, "woven": 0.9}  # The radius of a finder's outer corners.
 _SLIVER = 1.5  # A strip of picture that is narrower than this is not drawn beyond a finder's quiet zone.
+_LEAST_STRIP = 5  # Nor is one narrower than this beyond a wide quiet zone.
 _ON_LOCK = 0.3  # An alignment pattern is left out if more than this share of it would lie on the locked area.
 _RESERVE = 0.25  # A rim of paper this wide lies around a kept area.
 _NEAR = 8.0  # A pattern matters only within this distance of its centre.
@@ -32,6 +33,11 @@ class Layout:
 def lay_out(sheet: Sheet, code: Code, finders: str) -> Layout:
     n, x, y, shown = code.symbol.size, sheet.x, sheet.y, _shown(code)
     picture = _from_box(x, y, shown)
+    if (zone := code.frame.quiet_zone) > QUIET_ZONE:  # It is asked for to meet a specification, so all of it is plain.
+        margins = np.abs(np.subtract(shown, (0, 0, n, n)))
+        left, top, right, bottom = np.where(margins < zone + _LEAST_STRIP, zone + _NEAR, zone)
+        beyond = -_from_box(x, y, (-left, -top, n + right, n + bottom)).astype(np.float32)
+        picture = np.maximum(picture, np.minimum(_from_box(x, y, (0, 0, n, n)), beyond))
     frame, ink = picture.copy(), np.full(sheet.shape, _NEAR, np.float32)
     locked = sheet.mask(code.lock.area if code.lock else None)
     for row, column, is_finder in pattern_centres(code.symbol.version, code.symbol.turns):

@@ -35,14 +35,16 @@ def repainted(colours: np.ndarray, tones: np.ndarray, picture: Pixels) -> np.nda
     return shade(128 + wanted + _BORROWED * np.abs(far).clip(max=1) * (borrowed - wanted), tones)
 
 
-def pattern_paints(colours: np.ndarray, palette: Palette, in_frame: np.ndarray, grain: np.ndarray) -> list[np.ndarray]:
-    """The colours of each piece where it lies on the paper, and on the ink. `grain` varies them, from -1 to 1.
+def pattern_paints(
+    colours: np.ndarray, palette: Palette, inks: np.ndarray, in_frame: np.ndarray, grain: np.ndarray
+) -> list[np.ndarray]:
+    """The colours of each piece where it lies on the paper, and on its `inks`. `grain` varies them, from -1 to 1.
 
     Pieces that lie `in_frame` can meet only an alignment pattern, which is painted in shades of their own `colours`.
     """
-    tinted = mixed(np.array(palette.ink), colours, 0 if palette.exact else _OWN_TINT)
+    tinted = mixed(inks, colours, 0 if palette.exact or palette.finder_ink else _OWN_TINT)
     paper = shade(palette.paper, luma_of(palette.paper) + _PAPER_GRAIN * grain)
-    ink = shade(tinted, luma_of(palette.ink) + _INK_GRAIN * (1 + grain))
+    ink = shade(tinted, luma_of(inks) + _INK_GRAIN * (1 + grain))
     if not palette.exact:
         for paint, tone in zip((paper, ink), _ALIGNMENT_TONES, strict=True):
             paint[in_frame] = shade(colours[in_frame], tone + _INK_GRAIN * grain[in_frame])

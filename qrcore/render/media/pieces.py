@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ...errors import QrError
 from ...picture import LUMA, Mask, Pixels
 from ...picture.palette import luma_of, shade
 from ...picture.resize import resize
@@ -15,6 +16,7 @@ from ...scanner.model.grid import FINE_CELLS
 from ...scanner.model.loss import Strength
 from ..drawing import Drawing, Task
 from ..fit import Parameter, fit
+from ..inking import inks_at
 from .exposure import Exposure
 from .inks import print_palette
 from .medium import Medium, Motif
@@ -49,6 +51,8 @@ class Pieced:
         return redrawing(self._draw, _shown, print_palette, self.roughness / 2)
 
     def _draw(self, task: Task, strength: Strength, previous: Drawing | None) -> Drawing:
+        if task.code.palette.transparent:
+            raise QrError(f"The paper of {task.code.medium} is painted, so it cannot be transparent. Give it a colour.")
         take = Take.of(task)
         sheet, exposure, layout, model = take.sheet, take.exposure, take.layout, _model(take.sheet, take.exposure)
         pieces = self.lay(take, model)
@@ -60,7 +64,8 @@ class Pieced:
 
         varied = (1 - sheet.at(exposure.priority, pieces.centres) / 2) * (1 - sheet.at(take.finest, pieces.centres) / 2)
         in_frame = sheet.at(layout.frame, pieces.centres) < -0.5
-        colours = np.concatenate([pieces.colours, *pattern_paints(pieces.colours, task.code.palette, in_frame, grain)])
+        paints = pattern_paints(pieces.colours, task.code.palette, inks_at(pieces.centres, task.code), in_frame, grain)
+        colours = np.concatenate([pieces.colours, *paints])
         tones = luma_of(colours)
         tones[:count] += _BROKEN_TONE * varied * grain
         tones = _fitted(take, strength, rows, tones, count)
