@@ -2,11 +2,12 @@
 
     python -m benchmarks.gallery [NAME ...]
 
-The names are gallery, media, headline, looks, logo and styles. The last needs VGG-16, and takes about a minute.
+The names are gallery, media, headline, looks, brand, logo and styles. The last needs VGG-16, and takes about a minute.
 """
 
 import sys
 
+import numpy as np
 from PIL import Image
 
 import qrcore
@@ -57,6 +58,38 @@ def looks() -> None:
     contact_sheet(list(shown.values()), IMAGES / "looks.jpg", list(shown))
 
 
+def brand() -> None:
+    framed, dusk = {"border": "framed", "caption": "Scan me"}, "linear-gradient(135deg, #4338ca, #be185d)"
+    sea, clear = "radial-gradient(#0e7490, #172554)", {"paper": "transparent"}
+    cases = {  # The picture, the ground that it is shown on, and the options.
+        "gradient ink, framed": ("logo.svg", "white", {"ink": dusk, "finders": "rounded", **framed}),
+        "gradient ink in a woodcut": ("astronaut.jpg", "white", {"medium": "woodcut", "ink": dusk, **framed}),
+        "framed, two lines": ("bee.jpg", "white", framed | {"caption": "Table 7\nScan for the menu"}),
+        "finder_ink": ("logo.svg", "white", {"ink": "#1f2937", "finder_ink": "#c2410c", "dots": "liquid"}),
+        "transparent paper, on kraft": (
+            "logo.svg",
+            "#e3cba5",
+            {"ink": "#2b1b10", "finders": "round", **clear, **framed},
+        ),
+        "transparent paper, light ink": (
+            "astronaut.jpg",
+            "#1e293b",
+            {"medium": "engraving", "ink": "#fde68a", **clear},
+        ),
+        "radial gradient": ("logo.svg", "white", {"dots": "lines", "finders": "round", "ink": sea, "border": "framed"}),
+        "quiet_zone: 4": ("bridge.jpg", "#d4d4d4", {"medium": "oil", "quiet_zone": 4}),
+    }
+    shown = []
+    for name, ground, options in cases.values():
+        code, page = (
+            qrcore.make(EXAMPLES / name, _TEXT, pixels=_SIDE, **options).image,
+            Image.new("RGB", (840, 840), ground),
+        )
+        page.paste(code, ((840 - code.width) // 2, (840 - code.height) // 2), code.convert("RGBA"))
+        shown.append(np.array(page))
+    contact_sheet(shown, IMAGES / "brand.jpg", list(cases), side=400)
+
+
 def logo() -> None:
     qrcore.make(Image.fromarray(example("logo.png")), _TEXT).save(IMAGES / "logo.png")
 
@@ -72,6 +105,6 @@ def styles() -> None:
 
 
 if __name__ == "__main__":
-    makers = {maker.__name__: maker for maker in (gallery, media, headline, looks, logo, styles)}
+    makers = {maker.__name__: maker for maker in (gallery, media, headline, looks, brand, logo, styles)}
     for chosen in sys.argv[1:] or makers:
         makers[chosen]()

@@ -157,12 +157,13 @@ class Result(Artwork):
 
     def that_scans(self) -> "Result":
         """This result, or a stronger drawing if what was added around the code has made it hard to read."""
+        share = 1 if self.erasure is None else KEPT_ROBUSTNESS
 
         def judged(result: Result) -> Result:
-            code = replace(result.code, robustness=KEPT_ROBUSTNESS * result.code.robustness)
+            code = replace(result.code, robustness=share * result.code.robustness)
             for found in (verdict(frame, code) for frame in result.frames):
                 if not found.ok:
                     raise Rejected(f"The frame is too near the code. {found.reason} Raise quiet_zone.", found.found)
             return result
 
-        return self._written(judged)[0]
+        return replace(self._written(judged)[0], notes=self.notes)

@@ -169,3 +169,15 @@ def test_an_animation_keeps_its_timing_and_does_not_flicker(graph, tmp_path):
         assert [frame.info["duration"] for frame in saved] == durations
         assert [texts(frame) for frame in saved] == [[URL]] * 3
     assert np.abs(np.diff(np.array(saved, float)[:, :120], axis=0)).mean() < 0.5
+
+
+def test_the_brand_options_reach_the_file(graph):
+    brand = {"ink": "linear-gradient(navy, purple)", "paper": "transparent", "finder_ink": "black", "quiet_zone": 4}
+    renderer = drawn(graph, graph.load(photo()), pixels=500, **brand)
+    plain, framed = save(graph, renderer), save(graph, renderer, format="svg", border="framed", caption="Scan me")
+    graph.run()
+    picture = Image.open(*graph.files(plain))
+    assert max(picture.size) == 500 and picture.getpixel((picture.width // 2, 30))[3] == 0
+    markup = graph.files(framed)[0].read_text()
+    assert "linearGradient" in markup and 'fill="#000000"' in markup and "#ffffff" not in markup
+    assert "verified on white" in graph.status(renderer)
