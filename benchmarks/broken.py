@@ -13,7 +13,7 @@ import zxingcpp
 
 from qrcore.picture import Pixels
 from qrcore.picture.resize import resize
-from qrcore.scanner.decode.camera import through_jpeg, to_grey
+from qrcore.scanner.decode.camera import to_grey
 from qrcore.symbol import qart
 from qrcore.symbol.frame import Box, region
 from qrcore.symbol.layout import LEVELS, Role, layout
@@ -28,6 +28,11 @@ class Broken:
     text: str
     box: Box
     modules: np.ndarray  # as shown, True = dark
+
+
+def through_jpeg(image: np.ndarray, quality: int) -> np.ndarray:
+    _, data = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, quality])
+    return np.asarray(cv2.imdecode(data, cv2.IMREAD_UNCHANGED))
 
 
 def _by_segno(text: str, level: str, under: Pixels) -> np.ndarray:

@@ -19,12 +19,13 @@ from qrcore.diffusion import CodeRequest, NoiseLevel, OnePassGuide
 from qrcore.diffusion.codec import Codec, as_pixels
 from qrcore.diffusion.painting import Painting, finish, grey_change, paint
 from qrcore.diffusion.pipeline import vae_codec
-from qrcore.loop import render
+from qrcore.loop import first_that_scans
 from qrcore.options.diffusion import Guidance
 from qrcore.options.making import Choices
 from qrcore.picture import Mask, Pixels
 from qrcore.picture.canvas import fit
 from qrcore.picture.colour import default_device, to_tensor
+from qrcore.render.candidate import Candidate
 from qrcore.solving import Request, Source, solve
 from qrcore.symbol.code import Code
 from qrcore.symbol.frame import region
@@ -150,7 +151,7 @@ def priority_table() -> None:
             errors = []
             for depth in ("drawn", "inverted"):
                 code, canvas = solved(Run(picture, choices=Choices(5, "L", target=target), depth=depth), 592)
-                errors.append(foreground_error(render(canvas, code).pixels, code, picture))
+                errors.append(foreground_error(first_that_scans(Candidate([canvas], code)).pixels, code, picture))
             print(f"| {picture} | {target} | {errors[0]:.0f} | {errors[1]:.0f} | {errors[0] / errors[1]:.2f} |")
 
 

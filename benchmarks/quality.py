@@ -16,10 +16,11 @@ import numpy as np
 
 from qrcore.picture import Pixels
 from qrcore.picture.resize import within
-from qrcore.scanner.decode.camera import printed, through_jpeg
+from qrcore.scanner.decode.camera import printed
 from qrcore.scanner.decode.decoders import opencv
 
 from . import peers
+from .broken import through_jpeg
 from .scoring import OUT, TEXTS, Sample, contact_sheet, fidelity, photographs, print_table, quirc
 
 _MAKERS = {

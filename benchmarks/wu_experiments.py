@@ -14,10 +14,11 @@ from functools import cache
 import matplotlib.pyplot as plt
 import numpy as np
 
-from qrcore.loop import render
+from qrcore.loop import first_that_scans
 from qrcore.options.making import Blend, Choices
 from qrcore.picture import Pixels
 from qrcore.render.bare import bare_symbol
+from qrcore.render.candidate import Candidate
 from qrcore.render.wu.style import stylize
 from qrcore.render.wu.style_loss import PAPER_SIDE
 from qrcore.scanner.decode.camera import Shot, photograph, to_grey
@@ -80,7 +81,7 @@ def mean(label: str, draw: Callable[[Case], Pixels], text: str = TEXT) -> dict[s
 def by_default_method(case: Case) -> Pixels:
     picture = case.square(case.canvas)
     code, canvas = solve(Source([picture], estimate_priority(picture)), Request(TEXT, 0.5, Choices(version=6)))
-    return render(canvas, code).pixels
+    return first_that_scans(Candidate([canvas], code)).pixels
 
 
 def quality() -> None:

@@ -8,11 +8,7 @@ from dataclasses import replace
 from itertools import count
 from typing import TypeVar
 
-import torch
-
 from .errors import QrError, Rejected
-from .options.making import DEFAULT_BLEND, DEFAULT_LOOK, Blend, Look
-from .picture import Pixels
 from .progress import Progress, part, silent
 from .render.animation import verified_frames
 from .render.candidate import Candidate
@@ -20,7 +16,6 @@ from .render.drawing import Rendering
 from .render.driver import remedy, verified_still
 from .render.methods import METHODS
 from .solving import fallbacks_of
-from .symbol.code import Code
 
 Accepted = TypeVar("Accepted")
 
@@ -75,17 +70,3 @@ def first_that_scans(first: Candidate, progress: Progress = silent) -> Rendering
         return first_accepted(first, verified, progress)
     except Rejected as last:
         raise QrError(f"The code could not be made to scan, even at full strength. {last} {remedy(first)}") from None
-
-
-def render(
-    pixels: Pixels,
-    code: Code,
-    look: Look = DEFAULT_LOOK,
-    stylized: Pixels | None = None,
-    device: torch.device | None = None,
-    progress: Progress = silent,
-    *,
-    blend: Blend = DEFAULT_BLEND,
-) -> Rendering:
-    """`first_that_scans` for one picture."""
-    return first_that_scans(Candidate([pixels], code, look, stylized, blend, device), progress)

@@ -9,6 +9,7 @@ from benchmarks.broken import DECOYS, ENCODERS, POSES, WAYS, break_into, decoy, 
 from host.samples import URL, photo, plain_code, texts
 from qrcore.scanner.decode.camera import to_grey
 from qrcore.scanner.locate.search import find_codes
+from qrcore.scanner.locate.soft_bits import has_round_finders
 from qrcore.scanner.locate.view import front_view
 
 
@@ -97,9 +98,9 @@ def test_a_given_text_is_not_seen_in_a_picture_without_a_code(name):
 
 def test_round_finders_are_told_from_square_ones():
     pixels = put(photo(size=(330, 330)), symbol(), (40, 40, 290, 290), "blend", 1, np.random.default_rng(0))
-    assert not find(pixels)[0].round_finders
+    assert not has_round_finders(find(pixels)[0].view)
     for x, y in ((75, 75), (255, 75), (75, 255)):
         pixels[y - 40 : y + 40, x - 40 : x + 40] = 255
         for radius, tone in ((35, 0), (25, 255), (15, 0)):
             cv2.circle(pixels, (x, y), radius, (tone,) * 3, -1)
-    assert find(pixels)[0].round_finders
+    assert has_round_finders(find(pixels)[0].view)

@@ -7,12 +7,12 @@ import cv2
 import numpy as np
 import pytest
 from PIL import Image
+from rendered import render
 from skimage.metrics import structural_similarity
 
 import qrcore
 from host.samples import URL, photo
 from qrcore import QrError
-from qrcore.loop import render
 from qrcore.options.declare import options_of
 from qrcore.options.making import Look
 from qrcore.picture.palette import luma_of, parse_colour, shade

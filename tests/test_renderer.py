@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 import torch
 from PIL import Image
+from rendered import render
 
 import qrcore
 from host.samples import URL, photo, plain_code, texts
 from qrcore import QrError
-from qrcore.loop import render
 from qrcore.options.declare import options_of
 from qrcore.options.making import Look
 from qrcore.render import driver

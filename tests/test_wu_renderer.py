@@ -6,12 +6,13 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
+import rendered
 import torch
 from kornia.color import rgb_to_lab
 
 from benchmarks.wu_plain import unverified
 from host.samples import URL, photo, texts
-from qrcore import Placement, QrError, loop
+from qrcore import Placement, QrError
 from qrcore.options.declare import options_of
 from qrcore.options.making import DEFAULT_COLOURS, Blend, Choices, Colours, Look
 from qrcore.picture.colour import to_tensor
@@ -34,7 +35,7 @@ t = torch.tensor
 
 
 def render(*args, **keywords):
-    return loop.render(*args, **keywords).pixels
+    return rendered.render(*args, **keywords).pixels
 
 
 def solved(pixels, robustness=0.5, placement=None, mask=None, keep=None, colours=DEFAULT_COLOURS):

@@ -47,6 +47,11 @@ class Symbol:
         shown_at = np.rot90(np.arange(self.size**2).reshape(self.modules.shape), -self.turns).ravel()
         return [shown_at[block.modules].reshape(-1, 8) for block in self.layout.blocks]
 
+    def correction_used(self, wrong: np.ndarray) -> float:
+        """The share of the worst block's error correction that these [n, n] wrong modules use. Over 1, it fails."""
+        blocks = zip(self.layout.blocks, self.codewords(), strict=True)
+        return max(int(wrong.ravel()[words].any(1).sum()) / (block.parity_codewords // 2) for block, words in blocks)
+
     def data_bits(self) -> np.ndarray:
         unmasked = (np.rot90(self.modules, -self.turns) ^ self.layout.blanks[self.mask]).ravel()
         return unmasked[self.layout.data_modules]

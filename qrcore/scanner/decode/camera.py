@@ -101,11 +101,6 @@ def _noise_tile(grain: float) -> np.ndarray:
     return noise / noise.std()
 
 
-def through_jpeg(image: np.ndarray, quality: int) -> np.ndarray:
-    _, data = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, quality])
-    return np.asarray(cv2.imdecode(data, cv2.IMREAD_UNCHANGED))
-
-
 def _view(width: int, height: int, frame: int, tilt: float, rng: np.random.Generator) -> np.ndarray:
     """The homography of a pinhole camera that looks at the picture's middle."""
     axis, roll = rng.uniform(0, 2 * np.pi), rng.uniform(-_MOST_ROLL, _MOST_ROLL)

@@ -13,7 +13,6 @@ _STEPS = (0.4, 0.25, 0.15, 0.08, 0.04, 0.02)  # The corners move by these steps,
 _MOVES_PER_STEP = 5
 _OUTLINE_WEIGHT = 8  # A module's outline counts this many times as much as its middle, since it places it more exactly.
 _OUTLINE_BLUR, _MIDDLE_BLUR = 0.2, 0.25  # In modules.
-_UNKNOWN_WEIGHT = 1.0  # The weight of a module whose colour is not known.
 # A level square is preferred, since it is drawn without resampling.
 _NEARLY_SQUARE = 0.8  # It is tried if every corner is within this many modules of it.
 _SQUARE_AGREEMENT = 0.95  # It is taken if it reaches this share of the free fit's agreement.
@@ -51,7 +50,7 @@ def _maximised(grey: np.ndarray, grid: Grid, known: np.ndarray, moves: np.ndarra
     centres, known = module_centres(size), known.ravel()
     # Each module follows the corners by its nearness to them, which is close enough to a homography for small moves.
     shares = np.abs(centres[:, None] / size - 1 + UNIT_SQUARE).prod(2).astype(np.float32)
-    centres, unknown = ((centres + BORDER) * CELLS).astype(np.float32), _UNKNOWN_WEIGHT * (known == 0)
+    centres, unknown = ((centres + BORDER) * CELLS).astype(np.float32), known == 0
     moves = np.r_[np.zeros((1, 4, 2)), moves, -moves].astype(np.float32)
     offsets = moves[0]
     for step in _STEPS:

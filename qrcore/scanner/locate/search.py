@@ -20,7 +20,7 @@ from .finders import finder_grids
 from .fitting import fitted, rescored
 from .grid import Grid, close_up
 from .lattice import lattice_grids
-from .soft_bits import has_round_finders, reads_by_threshold, soft_readings
+from .soft_bits import reads_by_threshold, soft_readings
 
 # Thresholds on a grid's score, in standard deviations above chance. Pictures without a code seldom score over 7, though
 # brickwork reaches 8.
@@ -52,10 +52,6 @@ class LocatedCode:
     def tolerant(self) -> bool:
         """Whether a reader that finds the grid, however faint its finders, can decode it with a plain threshold."""
         return self.symbol is not None and reads_by_threshold(self.view, self.symbol)
-
-    @property
-    def round_finders(self) -> bool:
-        return has_round_finders(self.view)
 
 
 def find_codes(

@@ -45,14 +45,7 @@ def soft_readings(view: np.ndarray) -> list[np.ndarray]:
 
 def reads_by_threshold(view: np.ndarray, symbol: Symbol) -> bool:
     """Whether a plain threshold leaves no more wrong codewords in any block than error correction can mend."""
-    blocks = list(zip(symbol.layout.blocks, symbol.codewords(), strict=True))
-    return any(
-        all(
-            ((tones > 0) != symbol.modules).ravel()[words].any(1).sum() <= block.parity_codewords // 2
-            for block, words in blocks
-        )
-        for tones in _thresholded(view)
-    )
+    return any(symbol.correction_used((tones > 0) != symbol.modules) <= 1 for tones in _thresholded(view))
 
 
 def has_round_finders(view: np.ndarray) -> bool:

@@ -36,11 +36,7 @@ class Inspection:
 
         A module with less margin than `needed` counts as wrong.
         """
-        symbol, lost = self.code.symbol, self.margins.ravel() < needed
-        return min(
-            max(1 - int(lost[codewords].any(1).sum()) / (block.parity_codewords // 2), 0)
-            for block, codewords in zip(symbol.layout.blocks, symbol.codewords(), strict=True)
-        )
+        return max(1 - self.code.symbol.correction_used(self.margins < needed), 0)
 
     def faults(self, needed: float) -> tuple[str, ...]:
         """Sentences that report finders with less margin than `needed`, and a quiet zone that is missing or dark."""
