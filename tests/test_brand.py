@@ -167,6 +167,13 @@ def test_vector_files_hold_a_real_gradient(ink, tmp_path):
             assert at(shown, result, *point)[:3] == pytest.approx(at(result.pixels, result, *point), abs=4)
 
 
+def test_a_gradient_is_not_lost_under_a_logo_on_a_dark_ground():
+    logo = Image.new("RGB", (400, 400), "black")
+    logo.paste("orange", (150, 150, 250, 250))
+    result = qrcore.make(logo, URL, ink=GRADIENT)
+    assert (result.pixels == result.code.palette.ink).all(2).mean() < 0.05
+
+
 def test_a_gradient_of_process_inks_stays_on_their_plates(tmp_path):
     ink = "linear-gradient(cmyk(100, 0, 0, 60), cmyk(0, 0, 0, 100))"
     inks = plates(made("cat.jpg", ink=ink, medium="woodcut", **FRAMED).save(tmp_path / "code.pdf").path)

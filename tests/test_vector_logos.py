@@ -72,3 +72,10 @@ def test_what_paths_cannot_show_is_embedded_and_says_so(tmp_path, part):
     saved = result.save(tmp_path / "a.svg")
     assert "embedded as pixels" in saved.notes[0]
     assert np.abs(saved.pixels.astype(int) - result.pixels).mean() < 2
+
+
+@pytest.mark.parametrize("dashes", ["none", ".5,.2"])
+def test_a_stroke_in_small_units_stays_vector(tmp_path, dashes):
+    stroke = f'fill="none" stroke="black" stroke-width=".1" stroke-linecap="round" stroke-dasharray="{dashes}"'
+    result = made(tmp_path, f'<path transform="scale(20)" d="M2 2.4c.4 .9 1 -.5 1 .6" {stroke}/>', pixels=1200)
+    assert result.save(tmp_path / "a.svg").notes == ()

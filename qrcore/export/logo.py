@@ -31,7 +31,8 @@ _AS_PIXELS = (
 def with_vector_logo(artwork: Artwork) -> tuple[Artwork, list[str]]:
     """The artwork with its source's own shapes under the code's, if it shows an SVG. A note says if it cannot."""
     original, rendering = artwork.original, artwork.rendering
-    if not (original and original.svg and rendering) or artwork.is_all_shapes:
+    is_redrawn = artwork.is_all_shapes or (artwork.code.redraws_all and artwork.code.keep is None)
+    if not (original and original.svg and rendering) or is_redrawn:
         return artwork, []
     logo = _shapes(original.svg, artwork)
     for has_ground in (False, True)[: len(logo)]:  # The code may have given the logo's own ground another colour.

@@ -1,6 +1,7 @@
 """Reading an SVG as shapes. Only numbers are taken from it, so nothing of it can become a script, a link or a fetch."""
 
 import math
+import re
 from xml.etree import ElementTree
 
 import numpy as np
@@ -17,7 +18,19 @@ from .pen import Pen
 from .shapes import NonzeroShape
 
 _DIGITS = 6
+_STROKE_WIDTH = 100
 _XLINK = "{http://www.w3.org/1999/xlink}href"
+
+
+class _FineStrokes(SVG):
+    """Skia outlines a stroke to a quarter of a unit, which shows in a small icon. So each is outlined enlarged."""
+
+    def _stroke(self, shape: SVGShape) -> list[SVGShape]:
+        scale = _STROKE_WIDTH / (shape.stroke_width or 1)
+        large = shape.apply_transform(Affine2D.identity().scale(scale))
+        large.stroke_width, large.stroke_dashoffset = scale * shape.stroke_width, scale * shape.stroke_dashoffset
+        large.stroke_dasharray = re.sub(r"[\d.]+", lambda dash: f"{scale * float(dash[0]):f}", shape.stroke_dasharray)
+        return [one.apply_transform(Affine2D.identity().scale(1 / scale)) for one in super()._stroke(large)]
 
 
 def svg_shapes(markup: str, box: np.ndarray) -> list[Shape]:
@@ -25,7 +38,8 @@ def svg_shapes(markup: str, box: np.ndarray) -> list[Shape]:
 
     picosvg resolves the references, transforms, clips and strokes. It raises many kinds of error for what it cannot.
     """
-    svg = SVG.fromstring(_for_picosvg(markup)).topicosvg(ndigits=_DIGITS, drop_unsupported=True).clip_to_viewbox()
+    svg = _FineStrokes.fromstring(_for_picosvg(markup))
+    svg.topicosvg(ndigits=_DIGITS, inplace=True, drop_unsupported=True).clip_to_viewbox(inplace=True)
     view = svg.view_box()
     assert view is not None
     scale = float(np.min((box[2:] - box[:2]) / (view.w, view.h)))

@@ -44,7 +44,7 @@ class Setting:
         palette = artwork_palette(cutout.main_colours(), own, colours)
         if not (ink or paper):
             return cls(palette, own)
-        grounds = [palette.paper, palette.ink]
+        grounds = [palette.paper] if palette.gradient else [palette.paper, palette.ink]
         if cutout.has_own_ground:
             grounds.sort(key=lambda colour: abs(float(luma_of(colour) - luma_of(own))))
         ground = grounds[0] if paper else best_ground(outline, grounds)
