@@ -59,5 +59,5 @@ def _with_every_frame(report: Report, picture: PictureSource, background: str, p
 def _scans(frame: Pixels, text: str | None) -> bool:
     grey = to_grey(frame)
     return any(
-        verdict_on(grey, read, as_it_is(zxing, grey)).ok for read in read_anywhere(zxing, grey) if read.text == text
+        verdict_on(grey, read, as_it_is(grey, zxing)).ok for read in read_anywhere(zxing, grey) if read.text == text
     )

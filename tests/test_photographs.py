@@ -10,6 +10,8 @@ from PIL import Image
 import qrcore
 from host.samples import URL, photo
 from qrcore.picture.masks import parts
+from qrcore.render.scene import locked_modules
+from qrcore.scanner.model.margins import inspect
 from qrcore.subject.faces import face_mask, find_faces
 from qrcore.symbol.frame import region
 
@@ -39,7 +41,7 @@ def test_a_white_ground_stays_white(paper):
 def test_marks_differ_in_size_and_do_not_touch():
     result, _ = made(photo("rocket.jpg", (990, 990)))
     marked = (np.abs(result.pixels.astype(int) - result.underlay).max(2) > 12)[region(result.box)]
-    areas = parts(marked[9 * 30 : 22 * 30])[1][1:, -1] / 30**2
+    areas = parts(marked[9 * 30 : 22 * 30, 1:-1])[1][1:, -1] / 30**2
     assert len(areas) > 40 and areas.max() < 0.76 and len(np.unique(areas.round(1))) >= 3
 
 
@@ -95,3 +97,24 @@ def test_a_repair_leaves_a_logo_and_its_white_ground_alone():
     logo = np.hypot(*(np.indices((620, 620)) - 310)) < 110
     assert not np.array_equal(repaired, damaged) and np.array_equal(repaired[logo], damaged[logo])
     assert np.median(repaired[(damaged == 255).all(2)]) == 255
+
+
+@pytest.mark.parametrize("inverted", [False, True])
+def test_a_rewritten_code_leaves_no_old_dot_on_a_plain_ground(inverted):
+    old = qrcore.make(Image.new("RGB", (600, 600), "white"), "https://example.com/old", free_space="none", version=3)
+    dots = np.maximum(old.pixels, 165)
+    repaired = qrcore.repair(Image.fromarray(255 - dots if inverted else dots), URL)
+    symbol, square = repaired.code.symbol, repaired.pixels[region(repaired.box)]
+    at = ((np.arange(symbol.size) + 0.5) * repaired.code.pitch).astype(int)
+    strayed = np.abs(square[at][:, at, 1].astype(int) - (0 if inverted else 255)) > 30
+    assert strayed[~symbol.modules & ~symbol.solid].mean() < 0.02
+    assert repaired.report.screen_score >= 0.9
+
+
+def test_a_kept_area_that_spends_the_error_correction_leaves_no_other_module_wrong():
+    keep = np.hypot(*(np.indices((592, 592)) / 592 - 0.5)) < 0.22
+    result, _ = made(photo("bee.jpg", (592, 592)), keep=Image.fromarray(keep))
+    lock = result.code.lock
+    elsewhere = ~lock.given_up & ~locked_modules(lock.area, result.code.symbol.size)
+    assert inspect(result.pixels, result.code).margins[elsewhere].min() > 0
+    assert result.report.screen_score >= 0.93

@@ -102,11 +102,12 @@ class Sample:
     sign: Tensor
     priority: Tensor
     loss: ScanLoss
+    first_pass: int
     shipped_fields: Tensor
 
     def woven_by(self, network: Weaver) -> Tensor:
         """The picture after `network` has hidden the code in it. Values may lie outside 0..1."""
-        return self._with(network(self.rgb, self.free, self.sign, self.priority, self.loss))
+        return self._with(network(self.rgb, self.free, self.sign, self.priority, self.loss, self.first_pass))
 
     def loss_ratio(self, woven: Tensor) -> Tensor:
         """The scanner loss of `woven`, divided by the loss that the shipped network leaves."""

@@ -14,7 +14,7 @@ class Parameter(NamedTuple):
 
     low: Tensor
     high: Tensor
-    rate: float  # how far the first step may move each value
+    rate: float | Tensor  # how far the first step may move each value
 
 
 def fit(

@@ -16,11 +16,11 @@ from .weaver import PER_CELL, PITCH
 _DETAIL = 0.4  # Texture is the detail that is finer than this many modules.
 _NEIGHBOURS = 0.8  # A module's texture is mixed with that of its neighbours within about this many modules.
 _LEAST_TEXTURE = 0.001  # In luma. It keeps the logarithm of flat ground finite.
-_HIDING = 11.0  # Texture hides a change of this many times its own amplitude.
-_SMOOTH = 0.005  # An amplitude up to this is only noise, and hides nothing.
+_HIDING = 18.0  # Texture hides a change of this many times its own amplitude.
+_SMOOTH = 0.006  # An amplitude up to this is only noise, and hides nothing.
 _PLAIN, _WHITE = 6, (250, 250, 250)  # A plain ground stays within this many levels of one colour.
 _WHITE_SHARE, _PLAIN_SHARE = 0.04, 0.25  # It covers this share of the symbol if it is white or paper, and else this.
-_MOSTLY_PLAIN = 0.25  # A module hides nothing if this share of it is such ground.
+_MOSTLY_PLAIN = 0.3  # A module hides nothing if this share of it and its neighbours is such ground.
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +44,8 @@ class Ground:
         around = cv2.GaussianBlur(cv2.erode(own, np.ones((3, 3), np.uint8)), (0, 0), _NEIGHBOURS)
         texture = np.pad(np.exp((own + around) / 2), QUIET_ZONE, "edge")
         plain = _plain_ground(resize(working[zone:-zone, zone:-zone], (len(grey) // PER_CELL,) * 2), paper)
-        hiding = texture * (resize(np.pad(plain, QUIET_ZONE * CELLS).astype(np.float32), size) < _MOSTLY_PLAIN)
+        plain_share = cv2.blur(resize(np.pad(plain, QUIET_ZONE * CELLS).astype(np.float32), size), (3, 3))
+        hiding = texture * (plain_share < _MOSTLY_PLAIN)
         return cls(resize(working, size), hiding, resize(priority, size), np.pad(plain, QUIET_ZONE * CELLS, "edge"))
 
     @property

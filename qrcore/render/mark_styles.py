@@ -46,12 +46,12 @@ def mark_shapes(style: str, modules: np.ndarray, colour: Colour, scale: float = 
 
 
 @cache
-def footprints(style: str) -> np.ndarray:
-    """[scales, CELLS, CELLS]: how much of each cell of its module a typical mark covers, at each of `SCALES`."""
+def footprint(style: str) -> np.ndarray:
+    """[CELLS, CELLS]: how much of each cell of its module a typical mark covers at its full size."""
     pair, view = np.array([[True, style in JOINED]]), View((8 * CELLS,) * 2, (0, 0), 8 * CELLS)
-    covered = (coverage(mark_shapes(style, pair, (0, 0, 0), scale), view) for scale in SCALES)
-    cells = np.stack([resize(one.astype(np.float32) / 255, (CELLS, CELLS)) for one in covered])
-    return (cells + cells[..., ::-1]) / 2
+    covered = coverage(mark_shapes(style, pair, (0, 0, 0), SCALES[-1]), view)
+    cells = resize(covered.astype(np.float32) / 255, (CELLS, CELLS))
+    return (cells + cells[:, ::-1]) / 2
 
 
 def _runs(modules: np.ndarray) -> tuple[Contour, ...]:

@@ -44,42 +44,49 @@ class Weaver(nn.Module):
         self.out = nn.Conv2d(_WIDTHS[0], 2 + _STATE, 3, padding=1)
 
     def forward(
-        self, rgb: Tensor, free: Tensor, sign: Tensor, priority: Tensor, loss: Callable[[Tensor], Tensor]
+        self,
+        rgb: Tensor,
+        free: Tensor,
+        sign: Tensor,
+        priority: Tensor,
+        loss: Callable[[Tensor], Tensor],
+        first: int = 0,
     ) -> Tensor:
         """The gain and the offset, [2, g, g] on the working grid.
 
         `rgb` is the symbol and its quiet zone at `PITCH` pixels per module, and `free` is 1 where it may change.
         `priority` is on the working grid, and `sign` has a value for each module: 1 for light and -1 for dark.
+        The passes before `first` are skipped.
         """
         grey = luma(rgb)[None]
-        detail = grey - F.avg_pool2d(grey, 7, 1, 3, count_include_pad=False)
+        detail = grey - _window_sums(grey, 7) / _window_sums(torch.ones_like(grey), 7)
         signs = F.interpolate(sign[None, None], scale_factor=CELLS)[0]
-        task = [2 * F.avg_pool2d(rgb, PER_CELL) - 1, F.avg_pool2d(free[None], PER_CELL), signs, priority[None]]
+        task = [2 * _per_cell(rgb) - 1, _per_cell(free[None]), signs, priority[None]]
         task.append(_DETAIL_SCALE * F.pixel_unshuffle(detail, PER_CELL))
         fields, state = (rgb.new_zeros(channels, *priority.shape) for channels in (2, _STATE))
         at = centres(len(sign) - 2 * QUIET_ZONE, PITCH, rgb.device)
         enlarge = enlarging(at, len(priority))
-        for index in range(_PASSES):
-            woven = with_fields(rgb, free * (enlarge @ fields.detach() @ enlarge.T)) if index else rgb
+        for index in range(first, _PASSES):
+            woven = with_fields(rgb, free * (enlarge @ fields.detach() @ enlarge.T)) if index > first else rgb
             with torch.enable_grad():
                 grid = working_grid(woven.clamp(0, 1)).requires_grad_()
                 gradient = torch.autograd.grad(loss(grid), grid)[0][None]
-            pressure = F.avg_pool2d(gradient.abs(), 5, 1, 2)
-            feedback = torch.asinh(_GRADIENT_SCALE * torch.cat([gradient, pressure]))
+            pressure = _window_sums(gradient.abs(), CELLS) / CELLS**2
+            feedback = _asinh(_GRADIENT_SCALE * torch.cat([gradient, pressure]))
             progress = torch.full_like(signs, index / _PASSES)
             step = self._unet(torch.cat([*task, feedback, _FIELD_SCALE * fields, progress, state]))
             fields, state = fields + torch.stack([_GAIN_STEP * step[0], _OFFSET_STEP * step[1]]), step[2:].tanh()
         return fields
 
     def _unet(self, inputs: Tensor) -> Tensor:
-        x, skips = inputs[None].contiguous(memory_format=torch.channels_last), []
+        x, skips = inputs[None].to(self.out.weight.dtype, memory_format=torch.channels_last), []
         for level, down in enumerate(self.down):
             x = down(F.avg_pool2d(x, 2, ceil_mode=True) if level else x)
             skips.append(x)
         for level in reversed(range(len(self.up))):
             skip = skips[level]
             x = skip + self.up[level](skip + F.interpolate(self.narrow[level](x), skip.shape[2:], mode="bilinear"))
-        return self.out(x)[0].contiguous()
+        return self.out(x)[0].to(inputs.dtype, memory_format=torch.contiguous_format)
 
 
 @cache
@@ -88,7 +95,13 @@ def trained_weaver(device: torch.device) -> Weaver:
         with torch.device("meta"):  # Initialising the layers would use up the host's random numbers.
             network = Weaver()
         network.load_state_dict(load_file(WEIGHTS), assign=True)
-        return network.requires_grad_(False).to(device, torch.float32, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        return network.requires_grad_(False).to(device, _precision(device), memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+
+def _precision(device: torch.device) -> torch.dtype:
+    """A processor that has bfloat16 runs the network twice as fast in it. An older torch cannot tell."""
+    capabilities: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
+    return torch.bfloat16 if device.type == "cpu" and capabilities.get("avx512_bf16") else torch.float32
 
 
 def enlarging(at: Tensor, cells: int) -> Tensor:
@@ -103,7 +116,22 @@ def with_fields(rgb: Tensor, fields: Tensor) -> Tensor:
 
 def working_grid(rgb: Tensor) -> Tensor:
     """The working grid of a picture at `PITCH` pixels per module. It averages light, as a lens does."""
-    return (F.avg_pool2d(luma(rgb).square()[None], PER_CELL)[0] + 1e-6).sqrt()
+    return (_per_cell(luma(rgb).square()) + 1e-6).sqrt()
+
+
+def _per_cell(values: Tensor) -> Tensor:
+    """The mean of each cell's 2 x 2 pixels. This and the next two take a tenth of the time of torch's own functions."""
+    rows = values[..., ::2, :] + values[..., 1::2, :]
+    return (rows[..., ::2] + rows[..., 1::2]) / 4
+
+
+def _window_sums(values: Tensor, side: int) -> Tensor:
+    """[1, H, W]: the sum over a square around each value."""
+    return F.pad(values, (side // 2,) * 4).unfold(1, side, 1).sum(-1).unfold(2, side, 1).sum(-1)
+
+
+def _asinh(values: Tensor) -> Tensor:
+    return (values.abs() + (values.square() + 1).sqrt()).log().copysign(values)
 
 
 def _layer(before: int, after: int) -> tuple[nn.Module, nn.Module]:

@@ -27,8 +27,9 @@ from .scene import Protection, with_shapes, working_pixels, working_tensor
 from .weaver import PER_CELL, PITCH, enlarging, trained_weaver, with_fields, working_grid
 from .woven import WovenPatterns
 
-_FULL_DEPTH = 0.16  # The Weaver works at full strength where texture hides a change of this much luma.
+_FULL_DEPTH = 0.22  # The Weaver works at full strength where texture hides a change of this much luma.
 _FEATHER = 0.2  # Its share is blurred over this many modules.
+_FIRST_PASS = 2  # The Weaver's earlier passes do the broad work that the marks and their shift of tone have done.
 _MORE_CONTRAST_FROM = 0.15  # Extra strength beyond this also moves the ink and the paper apart.
 
 
@@ -67,7 +68,8 @@ class Patterned:
         )
         share *= self.patterns.weaving
         free = self._free * rgb.new_tensor(cv2.GaussianBlur(per_cell(share), (0, 0), _FEATHER * CELLS))
-        fields = _weaver_fields(rgb, free, rgb.new_tensor(self.protection.priority), self._loss)
+        first = 0 if self.patterns.in_artwork else _FIRST_PASS
+        fields = _weaver_fields(rgb, free, rgb.new_tensor(self.protection.priority), self._loss, first)
         return (_field_painter(fields + tone * (1 + fields[0])),)
 
     def drawing(self, marks: Marks, weaving: Sequence[Painter]) -> Drawing:
@@ -126,11 +128,11 @@ def _painted(rgb: Tensor, painters: Sequence[Painter], shapes: Sequence[Shape], 
     return with_shapes(rgb.clamp(0, 1), shapes, code)
 
 
-def _weaver_fields(rgb: Tensor, free: Tensor, priority: Tensor, loss: ScanLoss) -> Tensor:
+def _weaver_fields(rgb: Tensor, free: Tensor, priority: Tensor, loss: ScanLoss, first: int = 0) -> Tensor:
     """Run the Weaver on a picture at its pitch. `free` is on the working grid, and scales what the Weaver does."""
     fine = free.repeat_interleave(PER_CELL, 0).repeat_interleave(PER_CELL, 1)
     with torch.no_grad():
-        return free * trained_weaver(rgb.device)(rgb, fine, loss.sign, priority, loss)
+        return free * trained_weaver(rgb.device)(rgb, fine, loss.sign, priority, loss, first)
 
 
 def _field_painter(fields: Tensor) -> Painter:

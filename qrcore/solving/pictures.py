@@ -19,6 +19,7 @@ from ..subject.cutout import on_plain_ground
 from ..subject.faces import Face
 from ..subject.obstacles import find_obstacles
 from ..subject.priority import estimate_priority
+from ..subject.thumbnail import samples
 from ..symbol.code import Code, Problem
 from ..symbol.frame import Box, Frame, region
 from ..symbol.layout import modules_across
@@ -162,7 +163,7 @@ def _solve_in(
     if outline is None and source.alphas and (alpha := source.alphas[0]) is not None and not alpha.all():
         outline = within(alpha, 4 * SIDE) / np.float32(255)
     # One palette serves every frame, so it is taken from their mean.
-    visible = [within(frame[region(np.clip(box, 0, None).tolist())], 2 * SIDE) for frame in sampled(frames)]
+    visible = [samples(frame[region(np.clip(box, 0, None).tolist())], SIDE) for frame in sampled(frames)]
     covered = np.mean(visible, 0).round().astype(np.uint8)
     assert source.priority is not None
     subject = Subject(

@@ -4,6 +4,7 @@ import torch
 
 from ..picture import Mask, Pixels
 from ..picture.colour import to_tensor
+from ..picture.memo import remembered
 from ..picture.resize import resize
 from .models import HubModel, Network
 
@@ -19,6 +20,7 @@ DEPTH = HubModel(
 _SIDE = 518  # The size that the network was trained at. Any picture is scaled to the area of this square.
 
 
+@remembered
 @torch.no_grad()
 def estimate_depth(pixels: Pixels, network: Network) -> Mask:
     """A depth map at the network's own resolution, in which larger is nearer. It runs on the network's device."""

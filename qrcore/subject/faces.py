@@ -12,6 +12,7 @@ import numpy as np
 
 from ..errors import require_choice
 from ..picture import Mask, Pixels
+from ..picture.memo import remembered
 from ..picture.resize import scaled
 from ..threads import opencv_silenced
 from .polygons import polygon_mask
@@ -84,13 +85,19 @@ def face_mask(faces: Sequence[Face], size: tuple[int, int], part: Part = "head")
 
 def find_faces(pixels: Pixels) -> list[Face]:
     """Return the roughly upright faces in a picture of any size, the largest first."""
-    found, small = [], scaled(pixels, 2) if max(pixels.shape[:2]) < _SMALL_PICTURE else pixels
+    small = scaled(pixels, 2) if max(pixels.shape[:2]) < _SMALL_PICTURE else pixels
+    return _faces_in(thumbnail(small, _PASSES[0][0]), pixels.shape[1] / pixels.shape[0])
+
+
+@remembered
+def _faces_in(small: Pixels, aspect: float) -> list[Face]:
+    found = []
     for side, border in _PASSES:
         small = thumbnail(small, side)
         found.append(_detect(small, border))
     rows = np.concatenate(found)
     distinct = cv2.dnn.NMSBoxes(rows[:, :4].tolist(), rows[:, -1].tolist(), 0, _SAME_FACE_OVERLAP)
-    faces = [_face(rows[index].tolist(), pixels.shape[1] / pixels.shape[0]) for index in distinct]
+    faces = [_face(rows[index].tolist(), aspect) for index in distinct]
     faces = [face for face in faces if face.score >= np.interp(face.area, *_MIN_SCORE_BY_AREA)]
     return sorted(faces, key=lambda face: -face.area)
 

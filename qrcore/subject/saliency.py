@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from ..picture import Mask, Pixels
+from ..picture.memo import remembered
 from .thumbnail import thumbnail
 
 _SIDE = 56  # This shows a subject, but not its texture.
@@ -33,7 +34,11 @@ def saliency(pixels: Pixels) -> Mask:
 
     The bottom edge does not count as background, because people and products usually stand on it.
     """
-    detailed = thumbnail(pixels, _DETAIL_SIDE)
+    return _saliency_of(thumbnail(pixels, _DETAIL_SIDE))
+
+
+@remembered
+def _saliency_of(detailed: Pixels) -> Mask:
     plain_lab = cv2.cvtColor(thumbnail(detailed, _SIDE), cv2.COLOR_RGB2Lab)
     gains = np.array([1, _CHROMA_GAIN, _CHROMA_GAIN])
     lab = cv2.transform(plain_lab, np.c_[np.diag(gains), _NEUTRAL * (1 - gains)])

@@ -7,6 +7,7 @@ import torch
 from ..picture import Mask, Pixels
 from ..picture.colour import to_tensor
 from ..picture.masks import parts
+from ..picture.memo import remembered
 from ..picture.resize import resize, within
 from .faces import face_mask, find_faces
 from .models import HubModel, Network
@@ -24,6 +25,7 @@ _LEAST_PART = 0.05  # A part or a hole smaller than this share of the largest pa
 _SMOOTHING, _SOFTNESS = 2.0, 1.2  # The outline is smoothed over, and fades over, this many pixels at `_SIDE`.
 
 
+@remembered
 @torch.no_grad()
 def find_subject(pixels: Pixels, network: Network) -> Mask:
     """A mask of the subject with a clean, soft edge, at a bounded size. It runs on the network's device."""

@@ -147,6 +147,12 @@ class Code:
         return self.symbol.modules ^ self.inverted
 
     @property
+    def spare_correction(self) -> float:
+        """The share of the symbol's error correction that the lock has not spent."""
+        correctable = sum(block.parity_codewords // 2 for block in self.symbol.layout.blocks)
+        return max(1 - self.lock.given_up.sum() / 8 / correctable, 0) if self.lock else 1
+
+    @property
     def pitch(self) -> float:
         """Pixels per module, which need not be whole."""
         return self.frame.side / self.symbol.size

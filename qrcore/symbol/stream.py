@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 import numpy as np
 from segno import consts, encoder
@@ -126,6 +127,7 @@ def _text_before_digits(text: str, free_space: str) -> str:
     return text + "#"
 
 
+@lru_cache(maxsize=4)
 def _segment(text: str) -> tuple[int, int, str]:
     """Mode, character count and payload bits, in the densest mode that holds the whole text."""
     data = text.encode()

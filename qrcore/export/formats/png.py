@@ -1,12 +1,12 @@
 """PNG, which may be animated or have 1, 8 or 16 bits a channel."""
 
 import struct
-import zlib
 from collections.abc import Iterator
 from itertools import chain
 from typing import BinaryIO
 
 import numpy as np
+from isal import isal_zlib
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo, putchunk
 
@@ -42,7 +42,7 @@ def write(document: Document, file: BinaryIO) -> None:
 
 def deflated_rows(values: np.ndarray) -> Iterator[bytes]:
     """An image's data as PNG and PDF store it: big-endian rows, each less the row above it, deflated."""
-    compressor, above = zlib.compressobj(DEFLATE_LEVEL), np.zeros((1, values[0].nbytes), np.uint8)
+    compressor, above = isal_zlib.compressobj(DEFLATE_LEVEL), np.zeros((1, values[0].nbytes), np.uint8)
     for rows in strips(*values.shape[:2]):
         strip = values[rows].astype(values.dtype.newbyteorder(">"), order="C").view(np.uint8).reshape(-1, above.size)
         yield compressor.compress(np.insert(np.diff(strip, axis=0, prepend=above), 0, UP_FILTER, axis=1).tobytes())
@@ -64,7 +64,7 @@ def _write_still(document: Document, text: PngInfo, file: BinaryIO) -> None:
     height, width, count = channels.shape
     chunks = [(b"IHDR", struct.pack(">IIBB3x", width, height, 8 * channels.itemsize, _COLOUR_TYPES[count]))]
     if profile:
-        chunks.append((b"iCCP", b"ICC Profile\0\0" + zlib.compress(profile)))
+        chunks.append((b"iCCP", b"ICC Profile\0\0" + isal_zlib.compress(profile)))
     if document.dpi:
         per_metre = round(document.dpi / _METRES_PER_INCH)
         chunks.append((b"pHYs", struct.pack(">IIB", per_metre, per_metre, 1)))

@@ -12,7 +12,7 @@ from .medium import Medium
 # If the user chose a style of mark, a change deeper than this is drawn as a mark: off the subject, and on it.
 _HIDDEN_WITH_DOTS = 0.1, 0.21
 _ON_SUBJECT = 0.6  # Texture is left this much more to hide on the subject, where a mark would be worse.
-_MOST_HIDDEN = 0.2, 0.45  # A deeper change is a blotch in any texture: off the subject, and on it.
+_MOST_HIDDEN = 0.3, 0.6  # A deeper change is a blotch in any texture: off the subject, and on it.
 # A run of modules of one colour changes as a whole, which looks like shading and not like a stain.
 _RUN = 0.3, 0.8  # A module is in a run as its agreement with its neighbours rises through this range.
 _IN_RUN, _SHADING = 1.5, 0.1  # There texture hides this much more, and even a smooth ground hides this much luma.

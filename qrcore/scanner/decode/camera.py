@@ -4,13 +4,13 @@ The ranges of blur, noise, exposure and shadow come from photographs of printed 
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import cv2
 import numpy as np
 
 from ...picture import Pixels
-from ...picture.resize import scaled
+from ...picture.resize import resize, scaled
 
 LIGHT_PAGE, DARK_PAGE = 0.9, 0.1  # luma of what lies around the picture
 
@@ -56,18 +56,28 @@ def printed(tones: np.ndarray, dot_gain: float, contrast: float) -> np.ndarray:
 
 def photograph(grey: np.ndarray, pitch: float, shot: Shot) -> np.ndarray:
     """A photograph of `grey`, a uint8 picture with `pitch` pixels per module."""
-    rng = np.random.default_rng(shot.seed)
-    tones = printed(np.linspace(0, 1, 256), shot.dot_gain, shot.contrast)
+    size = max(round(grey.shape[1] * shot.pitch / pitch), 1), max(round(len(grey) * shot.pitch / pitch), 1)
+    warp, lighting, noise = _conditions(*size, shot)
     # Optics mix light, not sRGB values. Shrinking to the camera's scale first keeps the warp from aliasing.
-    light = scaled(cv2.LUT(grey, (tones**_GAMMA).astype(np.float32)), shot.pitch / pitch)
-    height, width = light.shape
-    frame = max(round(_FRAME * max(width, height)), 16)
-    warp = _view(width, height, frame, shot.tilt, rng)
-    light = cv2.warpPerspective(light, warp, (frame, frame), borderValue=shot.page**_GAMMA)
+    light = cv2.LUT(grey, _light_of_levels(shot.dot_gain, shot.contrast))
+    while len(light) >= 3 * size[1]:  # OpenCV halves much faster than it shrinks by any other factor.
+        light = cv2.resize(light, (max(light.shape[1] // 2, 1), len(light) // 2), interpolation=cv2.INTER_LINEAR)
+    light = cv2.warpPerspective(resize(light, size), warp, noise.shape, borderValue=shot.page**_GAMMA)
     light = cv2.GaussianBlur(light, (0, 0), max(shot.blur**2 - _WARP_VARIANCE, _WARP_VARIANCE) ** 0.5)
-    light = (light + _FLARE) * _lighting(frame, shot, rng)
-    noise = _noise(frame, shot.grain, rng)
+    light = (light + _FLARE) * lighting
     return cv2.addWeighted(light.clip(0, 1) ** (1 / _GAMMA), 255, noise, shot.noise, 0, dtype=cv2.CV_8U)
+
+
+@lru_cache(maxsize=32)
+def _conditions(width: int, height: int, shot: Shot) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The homography, the lighting and the noise of a shot, for a picture of this size in the camera's pixels."""
+    rng, frame = np.random.default_rng(shot.seed), max(round(_FRAME * max(width, height)), 16)
+    return _view(width, height, frame, shot.tilt, rng), _lighting(frame, shot, rng), _noise(frame, shot.grain, rng)
+
+
+@cache
+def _light_of_levels(dot_gain: float, contrast: float) -> np.ndarray:
+    return (printed(np.linspace(0, 1, 256), dot_gain, contrast) ** _GAMMA).astype(np.float32)
 
 
 def reduced(grey: np.ndarray, factor: float) -> np.ndarray:

@@ -6,17 +6,19 @@ from functools import lru_cache
 
 import numpy as np
 
+from ...picture.memo import memos
 from ...symbol.layout import modules_across
 from ...symbol.qart import plain_symbol
 from .camera import Shot, photograph, reduced
 from .decoders import Decoder, Read
-from .memo import memo_of
 from .reading import framed
 from .shots import for_symbol
 
 _FINEST_PITCH = 20  # The picture is reduced to this many pixels per module, since no shot resolves more.
 _PLAIN_PITCH, _PLAIN_BORDER = 12, 3  # pixels per module, and modules of quiet zone
 _PLAIN_TEXT = "https://qr.test/a"  # it fits version 1
+
+_memo_of = memos(4)
 
 
 class Photographs:
@@ -25,7 +27,7 @@ class Photographs:
     def __init__(self, grey: np.ndarray, read: Read) -> None:
         self._read, self._pitch = read, min(read.pitch, _FINEST_PITCH)
         self._grey = reduced(framed(grey, read), self._pitch / read.pitch)
-        self._memo = memo_of(self._grey).setdefault((self._pitch, read.modules), {})
+        self._memo = _memo_of(self._grey).setdefault((self._pitch, read.modules), {})
         self._control = read.version
 
     def against(self, version: int) -> "Photographs":

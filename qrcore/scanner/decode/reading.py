@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from ...picture import Pixels
+from ...picture.memo import remembered
 from ...picture.resize import scaled, within
 from ...symbol.frame import QUIET_ZONE, region
 from .camera import to_grey
 from .decoders import Decoder, Read, zxing
-from .memo import memo_of
 
 _LONGEST = 65535  # pixels: zxing-cpp refuses a longer side
 _NEAREST = 3000  # the nearest view's longer side, in pixels. It resolves version 40 over a quarter of the picture
@@ -18,12 +18,10 @@ _FARTHEST = 120  # the farthest view's shorter side, in pixels
 _STEP = 0.6  # the size of each view, as a share of the one before
 
 
-def as_it_is(decoder: Decoder, grey: np.ndarray) -> list[Read]:
+@remembered
+def as_it_is(grey: np.ndarray, decoder: Decoder) -> list[Read]:
     """What `decoder` reads when it is given the file itself, as a web page's or an app's "scan from image" is."""
-    memo = memo_of(grey)
-    if decoder not in memo:
-        memo[decoder] = _read_in(decoder, within(grey, _LONGEST), grey)
-    return list(memo[decoder])
+    return _read_in(decoder, within(grey, _LONGEST), grey)
 
 
 def distances(grey: np.ndarray) -> Iterator[np.ndarray]:
@@ -39,7 +37,7 @@ def distances(grey: np.ndarray) -> Iterator[np.ndarray]:
 
 def read_anywhere(decoder: Decoder, grey: np.ndarray) -> list[Read]:
     """Every code that `decoder` reads in the file itself or at any distance, once each, the file's own reads first."""
-    reads = as_it_is(decoder, grey)
+    reads = as_it_is(grey, decoder)
     for view in distances(grey):
         for new in [] if view is grey else _read_in(decoder, view, grey):
             if not any(old.text == new.text and old.overlaps(new.corners) for old in reads):

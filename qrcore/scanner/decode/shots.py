@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from .camera import DARK_PAGE, LIGHT_PAGE, Shot
 
 _USUAL_MODULES = 33
@@ -49,4 +47,4 @@ VERDICT_SHOTS = (*SCREEN_SHOTS[:6], *PAPER_SHOTS[:6])
 
 def for_symbol(shot: Shot, modules: int) -> Shot:
     """The shot as it is taken of a symbol that many modules across."""
-    return replace(shot, pitch=shot.pitch * float(np.clip(_USUAL_MODULES / modules, *_PITCH_RANGE)))
+    return replace(shot, pitch=shot.pitch * min(max(_USUAL_MODULES / modules, _PITCH_RANGE[0]), _PITCH_RANGE[1]))

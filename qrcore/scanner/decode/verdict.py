@@ -53,7 +53,7 @@ def verdict(pixels: Pixels, code: Code) -> Verdict:
 def verdict_at(pixels: Pixels, text: str, corners: np.ndarray, robustness: float) -> Verdict:
     """The verdict on a code known by its text and its four corners. It may be turned, mirrored or in perspective."""
     grey = to_grey(pixels)
-    in_file = as_it_is(zxing, grey)
+    in_file = as_it_is(grey, zxing)
     here = [read for read in in_file if read.overlaps(corners)]
     if read := next((read for read in here if read.text == text), None):
         return verdict_on(grey, read, in_file, robustness)

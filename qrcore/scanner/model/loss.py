@@ -17,7 +17,7 @@ from ...symbol.code import Code, Symbol
 from ...symbol.frame import QUIET_ZONE
 from ...symbol.layout import Role
 from .grid import with_quiet_zone
-from .sampling import Thresholds, scanner
+from .sampling import Samples, Thresholds, scanner
 
 
 @dataclass(frozen=True)
@@ -100,10 +100,17 @@ class ScanLoss:
         self._weights = weights.new_tensor([_FAR_WEIGHTS, _NEAR_WEIGHTS])[..., None, None] * weights
         self._stroke_weights = weights.new_tensor(_STROKE_WEIGHTS)[..., None, None] * weights
         self._stroke_margins = weights.new_tensor(_STROKE_MARGINS)[:, None, None]
-        self._scanner = scanner(symbol.size, device)
+        self.scanner = scanner(symbol.size, device)
 
     def __call__(self, grid: Tensor) -> Tensor:
-        seen, sign = self._scanner.sample(grid), self.sign
+        return self._of(self.scanner.sample(grid))
+
+    def of_readings(self, readings: Tensor) -> Tensor:
+        """The loss of `Scanner.readings`. Fitting these is much quicker than fitting a grid."""
+        return self._of(self.scanner.with_thresholds(readings))
+
+    def _of(self, seen: Samples) -> Tensor:
+        sign = self.sign
         if seen.closest is None:
             weights = self._weights
             needed = torch.stack([-sign * seen.far, self._scatter * seen.scatter - sign * seen.near])

@@ -69,15 +69,22 @@ class Scanner:
 
     def sample(self, grid: Tensor) -> Samples:
         """`grid` has `CELLS` or `FINE_CELLS` to a module."""
-        # A lens mixes light, which is about the square of luma.
         closest = None
         if len(grid) == self._closest.shape[1]:
             closest = ((self._closest @ grid @ self._closest.T).square() + _BLACK).sqrt()
             grid = F.avg_pool2d(grid.square()[None], FINE_CELLS // CELLS)[0].sqrt()
+        return self.with_thresholds(self.readings(grid), closest)
+
+    def readings(self, grid: Tensor) -> Tensor:
+        """[3, m, m]: the first three fields of `Samples`, for a grid of `CELLS` to a module."""
+        # A lens mixes light, which is about the square of luma.
         far_light, near_light = self._blurs @ grid.square() @ self._blurs.mT
         mean_squared = (self._blurs[1] @ grid @ self._blurs[1].T).square()
-        far, near = (far_light + _BLACK).sqrt(), (mean_squared + _BLACK).sqrt()
-        scatter = (near_light - mean_squared + _CAMERA_NOISE**2).sqrt()
+        variance = near_light - mean_squared + _CAMERA_NOISE**2
+        return torch.stack([far_light + _BLACK, mean_squared + _BLACK, variance]).sqrt()
+
+    def with_thresholds(self, readings: Tensor, closest: Tensor | None = None) -> Samples:
+        far, near, scatter = readings
         means = self._windows @ far @ self._windows.mT + self._pages
         return Samples(far, near, scatter, torch.cat([means, self._by_blocks(near, scatter)]), closest)
 

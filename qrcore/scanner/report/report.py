@@ -49,7 +49,7 @@ def examine(pixels: Pixels, text: str | None = None, code: Code | None = None, p
     expected, grey = code.text if code else text, to_grey(pixels)
     asked = {name: decoder for name, decoder in available().items() if name != "opencv" or grey.size <= _OPENCV_PIXELS}
     with ThreadPoolExecutor(cores()) as pool:
-        in_file = dict(zip(asked, pool.map(as_it_is, asked.values(), repeat(grey)), strict=True))
+        in_file = dict(zip(asked, pool.map(as_it_is, repeat(grey), asked.values()), strict=True))
     candidates = list_codes(grey, expected, in_file, thorough=code is None)
     codes = [
         findings_on(grey, candidate, in_file, part(progress, index / len(candidates), (index + 1) / len(candidates)))
