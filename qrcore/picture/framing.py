@@ -17,8 +17,8 @@ _HAIR = 0.03  # This share of a head may be covered, since its mask includes the
 _NOTICEABLE = 0.05  # An area is spoilt once this much more of it is covered or cut.
 _FULL_SIZE = 0.012  # A head counts in full from this share of the largest square, so a crowd counts little.
 _MOST_KEPT = 0.2  # A code cannot scan with more than this share of it kept.
-# A spoilt head costs 1. These are the costs of shrinking, growing and sliding the code by its own side.
-_SHRINK_COST, _GROW_COST, _SLIDE_COST = 1.3, 1.9, 0.2
+# A spoilt head costs 1. These are the costs of halving the code, doubling it, and sliding it by its own side.
+_SHRINK_COST, _GROW_COST, _SLIDE_COST = 1.1, 1.9, 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ def framed(
             weight = 2 if is_kept else min(area.total / (_FULL_SIZE * min(size) ** 2), 1)
             spoilt += weight * (np.minimum(share / _NOTICEABLE, 1) + share)
         slide = np.hypot(left - (size[0] - side) / 2, top - (size[1] - side) / 2) / usual
-        cost = spoilt + _SLIDE_COST * slide + max(_SHRINK_COST * (1 - side / usual), _GROW_COST * (side / usual - 1))
+        cost = spoilt + _SLIDE_COST * slide + max(_SHRINK_COST * (usual / side - 1), _GROW_COST * (side / usual - 1))
         if codes is not None:  # The code must not cover more of another code than it would in the middle.
             others = AreaSums(codes, size)
             x, y = (np.array(size) - usual) / 2 - zone

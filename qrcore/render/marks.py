@@ -22,8 +22,8 @@ from .weaver import with_fields
 # A mark's size is the share that it has of a full mark's area, and its depth is the luma by which it moves its module.
 _COST, _SQUARED_COST = 0.35, 1.2  # Of depth, against the scanner loss. One keeps marks few, and the other small.
 _PRIORITY_COST = 4.0  # A mark costs this much more where the priority is white.
-_FAINTEST = 0.05  # A mark with less depth than this is left out.
-_PRIORITY_DEPTH = 0.03  # Where the priority is white, a mark needs this much more. Error correction covers the rest.
+_FAINTEST = 0.07  # A mark with less depth than this is left out.
+_PRIORITY_DEPTH = 0.06  # Where the priority is white, a mark needs this much more. Error correction covers the rest.
 # OpenCV takes a module for light if more of it is light than of the whole symbol. So a mark whose ground alone would
 # read wrong has a least size, which is given here for each share of the symbol that has the mark's colour.
 _LEAST_REVERSING = (0.33, 0.47), (0.7, 1)
@@ -31,7 +31,7 @@ _REVERSING = -0.01, 0.06  # That limit fades as the ground's own margin rises th
 
 # A filler is a light mark on a light ground, or a dark one on a dark ground. Fillers close the gaps between the other
 # marks and make a mesh, so they cost more and must be deeper to be drawn, as far as error correction is spare.
-_FILLER_COST, _FILLER_DEPTH = 10.0, 0.03
+_FILLER_COST, _FILLER_DEPTH = 10.0, 0.08
 _GROUND_REACH = 2.0  # A ground's luma is its mean over about this many modules.
 _MIDDLE_GREYS = 0.45, 0.51  # A ground is dark below the first luma, and light above the second.
 # A speck on a smooth ground, such as a dot of an old code, may misread. Its mark is whole, and is no filler.
@@ -86,7 +86,8 @@ def plan_marks(
 
     shares, tone = model.fitted(_START * (1 - filler), none, none, fullest, none > 0, _STEPS[0])
     depths = shares**_SIZE_POWER * spans
-    drawn = depths > np.maximum(_FAINTEST + _FILLER_DEPTH * filler + _PRIORITY_DEPTH * ground.priority**2, hidden)
+    least = _FAINTEST + _FILLER_DEPTH * filler + _PRIORITY_DEPTH * ground.priority**2
+    drawn = (shares * spans > least) & (depths > hidden)
 
     # The marks that stay, and the tone, make up for those that were left out. What is hidden stands for the Weaver.
     threshold = cv2.GaussianBlur(tones + sign * depths, (0, 0), _GROUND_REACH)
@@ -96,7 +97,7 @@ def plan_marks(
     largest = np.where(drawn, 1, np.minimum(hidden / spans, fullest))
     shares, tone = model.fitted(shares, tone, smallest, largest, drawn, _STEPS[1])
     sizes = np.maximum(shares**_SIZE_POWER, smallest)
-    drawn &= sizes * spans > _FAINTEST / 2
+    drawn &= shares * spans > _FAINTEST / 2
     return Marks(tuple(painted_marks(style, drawn * sizes, sign > 0, paints)), drawn, model.fields(tone))
 
 
