@@ -138,7 +138,9 @@ def test_a_seed_repeats_its_take_in_any_mode_of_the_host_and_detail_makes_it_fin
         torch.set_default_dtype(torch.float32)
     assert all(np.array_equal(one.pixels, made(one.code.medium).pixels) for one in again)
     assert not np.array_equal(made("woodcut", seed=1).pixels, made("woodcut").pixels)
-    assert outlines(made("halftone", ink="black", detail=1)) > 1.4 * outlines(made("halftone", ink="black", detail=0))
+    assert outlines(made("woodcut", ink="black", detail=1)) > 1.4 * outlines(made("woodcut", ink="black", detail=0))
+    for medium in ("engraving", "halftone"):  # Their ground must keep in step with the modules.
+        assert outlines(made(medium, ink="black", detail=1)) > outlines(made(medium, ink="black", detail=0))
 
 
 @pytest.mark.parametrize("medium", ["engraving", "oil"])

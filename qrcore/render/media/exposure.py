@@ -17,19 +17,20 @@ _EQUALISED = 0.7  # The share by which tones are spread evenly.
 _LEAST_RANGE = 0.3  # A picture with a narrower range of luma is stretched only as if it had this one.
 
 _OWN_EXPOSURE = 0.6  # The share by which the subject is exposed for itself.
-_CLARITY, _CLARITY_REACH = 0.9, 1.6  # Its differences from the mean within this many modules grow by this share.
+_CLARITY, _CLARITY_REACH = 0.9, 1.4  # Its differences from the mean within this many modules grow by this share.
 _SHADOWS = 0.8  # Its tones are raised to this power, which opens the shadows.
-_MIDDLE_TONES, _BOLDNESS = (0.17, 0.67), 0.4  # These tones are spread from black to white, by this share.
-_FACE_QUANTILES, _FACE_RANGE = (0.04, 0.65), (0.14, 0.97)  # These quantiles of a face's tones are moved to these tones.
+_MIDDLE_TONES, _BOLDNESS = (0.17, 0.67), 0.3  # These tones are spread from black to white, by this share.
+_FACE_QUANTILES, _FACE_RANGE = (0.04, 0.6), (0.1, 0.95)  # These quantiles of a face's tones are moved to these tones.
 
 # A ground that is nearly paper or nearly ink carries the code in a few clean strokes. A middle grey would be mottled.
 _GROUND_SPLIT, _GROUND_TONES = (0.25, 0.65), (0.05, 0.95)  # Broad tones go from the first range towards the second,
-_GROUND_PUSH = 0.7  # by this share.
-_GROUND_GRAIN, _GROUND_DETAIL = 0.3, 0.3  # Of its detail that is finer than this many modules, it keeps this share.
+_GROUND_PUSH = 0.65  # by this share.
+_GROUND_GRAIN, _GROUND_DETAIL = 0.3, 0.45  # Of its detail that is finer than this many modules, it keeps this share.
 
-_LINE_WIDTHS = 0.06, 0.2  # A line is what is darker at the first scale than at the second.
-_LINE_STEPS = 0.012, 0.09  # Over this range of that difference, a line goes from unseen to solid.
-_FACE_LINES = 0.75  # Lines count this much on a face, which they would age.
+_LINE_WIDTHS = 0.05, 0.12, 0.24  # A line is darker at one of these scales than at the next: on a face, and elsewhere.
+_LINE_STEPS = 0.012, 0.07  # Over this range of that difference, a line goes from unseen to solid.
+_GROUND_LINES = 0.4  # The ground's lines count this much.
+_SHORTEST_LINE = 0.7  # Except on a face, a line of fewer modules would be a speck.
 _OUTLINE, _AIR = 0.15, 1.0  # The width of the subject's outline, and of the clear space around it.
 _DARK_AIR = 0.25, 0.45  # That space is dark if the subject is lighter than its ground by about this much.
 _SUBJECT_PRIORITY = 0.8  # Its outline and its faces come first.
@@ -62,18 +63,22 @@ def expose(sheet: Sheet) -> Exposure:
     figure, around = _figure(sheet, grey, plain, subject, faces), sheet.mean_nearby(plain, 1 - subject, 1.5)
     tone = mixed(_ground(sheet, plain, around), figure, subject)
 
-    fine, broad = (sheet.blurred(tone, width) for width in _LINE_WIDTHS)
     air = ramp(away, _AIR, _AIR / 3) * (away > 0) * certain
-    lines = ramp(
-        (broad - fine) * mixed(_GROUND_DETAIL, 1, np.maximum(subject, salient)) * mixed(1, _FACE_LINES, faces),
-        *_LINE_STEPS,
-    ) * (1 - air)
+    lines = _lines(sheet, tone, mixed(_GROUND_LINES, 1, np.maximum(subject, salient)), faces) * (1 - air)
     outline = ramp(np.abs(away), _OUTLINE, _OUTLINE / 3) * certain
     tone = mixed(tone, 1 - ramp(sheet.mean_nearby(tone, subject, 1) - around, *_DARK_AIR), air).clip(0, 1)
     priority = np.maximum(
         np.maximum(_SUBJECT_PRIORITY * subject, faces), certain * ramp(np.abs(away - _AIR / 4), 1.5, 0.7)
     )
     return Exposure(colours, tone, np.maximum(lines, outline), subject, away < 0, faces, priority)
+
+
+def _lines(sheet: Sheet, tone: np.ndarray, weight: np.ndarray, faces: np.ndarray) -> np.ndarray:
+    fine, middle, broad = (sheet.blurred(tone, width) for width in _LINE_WIDTHS)
+    lines = ramp(weight * mixed(broad - middle, middle - fine, faces), *_LINE_STEPS)
+    _, labels, boxes, _ = cv2.connectedComponentsWithStats((lines > 0.25).view(np.uint8))
+    is_long = boxes[:, 2:4].max(1) >= _SHORTEST_LINE * sheet.pitch
+    return lines * np.maximum(is_long.take(labels), faces)
 
 
 def _grey(sheet: Sheet, colours: np.ndarray, subject: np.ndarray) -> np.ndarray:

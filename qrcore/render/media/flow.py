@@ -9,9 +9,9 @@ from .take import Take
 
 _PITCH = 5  # Directions are found at this many pixels per module.
 _WIDER, _WIDER_WEIGHT = 4, 0.15  # Lines this many times further away count this much, and decide where there are none.
-_GROUND_WEIGHT = 0.1  # The ground's lines count for little, so that its strokes are long and calm.
+_GROUND_WEIGHT = 0.05  # The ground's lines count for little, so that its strokes are long and calm.
 _CALM = 2e-4  # Where there are no lines, strokes sweep across the picture. This is how much that counts as a line.
-_SLANT, _SWAY, _SWEEP = 0.4, 0.3, 7  # That sweep's angle, by how much it varies, and over how many modules.
+_SLANT, _SWAY, _SWEEP = 0.6, 0.28, 7  # That sweep's angle, by how much it varies, and over how many modules.
 
 
 def flow(take: Take, reach: float) -> np.ndarray:

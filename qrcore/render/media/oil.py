@@ -12,7 +12,7 @@ from .take import Take
 
 # Each brush's width and the length of its strokes, in modules, and the error in levels from which it is taken up.
 _BRUSHES = ((0.5, 1.7, 0), (0.34, 1.2, 15), (0.19, 0.7, 27), (0.11, 0.32, 42))
-_CENTRED = 0.56, 1.5  # Every module also gets a stroke of this size near its centre, for the fit to work with.
+_CENTRED = 0.62, 1.4  # Every module also gets a stroke of this size near its centre, for the fit to work with.
 _FLOW_REACH = 0.7
 _EDGE = 26  # A stroke stops short of a colour that differs from its own by this many levels.
 _ALONG = np.array([-1, -0.88, -0.45, 0.1, 0.6, 0.9, 1])  # A stroke's outline: places along it, and its width at each.

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from ...errors import QrError
 from ...picture import LUMA, Mask, Pixels
 from ...picture.palette import luma_of, shade
 from ...picture.resize import resize
-from ...scanner.model.grid import FINE_CELLS
+from ...scanner.model.grid import CELLS
 from ...scanner.model.loss import Strength
 from ..drawing import Drawing, Task
 from ..fit import Parameter, fit
@@ -29,13 +30,14 @@ _EXPOSED = 0.35  # The picture's own tones move this share of the way to those o
 _LINES = 0.35  # Its lines darken it by this share.
 _CHROMA = 1.15  # Paint is this much more colourful than the picture.
 _TONES = 0.04, 0.96  # The darkest and the lightest paint.
-_BROKEN_HUE, _BROKEN_TONE = 6, 0.07  # Pieces differ by about this many levels, and by up to this much luma.
+_BROKEN_HUE, _BROKEN_TONE = 7, 0.08  # Pieces differ by about this many levels, and by up to this much luma.
 _FAINT = 0.45  # The surface shows only this much on the subject, and where it would mislead a decoder.
 
-_COST, _PRIORITY_COST = 2.0, 4.0  # Of moving a tone, against the scanner loss. It is this much more on the subject.
-_LIKENESS = 6.0  # The cost of changing the picture's thumbnail. More would show the modules as a weave.
+_COST, _PRIORITY_COST = 11.0, 1.5  # Of moving a tone, against the scanner loss. It is this much more on the subject.
+_LIKENESS = 3.0  # The cost of changing the picture's thumbnail. More would show the modules as a weave.
 _ON_LOCK = 0.06  # In the locked area a tone moves no further than this, which does not show.
-_RATE, _STEPS = 0.09, 24
+_RATE, _STEPS = 0.09, 18
+_FINE = 2 * CELLS  # The fit finds the piece at this many points to a module.
 
 
 @dataclass(frozen=True)
@@ -98,8 +100,8 @@ def _model(sheet: Sheet, exposure: Exposure) -> Pixels:
 def _fitted(take: Take, strength: Strength, rows: np.ndarray, tones: np.ndarray, count: int) -> np.ndarray:
     """The first `count` of the table's `tones`, moved so that the code scans. `rows` cover the sheet, at any pitch."""
     sheet, device = take.sheet, take.task.device
-    size = [side * FINE_CELLS // sheet.pitch for side in sheet.shape[::-1]]
-    area = sheet.around_symbol(pitch=FINE_CELLS)
+    size = [side * _FINE // sheet.pitch for side in sheet.shape[::-1]]
+    area = sheet.around_symbol(pitch=_FINE)
     rows = cv2.resize(rows, size, interpolation=cv2.INTER_NEAREST_EXACT)[area].ravel()
     start, index = torch.tensor(tones, dtype=torch.float32, device=device), torch.tensor(rows, device=device).long()
 
@@ -112,13 +114,14 @@ def _fitted(take: Take, strength: Strength, rows: np.ndarray, tones: np.ndarray,
 
     kept = start.new_tensor(sampled(take.with_kept(np.zeros_like(sheet.kept)))) + 1e-6
     painted = start.new_tensor(sampled(1 - sheet.kept))
-    weights = _COST * total(1 + _PRIORITY_COST * take.exposure.priority**2) / FINE_CELLS**2
+    weights = _COST * total(1 + _PRIORITY_COST * take.exposure.priority**2) / _FINE**2
     most = torch.where(total(take.free - 0.5) > 0, 1, _ON_LOCK).to(start)
     most *= total(sheet.in_symbol) > total(1 - sheet.in_symbol)
     most[count:] = 0
 
     def grid(moves: Tensor) -> Tensor:
-        return torch.addcmul(kept, painted, (start + moves).square().index_select(0, index).view_as(kept)).sqrt()
+        light = torch.addcmul(kept, painted, (start + moves).square().index_select(0, index).view_as(kept))
+        return F.avg_pool2d(light[None], _FINE // CELLS)[0].sqrt()
 
     low, high = (_TONES[0] - start).clamp(max=0).maximum(-most), (_TONES[1] - start).clamp(min=0).minimum(most)
     parameters = [Parameter(low, high, _RATE)]

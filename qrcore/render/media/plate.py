@@ -1,8 +1,4 @@
-"""Fitting a printed medium's plate to a code.
-
-The fit swells and thins the strokes, which is what a camera sees from far away. It also nudges them sideways, so that
-close up a stroke crosses the centre of each dark module, and a gap the centre of each light one.
-"""
+"""Fitting a printed medium's plate to a code, by swelling and thinning its strokes."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,21 +10,20 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from ...picture.resize import resize
-from ...scanner.model.grid import FINE_CELLS, centres, gaussian_rows
+from ...scanner.model.grid import CELLS, centres
 from ...scanner.model.loss import Strength
 from ...symbol.frame import QUIET_ZONE
 from ..fit import Parameter, fit
-from .swells import Dots, Lines, places, sample
+from .swells import Dots, Lines
 from .take import Take, leeway
 
-_KNOTS = 3  # The swell and the nudge have this many values to a module.
+_KNOTS = 3  # The swell has this many values to a module.
 _BORDER = QUIET_ZONE * _KNOTS
-_NUDGE_BLUR = 0.45  # The width, in modules, of the Gaussian that interpolates the nudges.
-_SWELL_COST, _NUDGE_COST = 0.75, 0.5  # Against the scanner loss. More keeps more of the picture.
-_LIKENESS = 20.0  # The cost of changing the picture's thumbnail.
+_SWELL_COST = 0.2  # Against the scanner loss. More keeps more of the picture.
+_LIKENESS = 110.0  # The cost of changing the picture's thumbnail.
 _PRIORITY_COST = 3.0  # A swell costs this much more where the priority is white.
-_MOST_SWELL, _SWELL_RATE, _STEPS = 3, 0.35, 30
-_SHARPNESS = 5.0  # While it is fitted, a stroke's edge is a sigmoid this steep, which is about one cell wide.
+_MOST_SWELL, _SWELL_RATE, _STEPS = 3, 0.45, 18
+_SOFTNESS = 0.2  # While it is fitted, a stroke's edge is at least this soft, so that a solid area has a slope too.
 
 
 class Screen(NamedTuple):
@@ -36,7 +31,6 @@ class Screen(NamedTuple):
 
     levels: np.ndarray  # the share of paper above which each pixel is paper, spread evenly over 0..1
     strokes: Lines | Dots
-    nudge: float  # the most that a stroke may be moved sideways, in modules
     gap: float  # A swell leaves this share of paper between strokes, and of ink between gaps, so that none merge.
 
 
@@ -54,46 +48,45 @@ class Plate:
 
     def fitted(self, strength: Strength) -> np.ndarray:
         """A field over the sheet that is positive where the fitted print is light."""
-        device, nudge, gap = self.take.task.device, self.screen.nudge, self.screen.gap * leeway(strength)
-        cut = self._cutter(FINE_CELLS, gap, device)
-        light, gain = (self._sampled(array, FINE_CELLS, device) for array in (self.light, self.gain))
+        device, gap = self.take.task.device, self.screen.gap * leeway(strength)
+        field = (self.share - self.screen.levels).astype(np.float32)
+        light, gain, mean, square = (
+            self._sampled(array, CELLS, device) for array in (self.light, self.gain, field, field**2)
+        )
         light += 1e-4  # The square root below has no slope at black.
-        weights = 1 + _PRIORITY_COST * self._sampled(self.take.exposure.priority, _KNOTS, device).square()
+        # A cell may hold several strokes. Its share of light follows from the mean and the spread of its field.
+        steepness = 1.7 * (square - mean**2 + _SOFTNESS**2).rsqrt()
+        weights = (
+            _SWELL_COST
+            / _KNOTS**2
+            * (1 + _PRIORITY_COST * self._sampled(self.take.exposure.priority, _KNOTS, device) ** 2)
+        )
+        swell = self._swell(CELLS, gap, device)
 
-        def grid(swells: Tensor, nudges: Tensor) -> Tensor:
-            return torch.addcmul(light, gain, torch.sigmoid(_SHARPNESS * cut(swells, nudges))).sqrt()
-
-        def cost(swells: Tensor, nudges: Tensor) -> Tensor:
-            return (_SWELL_COST * (weights * swells.square()).sum() + _NUDGE_COST * nudges.square().sum()) / _KNOTS**2
+        def grid(swells: Tensor) -> Tensor:
+            return torch.addcmul(light, gain, torch.sigmoid(steepness * (mean + swell(swells)))).sqrt()
 
         # Nothing moves outside the symbol, so that the strokes join up with those beyond the quiet zone.
-        inside = F.pad(torch.ones_like(weights[_BORDER:-_BORDER, _BORDER:-_BORDER]), (_BORDER,) * 4)
-        swells, nudges = _MOST_SWELL * inside, nudge * torch.stack([inside, inside])
-        parameters = Parameter(-swells, swells, _SWELL_RATE), Parameter(-nudges, nudges, nudge / 8)
-        loss = self.take.loss(strength, grid(0 * swells, 0 * nudges), _LIKENESS)
-        values = fit(loss, grid, cost, parameters, _STEPS)
-        field = (self.share - self.screen.levels).astype(np.float32)
-        field[self.take.sheet.around_symbol()] = self._cutter(self.take.sheet.pitch, gap, device)(*values).cpu().numpy()
+        most = _MOST_SWELL * F.pad(torch.ones_like(weights[_BORDER:-_BORDER, _BORDER:-_BORDER]), (_BORDER,) * 4)
+        loss = self.take.loss(strength, grid(0 * most), _LIKENESS)
+        parameters = [Parameter(-most, most, _SWELL_RATE)]
+        [swells] = fit(loss, grid, lambda swells: (weights * swells.square()).sum(), parameters, _STEPS)
+        field[self.take.sheet.around_symbol()] += self._swell(self.take.sheet.pitch, gap, device)(swells).cpu().numpy()
         return field
 
-    def _cutter(self, per_module: int, gap: float, device: torch.device) -> Callable[[Tensor, Tensor], Tensor]:
-        """The function from the swells and the nudges to the field, over the symbol and its quiet zone."""
+    def _swell(self, per_module: int, gap: float, device: torch.device) -> Callable[[Tensor], Tensor]:
+        """The function from the knots' swells to what they add to the field, over the symbol and its quiet zone."""
         at, knots = (centres(self.take.sheet.modules, count, device) for count in (per_module, _KNOTS))
         share, free, most = (self._sampled(array, per_module, device) for array in (self.share, self.free, self.most))
         room_above, room_below = ((room - gap).relu().minimum(most) + 0.02 for room in (1 - share, share))
-        levels = at.new_tensor(self.screen.levels[self.take.sheet.around_symbol()])
-        to_nudge, unmoved = gaussian_rows(at, knots, _NUDGE_BLUR), places(at)
         spread = self.screen.strokes.spread(self.take.sheet, knots, at)
 
-        def cut(swells: Tensor, nudges: Tensor) -> Tensor:
-            moved = unmoved + (to_nudge @ nudges @ to_nudge.T).permute(1, 2, 0)
-            swell = free * spread(swells, moved)
+        def within_room(swells: Tensor) -> Tensor:
+            swell = free * spread(swells)
             room = torch.where(swell > 0, room_above, room_below)
-            return (
-                torch.addcmul(share, room, torch.tanh(swell / room)) - sample(levels[None], moved, self.take.sheet)[0]
-            )
+            return room * torch.tanh(swell / room)
 
-        return cut
+        return within_room
 
     def _sampled(self, array: np.ndarray, per_module: int, device: torch.device) -> Tensor:
         part = array[self.take.sheet.around_symbol()]

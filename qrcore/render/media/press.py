@@ -22,6 +22,7 @@ _SOLID = 0.07  # A tone this near to black or white is solid, which leaves no ha
 _STEEPNESS = 4  # A distance in modules times this is about as steep as the field that a screen gives.
 _FLECK, _FLECK_DEPTH = 0.15, 0.15  # The radius of a fleck in modules, and how far past zero it takes the field.
 _ON_LOCK = 0.04  # In the locked area a stroke swells no more than this, which does not show.
+_DETAIL, _SHARPENING = 0.3, 2  # Fineness scales what is smaller than this many modules, at this rate.
 _SMOOTHING = 0.6  # In the sheet's pixels. It rounds the strokes' tips.
 
 
@@ -42,8 +43,9 @@ class Press:
         take = Take.of(task)
         sheet, exposure, inverted = take.sheet, take.exposure, task.code.inverted
         wobble = self.roughness * sheet.noise(take.random, 0.8)
+        screen = self.screen(take)
         edge = take.layout.picture + 2 * wobble
-        inks = Inks.of(sheet, exposure, ramp(take.layout.frame + 2 * wobble, 0.1, -0.1))
+        inks = Inks.of(sheet, exposure, ramp(take.layout.frame + 2 * wobble, 0.1, -0.1), screen.levels)
         # Whatever the screen says, there is ink where `inked` is positive, and else paper where `bare` is.
         inked = _STEEPNESS * np.maximum(-take.layout.ink - wobble, self.keyline / 2 - np.abs(edge + self.keyline / 2))
         bare = _STEEPNESS * edge
@@ -55,7 +57,9 @@ class Press:
         gain = (1 - on_ink) * (1 - on_paper) * (light - dark)
         # The picture's lines stay whole, except where they would hide the centre of a module.
         free, most = 1 - exposure.lines * sheet.off_centre, mixed(_ON_LOCK, 1.1, take.free)
-        plate = Plate(take, self.screen(take), self._light_share(exposure), free, most, fixed, gain)
+        share = self._light_share(exposure)
+        share += _SHARPENING * (take.fineness - 1) * (share - sheet.blurred(share, _DETAIL)) * (1 - exposure.lines)
+        plate = Plate(take, screen, share, free, most, fixed, gain)
         field = _with_clear_centres(take, plate.fitted(strength) * (1 if inverted else -1))
         field = cv2.GaussianBlur(np.maximum(np.minimum(field, -bare), inked), (0, 0), _SMOOTHING)
         return Drawing(

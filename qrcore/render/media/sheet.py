@@ -76,9 +76,14 @@ class Sheet:
         return ((np.arange(self.shape[0], dtype=np.float32) + 0.5) / self.pitch - self.corner[1])[:, None]
 
     @cached_property
+    def from_centre(self) -> np.ndarray:
+        """The distance from the nearest module's centre."""
+        return np.hypot(self.x % 1 - 0.5, self.y % 1 - 0.5)
+
+    @cached_property
     def off_centre(self) -> np.ndarray:
         """0 at the centre of each module, where decoders sample it, and 1 towards its edges."""
-        return ramp(np.hypot(self.x % 1 - 0.5, self.y % 1 - 0.5), *_CENTRE)
+        return ramp(self.from_centre, *_CENTRE)
 
     @property
     def in_symbol(self) -> np.ndarray:

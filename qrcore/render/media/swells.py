@@ -8,15 +8,15 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ...scanner.model.grid import centres, gaussian_rows
+from ...scanner.model.grid import gaussian_rows
 from ...symbol.frame import QUIET_ZONE
 from .sheet import Sheet
 
-_BLUR = 0.18  # The width, in modules, of the Gaussian that interpolates the swells.
+_BLUR = 0.15  # The width, in modules, of the Gaussian that interpolates the swells.
 _TAPER = (0.11, 0.21, 0.29, 0.21, 0.11)  # A swell is drawn out along its line with these weights, over one module.
 
-Spread = Callable[[Tensor, Tensor], Tensor]
-"""Takes the swells at the knots and the place on the screen [side, side, 2] of each cell. Gives each cell's swell."""
+Spread = Callable[[Tensor], Tensor]
+"""Takes the swells at the knots, and gives each cell's."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ class Lines:
         along = (places(knots) + steps * torch.stack([angles.cos(), angles.sin()], -1)).flatten(0, 1)
         weights, blur = knots.new_tensor(_TAPER)[:, None, None], gaussian_rows(cells, knots, _BLUR)
 
-        def tapered(swells: Tensor, moved: Tensor) -> Tensor:
+        def tapered(swells: Tensor) -> Tensor:
             taps = sample(swells[None], along, sheet).view(-1, *swells.shape)
             return blur @ (weights * taps).sum(0) @ blur.T
 
@@ -43,18 +43,12 @@ class Lines:
 class Dots:
     """A dot swells as a whole, so that it stays round."""
 
-    offsets: np.ndarray  # [height, width, 2]: from each pixel of the sheet to the centre of its dot, in modules
+    centres: np.ndarray  # [height, width, 2]: the centre of the dot at each pixel of the sheet, in modules
 
     def spread(self, sheet: Sheet, knots: Tensor, cells: Tensor) -> Spread:
-        pixels = places(centres(sheet.modules, sheet.pitch, knots.device))
-        dots = (pixels + knots.new_tensor(self.offsets[sheet.around_symbol()])).permute(2, 0, 1)
-        blur = gaussian_rows(knots, knots, _BLUR)
-
-        def by_dot(swells: Tensor, moved: Tensor) -> Tensor:
-            nearest = sample(dots, moved.detach(), sheet, "nearest").permute(1, 2, 0)
-            return sample((blur @ swells @ blur.T)[None], nearest, sheet)[0]
-
-        return by_dot
+        points = places(cells).cpu().numpy()
+        dots = knots.new_tensor(sheet.at(self.centres, points.reshape(-1, 2))).view(points.shape)
+        return lambda swells: sample(swells[None], dots, sheet)[0]
 
 
 def places(at: Tensor) -> Tensor:
@@ -62,7 +56,7 @@ def places(at: Tensor) -> Tensor:
     return torch.stack(torch.meshgrid(at, at, indexing="xy"), -1)
 
 
-def sample(values: Tensor, points: Tensor, sheet: Sheet, mode: str = "bilinear") -> Tensor:
+def sample(values: Tensor, points: Tensor, sheet: Sheet) -> Tensor:
     """`values` [channels, side, side] cover the symbol and its quiet zone, and `points` are in modules."""
     half = sheet.modules / 2
-    return F.grid_sample(values[None], (points[None] - half) / (half + QUIET_ZONE), mode, align_corners=False)[0]
+    return F.grid_sample(values[None], (points[None] - half) / (half + QUIET_ZONE), align_corners=False)[0]

@@ -12,7 +12,7 @@ from ...options.making import Colours
 from ...picture import Mask, Pixels
 from ...picture.resize import resize
 from ...scanner.decode.camera import to_grey
-from ...scanner.model.grid import FINE_CELLS, centres, gaussian_rows
+from ...scanner.model.grid import CELLS, centres, gaussian_rows
 from ...scanner.model.loss import ScanLoss, Strength
 from ...symbol.code import Palette
 from ..drawing import Task
@@ -58,18 +58,25 @@ class Take:
         """1 on the locked parts of faces. They get the finest strokes, in which a change would show as a blotch."""
         return self.exposure.faces * (1 - self.free)
 
+    @cached_property
+    def dark_modules(self) -> np.ndarray:
+        """1 over each module that is shown dark, and 0 elsewhere. A screen that follows them needs little fitting."""
+        sheet, dark = self.sheet, np.zeros(self.sheet.shape, np.float32)
+        dark[sheet.around_symbol(0)] = self.task.code.shown_dark.repeat(sheet.pitch, 0).repeat(sheet.pitch, 1)
+        return dark
+
     def loss(self, strength: Strength, unfitted: Tensor, likeness: float) -> Callable[[Tensor], Tensor]:
-        """The scanner loss of a fine grid, plus `likeness` times how far its thumbnail is from the `unfitted` one's.
+        """The scanner loss of a grid, plus `likeness` times how far its thumbnail is from the `unfitted` one's.
 
         So where one module must be lighter, the space around it gets darker, and a thumbnail keeps its tones.
         """
         code, device = self.task.code, self.task.device
         priority = np.sqrt(_SPARED) * self.exposure.priority[self.sheet.around_symbol(0)]
         scan = ScanLoss(replace(code, priority=priority), strength, device)
-        modules, cells = (centres(code.symbol.size, count, device) for count in (1, FINE_CELLS))
+        modules, cells = (centres(code.symbol.size, count, device) for count in (1, CELLS))
         blur = gaussian_rows(modules, cells, _THUMBNAIL_BLUR)
         weight = likeness * leeway(strength)
-        return lambda grid: scan(grid) + weight * (blur @ (grid - unfitted) @ blur.T).square().sum()
+        return lambda grid: scan.of_strokes(grid) + weight * (blur @ (grid - unfitted) @ blur.T).square().sum()
 
     def with_kept(self, light: np.ndarray) -> np.ndarray:
         """The light that each pixel of the sheet gives, with the picture's own where that is kept."""

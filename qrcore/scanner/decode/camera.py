@@ -5,12 +5,18 @@ The ranges of blur, noise, exposure and shadow come from photographs of printed 
 
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from typing import TYPE_CHECKING, TypeVar
 
 import cv2
 import numpy as np
 
 from ...picture import Pixels
 from ...picture.resize import resize, scaled
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+_Tones = TypeVar("_Tones", np.ndarray, "Tensor")
 
 LIGHT_PAGE, DARK_PAGE = 0.9, 0.1  # luma of what lies around the picture
 
@@ -48,7 +54,7 @@ def to_grey(pixels: Pixels) -> np.ndarray:
     return cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
 
 
-def printed(tones: np.ndarray, dot_gain: float, contrast: float) -> np.ndarray:
+def printed(tones: _Tones, dot_gain: float, contrast: float) -> _Tones:
     """Tones in 0..1 as printed: ink spreads, most of all in the mid-tones, and black is only dark grey."""
     spread = (tones - 4 * dot_gain * tones * (1 - tones)).clip(0, 1)
     return _LIFTED_BLACK * (1 - contrast) + contrast * spread

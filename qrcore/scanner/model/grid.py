@@ -10,7 +10,6 @@ from ...symbol.code import Code
 from ...symbol.frame import QUIET_ZONE, Box, region
 
 CELLS = 5  # Cells per module. Fewer is faster, and more sees finer texture.
-FINE_CELLS = 2 * CELLS  # A grid with this many also shows the strokes of a screen, as a camera does close up.
 
 Values = TypeVar("Values", Tensor, np.ndarray)
 

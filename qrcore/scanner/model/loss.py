@@ -17,7 +17,7 @@ from ...symbol.code import Code, Symbol
 from ...symbol.frame import QUIET_ZONE
 from ...symbol.layout import Role
 from .grid import with_quiet_zone
-from .sampling import Samples, Thresholds, scanner
+from .sampling import Thresholds, scanner
 
 
 @dataclass(frozen=True)
@@ -58,13 +58,13 @@ _NEAR_WEIGHTS = Thresholds(light_page=0.14, dark_page=0.26, local=0.8, overall=0
 _NOISE = 0.018  # In luma: the width of the soft edge between enough margin and too little.
 _SQUARED_FROM = 0.02  # A larger shortfall counts as its square, so that even a hard module gets corrected.
 
-# A fine grid shows strokes, and is sampled from far away, close up, and so close that a sample falls within one stroke.
-_STROKE_MARGINS = 0.075, 0.055, 0.04  # Each of the three needs this much more margin.
+# Strokes are seen from a distance and sharply. Each view adds this to the margin, and weighs the thresholds so.
+_STROKE_MARGINS = 0.03, -0.025
 _STROKE_WEIGHTS = (
-    Thresholds(light_page=0.4, dark_page=0.45, local=1.3, overall=0, edges=0, classic=0),
-    Thresholds(light_page=0.1, dark_page=0.1, local=0.5, overall=0, edges=0.3, classic=0),
-    Thresholds(light_page=0.1, dark_page=0.1, local=0.2, overall=0, edges=0.3, classic=0.1),
+    Thresholds(light_page=0.25, dark_page=0.15, local=1.1, overall=0, edges=0.4, classic=0),
+    Thresholds(light_page=0.25, dark_page=0.2, local=1.4, overall=0.1, edges=0.5, classic=0.2),
 )
+_WORST = 0.03  # In luma: sharp samples within about this much of a module's worst one count too.
 _LOCKED_WEIGHT = 0.1  # A locked module can be helped only by changing its surroundings, which draws a halo.
 
 # Effort is the scale on which robustness acts: it adds to each margin and multiplies each weight. These two tables give
@@ -103,21 +103,23 @@ class ScanLoss:
         self.scanner = scanner(symbol.size, device)
 
     def __call__(self, grid: Tensor) -> Tensor:
-        return self._of(self.scanner.sample(grid))
+        return self.of_readings(self.scanner.readings(grid))
 
     def of_readings(self, readings: Tensor) -> Tensor:
         """The loss of `Scanner.readings`. Fitting these is much quicker than fitting a grid."""
-        return self._of(self.scanner.with_thresholds(readings))
+        seen, sign = self.scanner.with_thresholds(readings), self.sign
+        needed = torch.stack([-sign * seen.far, self._scatter * seen.scatter - sign * seen.near])
+        return self._total(needed, seen.thresholds, self._weights)
 
-    def _of(self, seen: Samples) -> Tensor:
-        sign = self.sign
-        if seen.closest is None:
-            weights = self._weights
-            needed = torch.stack([-sign * seen.far, self._scatter * seen.scatter - sign * seen.near])
-        else:  # Strokes are not noise: what counts is whether one crosses the module's centre.
-            weights, samples = self._stroke_weights, torch.stack([seen.far, seen.near, seen.closest])
-            needed = self._stroke_margins - sign * samples
-        shortfall = F.softplus((self._margin + needed)[:, None] + sign * seen.thresholds, 1 / _NOISE)
+    def of_strokes(self, grid: Tensor) -> Tensor:
+        """The loss of a redrawn picture. Strokes are not noise: what counts is whether one lies where a sample may."""
+        far, sharp, thresholds = self.scanner.sample_strokes(grid)
+        worst = _WORST * torch.logsumexp(-self.sign / _WORST * sharp, 0)
+        needed = self._stroke_margins + torch.stack([-self.sign * far, worst])
+        return self._total(needed, thresholds, self._stroke_weights)
+
+    def _total(self, needed: Tensor, thresholds: Tensor, weights: Tensor) -> Tensor:
+        shortfall = F.softplus((self._margin + needed)[:, None] + self.sign * thresholds, 1 / _NOISE)
         return (weights * shortfall * (1 + shortfall / _SQUARED_FROM)).sum()
 
 

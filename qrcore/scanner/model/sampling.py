@@ -7,18 +7,21 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ..decode.camera import DARK_PAGE, LIGHT_PAGE
-from .grid import CELLS, FINE_CELLS, centres, gaussian_rows
+from ..decode.camera import DARK_PAGE, LIGHT_PAGE, printed
+from .grid import CELLS, centres, gaussian_rows
 
 # Standard deviations, in modules.
 _FAR_BLUR = 0.27  # From far away, the lens blurs each sample.
 _NEAR_BLUR = 0.17  # Close up, the decoder's grid wanders about the module's centre.
-_CLOSEST_BLUR = 0.1  # With the code filling the frame, a sample falls within a single stroke.
+_SHARP_BLUR = 0.1  # In a sharp photograph, a sample falls within a single stroke,
+_STRAY = 0.2  # and may lie this far from the centre, since the decoder finds the patterns only to the nearest pixel.
+_DIRECTIONS = 8  # The model strays in this many directions.
 _LOCAL_WINDOW = 2.3
 _BLOCK_WINDOW = 1.5
 
 _CAMERA_NOISE = 0.01  # In luma.
 _BLACK = 0.04  # The light that black still gives, from flare or on paper. It lowers the contrast of dark parts.
+_DOT_GAIN = 0.12  # Strokes seen from a distance are taken to be in print, where dark tones run together.
 _WIDE_WINDOW = 0.38  # ZBar's window, as a share of the picture's side.
 _FLAT_RANGE = 0.1  # ZXing treats a block as flat if it spans less luma than this.
 _LEAST_BLOCK_WEIGHT = 0.02  # Flat blocks still count this much, so that a wholly flat area has a threshold.
@@ -43,7 +46,6 @@ class Samples(NamedTuple):
     near: Tensor  # the mean of the samples close up
     scatter: Tensor  # their standard deviation, which texture raises
     thresholds: Tensor  # [6, m, m], in the order of `Thresholds`
-    closest: Tensor | None = None  # the sample from so close that strokes are resolved, if the grid is fine enough
 
     @property
     def usual_threshold(self) -> Tensor:
@@ -57,7 +59,11 @@ class Scanner:
     def __init__(self, modules: int, device: torch.device) -> None:
         cells, middles = centres(modules, CELLS, device), centres(modules, 1, device)
         self._blurs = torch.stack([gaussian_rows(middles, cells, sigma) for sigma in (_FAR_BLUR, _NEAR_BLUR)])
-        self._closest = gaussian_rows(middles, centres(modules, FINE_CELLS, device), _CLOSEST_BLUR)
+        angles = torch.arange(_DIRECTIONS) * (2 * torch.pi / _DIRECTIONS)
+        self._sharp = [
+            torch.stack([gaussian_rows(middles + step, cells, _SHARP_BLUR) for step in (0, *steps.tolist())])
+            for steps in (_STRAY * angles.sin(), _STRAY * angles.cos())
+        ]
         width = _WIDE_WINDOW * len(middles)
         wide = (width / 2 + 0.5 - (middles[:, None] - middles).abs()).clamp(0, 1) / width
         local, overall = (gaussian_rows(middles, middles, sigma) for sigma in (_LOCAL_WINDOW, len(middles)))
@@ -68,25 +74,35 @@ class Scanner:
         self._blocks = gaussian_rows(middles, middles[1:] - 0.5, _BLOCK_WINDOW)
 
     def sample(self, grid: Tensor) -> Samples:
-        """`grid` has `CELLS` or `FINE_CELLS` to a module."""
-        closest = None
-        if len(grid) == self._closest.shape[1]:
-            closest = ((self._closest @ grid @ self._closest.T).square() + _BLACK).sqrt()
-            grid = F.avg_pool2d(grid.square()[None], FINE_CELLS // CELLS)[0].sqrt()
-        return self.with_thresholds(self.readings(grid), closest)
+        return self.with_thresholds(self.readings(grid))
 
     def readings(self, grid: Tensor) -> Tensor:
-        """[3, m, m]: the first three fields of `Samples`, for a grid of `CELLS` to a module."""
+        """[3, m, m]: the first three fields of `Samples`."""
         # A lens mixes light, which is about the square of luma.
         far_light, near_light = self._blurs @ grid.square() @ self._blurs.mT
         mean_squared = (self._blurs[1] @ grid @ self._blurs[1].T).square()
         variance = near_light - mean_squared + _CAMERA_NOISE**2
         return torch.stack([far_light + _BLACK, mean_squared + _BLACK, variance]).sqrt()
 
-    def with_thresholds(self, readings: Tensor, closest: Tensor | None = None) -> Samples:
+    def with_thresholds(self, readings: Tensor) -> Samples:
         far, near, scatter = readings
         means = self._windows @ far @ self._windows.mT + self._pages
-        return Samples(far, near, scatter, torch.cat([means, self._by_blocks(near, scatter)]), closest)
+        return Samples(far, near, scatter, torch.cat([means, self._by_blocks(near, scatter)]))
+
+    def sample_strokes(self, grid: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """What decoders see of strokes that are too bold to pass for texture.
+
+        It gives the sample from a distance [m, m], the sharp ones at and around each centre [9, m, m], and the
+        thresholds of those two views [2, 6, m, m].
+        """
+        light = grid.square() + _BLACK
+        far = (self._blurs[0] @ printed(grid, _DOT_GAIN, 1).square() @ self._blurs[0].T + _BLACK).sqrt()
+        sharp = (self._sharp[0] @ light @ self._sharp[1].mT).sqrt()
+        means = torch.stack([far, F.avg_pool2d(light.sqrt()[None], CELLS)[0]])[:, None]
+        blocks = torch.stack(
+            [self._by_blocks(far, torch.zeros_like(far)), self._by_blocks(sharp[0], sharp.detach().std(0))]
+        )
+        return far, sharp, torch.cat([self._windows @ means @ self._windows.mT + self._pages, blocks], 1)
 
     def _by_blocks(self, near: Tensor, scatter: Tensor) -> Tensor:
         """The edges and classic thresholds, from a block on each corner where four modules meet."""
