@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from PIL import Image
-from press import plates, poppler
+from press import dull_press, plates, poppler
 
 import qrcore
 
@@ -74,8 +74,21 @@ def test_what_paths_cannot_show_is_embedded_and_says_so(tmp_path, part):
     assert np.abs(saved.pixels.astype(int) - result.pixels).mean() < 2
 
 
-@pytest.mark.parametrize("dashes", ["none", ".5,.2"])
+@pytest.mark.parametrize("dashes", ["none", ".9,.4"])
 def test_a_stroke_in_small_units_stays_vector(tmp_path, dashes):
-    stroke = f'fill="none" stroke="black" stroke-width=".1" stroke-linecap="round" stroke-dasharray="{dashes}"'
-    result = made(tmp_path, f'<path transform="scale(20)" d="M2 2.4c.4 .9 1 -.5 1 .6" {stroke}/>', pixels=1200)
+    stroke = f'fill="none" stroke="black" stroke-width=".2" stroke-linecap="round" stroke-dasharray="{dashes}"'
+    result = made(tmp_path, f'<path transform="scale(20)" d="M1 1c0 4 3 4 3 0" {stroke}/>', pixels=1200)
     assert result.save(tmp_path / "a.svg").notes == ()
+
+
+def test_a_black_logo_is_one_plate_in_a_cmyk_tiff(tmp_path):
+    (tmp_path / "press.icc").write_bytes(dull_press())
+    result = made(tmp_path, '<circle cx="50" cy="50" r="12"/>', ink="black", paper="white")
+    saved = result.save(tmp_path / "a.tif", "50mm", profile=tmp_path / "press.icc")
+    assert saved.notes == () and Image.open(saved.path).getextrema() == ((0, 0), (0, 0), (0, 0), (0, 255))
+
+
+def test_a_logo_that_the_code_wholly_surrounds_leaves_no_transparency(tmp_path):
+    result = made(tmp_path, '<circle cx="50" cy="50" r="12"/>')
+    assert Image.open(result.save(tmp_path / "a.tif").path).mode == "RGB"
+    assert result.save(tmp_path / "a.jpg").notes == ()

@@ -15,7 +15,7 @@ from ..picture.original import Original
 from ..picture.raster import Background, Dpi, Raster
 from ..render.outlines import Contour, Shape
 from ..symbol.code import Code
-from ..symbol.frame import Box
+from ..symbol.frame import Box, region
 from .flat import flat_areas
 from .shapes import CaptionShape
 
@@ -80,6 +80,14 @@ class Artwork:
         if self.code.palette.transparent:
             return self.code.palette.paper
         return self.original.background if self.original else "white"
+
+    @property
+    def covered(self) -> np.ndarray:
+        """The `opaque_boxes` as a bool mask of the canvas."""
+        mask = np.zeros(self.pixels.shape[:2], bool)
+        for box in self.opaque_boxes:
+            mask[region(box)] = True
+        return mask
 
     @property
     def opaque_boxes(self) -> list[Box]:

@@ -11,7 +11,6 @@ from ..picture.masks import resized_mask
 from ..picture.raster import ColourSpace, Raster, eight_bit, largest_difference
 from ..render.media import MEDIA
 from ..render.outlines import Shape
-from ..symbol.frame import region
 from .artwork import Artwork
 from .document import Document
 from .filling import filled
@@ -38,9 +37,7 @@ def opacity(artwork: Artwork, pixels: Pixels, source: Raster) -> np.ndarray:
     at_edge = cv2.divide(least, np.maximum(cv2.dilate(least, _EDGE), _FAINT), scale=255) * ~is_paper
     keyed = np.where(cv2.dilate(is_paper.view(np.uint8), _EDGE), at_edge, 255)
     is_kept = is_cut_out or (code.keep is not None and resized_mask(code.keep, artwork.size))
-    for box in map(region, artwork.opaque_boxes):
-        alpha[box] = np.maximum(keyed, own * is_kept)[box]
-    return alpha
+    return np.where(artwork.covered, np.maximum(keyed, own * is_kept), alpha)
 
 
 def without_paper(document: Document, keeps_logo: bool = False) -> Document:

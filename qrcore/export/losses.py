@@ -24,7 +24,8 @@ def losses(
 
 def _of_picture(artwork: Artwork, source: Raster, document: Document, target: Format) -> list[str]:
     notes, alpha, name = [], source.alpha, target.name
-    if artwork.code.palette.transparent or (alpha is not None and alpha.min() < np.iinfo(alpha.dtype).max):
+    is_clear = alpha is not None and alpha.min() < np.iinfo(alpha.dtype).max and not artwork.covered.all()
+    if is_clear or artwork.code.palette.transparent:
         if not target.alpha:
             notes.append(f"{name} cannot keep transparency, so it was filled in. PNG and TIFF can.")
         elif source.space.mode == "CMYK" and not target.vector:
@@ -35,7 +36,7 @@ def _of_picture(artwork: Artwork, source: Raster, document: Document, target: Fo
         notes.append(f"{name} cannot hold an animation, so only the first frame was saved. GIF, WebP and PNG can.")
     elif artwork.animation and (dropped := len(artwork.animation.frames) - len(document.frames)):
         notes.append(f"Browsers cannot play {name} so fast, so {dropped} of the frames were left out to keep the pace.")
-    reach, picture = artwork.code.area, artwork.code.frame.picture
+    reach, picture = artwork.code.area, np.clip(artwork.code.frame.picture, 0, artwork.size * 2)
     if target.lossy and (np.less(picture[:2], reach[:2]).any() or np.greater(picture[2:], reach[2:]).any()):
         notes.append(f"{name} changes colours slightly, outside the code too. PNG and TIFF do not.")
     if target.vector and not artwork.shapes:

@@ -30,7 +30,7 @@ from .logo import with_vector_logo
 from .losses import losses
 from .printing import MM_PER_INCH, bleed_width
 from .restoring import restore, separated, storable
-from .shapes import colours_of
+from .shapes import NonzeroShape, colours_of
 
 _PRINT_DPI, _ONE_BIT_DPI = 300, 600  # Shapes are drawn for print with at least this. One bit has no anti-aliasing.
 
@@ -46,7 +46,9 @@ def prepare(artwork: Artwork, target: Format, width: float | None, prepress: Pre
     outer = artwork.size[0] + 2 * added, artwork.size[1] + 2 * added
     require_size(*outer, "The result")
 
-    artwork, notes = with_vector_logo(artwork) if target.vector or prepress.bits == 1 else (artwork, [])
+    is_separated = "CMYK" in target.modes and (prepress.profile or artwork.code.palette.process)
+    artwork, notes = with_vector_logo(artwork) if target.vector or prepress.bits or is_separated else (artwork, [])
+    notes *= target.vector
     two_colours = _two_colours(artwork) if prepress.bits == 1 else None
     source, shown, lost = _source(artwork, target, prepress)
     document = Document(
@@ -175,9 +177,10 @@ def _as_raster(document: Document, artwork: Artwork, shown: Pixels, scale: int, 
     pixels, shapes = artwork.pixels, artwork.shapes[:0]
     if scale > 1 or is_clear:
         pixels, shapes = artwork.underlay, artwork.shapes
-    elif is_cmyk:  # Translucent shapes were planned as they blend in sRGB, and never cover an opaque one.
-        shapes = tuple(shape for shape in artwork.shapes if shape.opacity == 1)
-        pixels = fill([shape for shape in artwork.shapes if shape.opacity < 1], artwork.underlay, artwork.code)
+    elif is_cmyk:  # Translucent marks were planned as they blend in sRGB, and never cover an opaque shape.
+        marks = [shape for shape in artwork.shapes if shape.opacity < 1 and not isinstance(shape, NonzeroShape)]
+        pixels = fill(marks, artwork.underlay, artwork.code)
+        shapes = tuple(shape for shape in artwork.shapes if shape not in marks)
     picture = restore(artwork, pixels, source, shown, keep_alpha)
     if scale > 1:
         if artwork.is_all_shapes:

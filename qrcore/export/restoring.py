@@ -69,12 +69,11 @@ def restore(artwork: Artwork, pixels: Pixels, source: Raster, shown: Pixels, kee
     alpha, flattened = None, np.zeros_like(changed)
     if source.alpha is not None:
         alpha, opaque = _on_canvas(source.alpha, frame), np.iinfo(source.alpha.dtype).max
-        covered, picture = np.full_like(changed, not keep_alpha), region(tuple(np.clip(frame.picture, 0, None)))
+        covered, picture = artwork.covered | (not keep_alpha), region(tuple(np.clip(frame.picture, 0, None)))
         covered[picture] |= changed[picture]
-        for box in artwork.opaque_boxes:
-            covered[region(box)] = True
         flattened = covered & (alpha < opaque)
         alpha[covered] = opaque
+        alpha = None if covered.all() else alpha
     for rows in strips(*changed.shape):
         where = changed[rows] | flattened[rows]
         if where.any():
