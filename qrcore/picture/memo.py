@@ -15,10 +15,14 @@ _Others = ParamSpec("_Others")
 _Found = TypeVar("_Found")
 
 
-def memos(count: int) -> Callable[[np.ndarray], dict[Any, Any]]:
-    """A function that gives the same dictionary for the same pixels, among the last `count` pictures."""
+def memos(count: int) -> Callable[..., dict[Any, Any]]:
+    """A function that gives the same dictionary for the same pixels and masks, among the last `count` pictures."""
     by_key: Callable[..., dict[Any, Any]] = lru_cache(maxsize=count)(lambda *key: {})
-    return lambda pixels: by_key(hashlib.sha256(np.ascontiguousarray(pixels).data).digest(), pixels.shape)
+    return lambda *arrays: by_key(*(None if array is None else _key(array) for array in arrays))
+
+
+def _key(array: np.ndarray) -> tuple[bytes, tuple[int, ...]]:
+    return hashlib.sha256(np.ascontiguousarray(array).data).digest(), array.shape
 
 
 def remembered(

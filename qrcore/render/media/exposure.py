@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from ...picture import LUMA
+from ...picture.memo import memos
 from ...picture.resize import resize
 from .outline import subject_distance
 from .sheet import Sheet, mixed, ramp
@@ -49,7 +50,19 @@ class Exposure:
     priority: np.ndarray
 
 
+_memo_of = memos(3)  # The solver has a sheet of its own, and a portrait may be drawn in two versions.
+
+
 def expose(sheet: Sheet) -> Exposure:
+    """It does not depend on the medium, the colours or the text, so a picture is exposed once for all of them."""
+    motif = sheet.motif
+    memo, key = _memo_of(sheet.pixels, motif.priority, motif.faces, motif.subject), (sheet.modules, sheet.corner)
+    if key not in memo:
+        memo[key] = _exposure(sheet)
+    return memo[key]
+
+
+def _exposure(sheet: Sheet) -> Exposure:
     reach, levels = _SMOOTHING[0] * sheet.pitch, _SMOOTHING[1]
     colours = cv2.bilateralFilter(sheet.pixels, 2 * round(reach) + 1, levels, reach) / np.float32(255)
     faces = sheet.blurred(sheet.mask(sheet.motif.faces), 0.35)
