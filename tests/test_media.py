@@ -182,7 +182,9 @@ def test_light_ink_on_dark_paper_keeps_the_picture_positive():
     )
 
 
-@pytest.mark.parametrize(("medium", "colour"), [("woodcut", "white"), ("halftone", "black"), ("mosaic", "grey")])
+@pytest.mark.parametrize(
+    ("medium", "colour"), [("woodcut", "white"), ("halftone", "black"), ("mosaic", "grey"), ("oil", "black")]
+)
 def test_a_tiny_picture_of_one_colour_scans(medium, colour):
     assert qrcore.make(Image.new("RGB", (32, 32), colour), URL, medium=medium).report.ok
 
@@ -200,6 +202,21 @@ def test_strokes_stay_put_unless_the_picture_moves(medium, tmp_path):
         assert np.array_equal(square[:225], squares[0][:225]) and np.array_equal(square[315:], squares[0][315:])
         red, green, _ = square[255:285, 165 + 90 * index : 195 + 90 * index].mean((0, 1))
         assert green > red + 30
+
+
+def test_a_print_in_colour_has_pale_ink_on_a_light_ground_until_the_robustness_is_high():
+    def ink_luma(robustness):
+        result = qrcore.make(Image.new("RGB", (SIDE, SIDE), "#b0d8ff"), URL, robustness, medium="engraving")
+        return np.quantile(to_grey(result.pixels)[SIDE // 3 : -SIDE // 3, SIDE // 3 : -SIDE // 3], 0.02) / 255
+
+    assert ink_luma(0.5) > 0.25 > ink_luma(1)
+
+
+def test_an_exposure_is_shared_only_by_the_same_picture_and_masks():
+    pixels, disc = photo(size=(330, 330)), cv2.circle(np.zeros((64, 64), np.float32), (32, 32), 20, 1, -1)
+    first = expose(sheet_of(pixels))
+    assert expose(sheet_of(pixels.copy())) is first
+    assert not np.array_equal(expose(sheet_of(pixels, disc)).inside, first.inside)
 
 
 def test_wus_method_is_refused_in_another_medium():

@@ -42,6 +42,15 @@ def test_the_page_moves_the_threshold_only_near_the_edge_and_texture_raises_the_
     assert scanner(33, CPU).sample(grid).scatter.min() > 5 * flat.scatter.max()
 
 
+def test_a_stroke_that_only_just_covers_a_centre_is_missed_by_a_stray_sample():
+    grid, centre = torch.ones((37 * CELLS,) * 2), 18 * CELLS + CELLS // 2
+    grid[centre] = 0
+    thin = scanner(33, CPU).sample_strokes(grid)[1][:, 18, 18]
+    grid[centre - 2 : centre + 3] = 0
+    bold = scanner(33, CPU).sample_strokes(grid)[1][:, 18, 18]
+    assert thin[0] < 0.55 < 0.9 < thin.max() and bold.max() < 0.3
+
+
 def test_the_loss_falls_along_its_gradient_and_rises_with_the_strength(solved):
     code, canvas = solved
     grid = canvas_grid(luma(to_tensor(canvas)), code).requires_grad_()

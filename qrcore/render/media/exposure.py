@@ -28,8 +28,8 @@ _GROUND_SPLIT, _GROUND_TONES = (0.25, 0.65), (0.05, 0.95)  # Broad tones go from
 _GROUND_PUSH = 0.65  # by this share.
 _GROUND_GRAIN, _GROUND_DETAIL = 0.3, 0.45  # Of its detail that is finer than this many modules, it keeps this share.
 
-_LINE_WIDTHS = 0.05, 0.12, 0.24  # A line is darker at one of these scales than at the next: on a face, and elsewhere.
-_LINE_STEPS = 0.012, 0.07  # Over this range of that difference, a line goes from unseen to solid.
+_LINE_WIDTHS = 0.05, 0.1, 0.2  # A line is darker at one of these scales than at the next: on a face, and elsewhere.
+_LINE_STEPS = 0.014, 0.075  # Over this range of that difference, a line goes from unseen to solid.
 _GROUND_LINES = 0.4  # The ground's lines count this much.
 _SHORTEST_LINE = 0.7  # Except on a face, a line of fewer modules would be a speck.
 _OUTLINE, _AIR = 0.15, 1.0  # The width of the subject's outline, and of the clear space around it.

@@ -8,30 +8,21 @@ import numpy as np
 from ...options.making import Colours
 from ...picture import Pixels
 from ...picture.palette import as_colour, is_inverted, luma_of, named_colours, photograph_palette, shade
-from ...picture.resize import resize, scaled
+from ...picture.resize import resize
 from ...symbol.code import Palette
 from ...symbol.frame import Colour
 from ..outlines import Shape
 from .exposure import Exposure
-from .sheet import Sheet, mixed, ramp
+from .sheet import Sheet, mixed
+from .tints import KEY_LUMA, tints
 from .tracing import trace
 
 _PAPER = "#faf6ec"  # The paper of a picture in colour, unless the user names one.
-_PITCH = 5  # Colours are chosen at this many pixels per module.
-_WASH_LIFT = 0.06, 0.3  # The wash is this much lighter than the picture's colours, and than its greys.
-# A decoder compares each module with its surroundings. So a dark area can do with a dim wash, and a light one with a
-# pale ink, which keeps the ground quiet. For these tones of the surroundings, these are the limits of the two lumas.
-_SURROUNDINGS, _DARKEST_WASH, _PALEST_INK = (0.15, 0.9), (0.68, 0.92), (0.09, 0.4)
-_REACH = 2.5  # The surroundings are what lies within about this many modules.
-_INK_DEPTH = 0.7  # A dull ink is no lighter than this share of the tone that it prints.
-_KEY_LUMA, _KEYED = 0.07, (0.9, 0.15)  # The key ink, and the share of it on the subject's greys and on its colours.
-_WASH_CHROMA, _INK_CHROMA = 1.35, 1.5  # They are this much more colourful than the picture, as far as they can be.
-_COLOURFUL, _VIVID = (0.03, 0.25), (0.1, 0.5)  # Over these ranges of chroma, a colour decides the wash, and the ink.
 _KEY_CHROMA = 0.1  # The most that the key ink may span across its channels.
 _SAMPLES = 32  # Its tint is taken from a copy of this size.
 _MOST_INKS = 6
 _SAME_INK = 18  # Colours within this many levels share an ink.
-_HATCHING = 0.7  # Where two inks meet, they interlock along the strokes, over colours about this far apart.
+_HATCHING = 28  # Where two inks meet, they interlock along the strokes, over colours about this many levels apart.
 _OVERLAP = 0.03  # An ink reaches this much further into the field than the key ink under it, which hides that.
 
 
@@ -44,10 +35,12 @@ class Inks:
     areas: tuple[np.ndarray, ...] = ()  # for each further ink: a field over the sheet that is positive where it is used
 
     @classmethod
-    def of(cls, sheet: Sheet, exposure: Exposure, pictured: np.ndarray, levels: np.ndarray | float = 0.5) -> "Inks":
+    def of(
+        cls, sheet: Sheet, exposure: Exposure, pictured: np.ndarray, levels: np.ndarray | float = 0.5, leeway: float = 1
+    ) -> "Inks":
         """`pictured` is 1 where the sheet shows the picture, and 0 on its border and its patterns.
 
-        `levels` are the screen's.
+        `levels` are the screen's, and `leeway` is as for `tints`.
         """
         palette, size = sheet.motif.palette, sheet.shape[::-1]
         if palette.exact:
@@ -56,30 +49,14 @@ class Inks:
                 for luma in sorted(luma_of(np.array([palette.ink, palette.paper])))
             )
             return cls(dark, light, np.array([[palette.paper]], np.uint8), (palette.ink,))
-        colours, tone, priority, inside = (
-            scaled(array, _PITCH / sheet.pitch)
-            for array in (exposure.colours, exposure.tone, exposure.priority, pictured)
-        )
-        colourful, vivid = (ramp(np.ptp(colours, axis=2), *chromas) for chromas in (_COLOURFUL, _VIVID))
-        paper = np.array(palette.paper, np.float32)
-        own, lightest = luma_of(255 * colours), float(luma_of(paper))
-        around = cv2.GaussianBlur(mixed(lightest, tone, inside), (0, 0), _REACH * _PITCH)
-        darkest, palest = (np.interp(around, _SURROUNDINGS, limits) for limits in (_DARKEST_WASH, _PALEST_INK))
-        wash_luma = mixed(tone + _WASH_LIFT[1], own + _WASH_LIFT[0], colourful).clip(darkest, lightest)
-        wash = resize(shade(colours * paper, wash_luma, boost=_WASH_CHROMA).astype(np.float32), size)
-        wash = cv2.convertScaleAbs(mixed(paper, wash, pictured[..., None]))
-
-        ink_luma = np.minimum(own, mixed(_INK_DEPTH * tone, own, vivid)).clip(_KEY_LUMA, palest)
-        ink_luma = mixed(ink_luma, _KEY_LUMA, mixed(*_KEYED, vivid) * ramp(priority, 0, 0.8))
-        wanted = shade(
-            255 * colours + ((1 - vivid) * tone)[..., None] * palette.ink, ink_luma, boost=_INK_CHROMA
-        ).astype(np.float32)
+        wash, wanted = tints(sheet, exposure, pictured, leeway)
+        wash = cv2.convertScaleAbs(mixed(np.array(palette.paper, np.float32), resize(wash, size), pictured[..., None]))
         inks = _few(wanted, palette.ink)
-        errors = np.stack([cv2.GaussianBlur(np.linalg.norm(wanted - ink, axis=2), (0, 0), 1) for ink in inks]) / 40
+        errors = np.stack([cv2.GaussianBlur(np.linalg.norm(wanted - ink, axis=2), (0, 0), 1) for ink in inks])
         not_key = np.minimum(0.45 - exposure.lines, sheet.blurred(pictured, 0.1) - 0.45)
-        lumas, hatching = luma_of(inks).astype(np.float32), _HATCHING * (levels - 0.5)
+        lumas = luma_of(inks).astype(np.float32)
         leads = (resize(errors[:at].min(0) - errors[at], size) for at in range(1, len(inks)))
-        areas = tuple(np.minimum(lead - hatching, not_key) for lead in leads)
+        areas = tuple(np.minimum(lead / _HATCHING + 0.5 - levels, not_key) for lead in leads)
         dark = np.where(not_key > 0, resize(lumas[errors.argmin(0)], size), lumas[0])
         return cls(
             dark, cv2.cvtColor(wash, cv2.COLOR_RGB2GRAY) / np.float32(255), wash, tuple(map(as_colour, inks)), areas
@@ -100,7 +77,7 @@ def print_palette(square: Pixels, colours: Colours) -> Palette:
     if not ink and not is_inverted(palette):  # The key ink is a deep tint of the picture's own colours.
         colours_used = resize(square, (_SAMPLES, _SAMPLES)).reshape(-1, 3)
         tint = np.average(colours_used, 0, np.ptp(colours_used, axis=1) * (1 - luma_of(colours_used)) ** 4 + 1e-3)
-        palette = replace(palette, ink=as_colour(shade(tint, _KEY_LUMA, _KEY_CHROMA)))
+        palette = replace(palette, ink=as_colour(shade(tint, KEY_LUMA, _KEY_CHROMA)))
     if ink and not paper and not is_inverted(palette):
         return replace(palette, paper=(255, 255, 255))
     return replace(palette, exact=bool(ink) or is_inverted(palette) or palette.transparent, named=bool(ink or paper))

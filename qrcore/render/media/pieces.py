@@ -69,7 +69,7 @@ class Pieced:
         paints = pattern_paints(pieces.colours, task.code.palette, inks_at(pieces.centres, task.code), in_frame, grain)
         colours = np.concatenate([pieces.colours, *paints])
         tones = luma_of(colours)
-        tones[:count] += _BROKEN_TONE * varied * grain
+        tones[:count] = (tones[:count] + _BROKEN_TONE * varied * grain).clip(*_TONES)  # Black has no slope to fit.
         tones = _fitted(take, strength, rows, tones, count)
         broken = _BROKEN_HUE * varied[:, None] * take.random.normal(size=(count, 3))
         colours[:count] = shade(repainted(pieces.colours, tones, model) + broken, tones)
@@ -123,7 +123,7 @@ def _fitted(take: Take, strength: Strength, rows: np.ndarray, tones: np.ndarray,
         light = torch.addcmul(kept, painted, (start + moves).square().index_select(0, index).view_as(kept))
         return F.avg_pool2d(light[None], _FINE // CELLS)[0].sqrt()
 
-    low, high = (_TONES[0] - start).clamp(max=0).maximum(-most), (_TONES[1] - start).clamp(min=0).minimum(most)
+    low, high = (_TONES[0] - start).clamp(-most, most), (_TONES[1] - start).clamp(-most, most)
     parameters = [Parameter(low, high, _RATE)]
     loss = take.loss(strength, grid(0 * start), _LIKENESS)
     [moves] = fit(loss, grid, lambda moves: (weights * moves.square()).sum(), parameters, _STEPS)

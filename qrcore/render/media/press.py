@@ -15,7 +15,7 @@ from .inks import Inks, print_palette
 from .medium import Medium, Motif
 from .plate import Plate, Screen
 from .sheet import Sheet, mixed, ramp
-from .take import Take, for_solver, redrawing
+from .take import Take, for_solver, leeway, redrawing
 
 _GAMMA = 1.2  # A lens mixes light, so the share of paper is a power of the tone. Less than 2 keeps a print bright.
 _SOLID = 0.07  # A tone this near to black or white is solid, which leaves no hairline that would not print.
@@ -31,9 +31,9 @@ class Press:
     """One printed medium."""
 
     screen: Callable[[Take], Screen]
+    ground: tuple[float, float]  # the least and the greatest share of paper in the ground
     roughness: float = 0  # in modules: how far the edges of the patterns and of the picture wander
     keyline: float = 0  # the width of a line around the picture
-    ground: tuple[float, float] = (-1, 2)  # the least and the greatest share of paper in the ground
 
     @property
     def medium(self) -> Medium:
@@ -45,7 +45,9 @@ class Press:
         wobble = self.roughness * sheet.noise(take.random, 0.8)
         screen = self.screen(take)
         edge = take.layout.picture + 2 * wobble
-        inks = Inks.of(sheet, exposure, ramp(take.layout.frame + 2 * wobble, 0.1, -0.1), screen.levels)
+        inks = Inks.of(
+            sheet, exposure, ramp(take.layout.frame + 2 * wobble, 0.1, -0.1), screen.levels, leeway(strength)
+        )
         # Whatever the screen says, there is ink where `inked` is positive, and else paper where `bare` is.
         inked = _STEEPNESS * np.maximum(-take.layout.ink - wobble, self.keyline / 2 - np.abs(edge + self.keyline / 2))
         bare = _STEEPNESS * edge

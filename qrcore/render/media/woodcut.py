@@ -10,10 +10,10 @@ from .sheet import mixed
 from .swells import Lines
 from .take import Take
 
-_GROUND, _SUBJECT, _FACE = 1.45, 2.2, 4.6  # Cuts to a module.
+_GROUND, _SUBJECT, _FACE = 1.45, 2.5, 4.6  # Cuts to a module.
 _FLOW_REACH = 0.9  # Cuts follow the lines within about this many modules.
 _ROUNDS = 7  # More rounds give longer cuts with fewer forks.
-_PULL, _PULL_WIDTH = 10, 0.26  # How hard a module's centre draws a stripe to it, and over what share of their spacing.
+_PULL, _PULL_WIDTH = 9, 0.26  # How hard a module's centre draws a stripe to it, and over what share of their spacing.
 _UNEVEN = 0.07  # Cuts differ in width by about this share of their spacing, as a hand makes them.
 
 
@@ -46,7 +46,7 @@ def _screen(take: Take) -> Screen:
         stripes = cv2.GaussianBlur(stripes - mean_at(stripes, beside), (0, 0), 0.9)
         stripes /= np.sqrt(2 * sheet.blurred(stripes**2, 0.22 / fineness)) + 1e-6
     uneven = _UNEVEN * sheet.noise(random, 0.7 / fineness) * (1 - exposure.faces)
-    return Screen((0.5 + np.arcsin(0.98 * stripes.clip(-1, 1)) / np.pi + uneven).clip(0, 1), Lines(angle), gap=0.06)
+    return Screen((0.5 + np.arcsin(0.98 * stripes.clip(-1, 1)) / np.pi + uneven).clip(0, 1), Lines(angle), gap=0.11)
 
 
-MEDIUM = Press(_screen, roughness=0.025).medium
+MEDIUM = Press(_screen, roughness=0.025, ground=(0.08, 0.83)).medium
