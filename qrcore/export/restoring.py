@@ -76,7 +76,9 @@ def restore(artwork: Artwork, pixels: Pixels, source: Raster, shown: Pixels, kee
         alpha = None if covered.all() else alpha
     for rows in strips(*changed.shape):
         where = changed[rows] | flattened[rows]
-        if where.any():
+        if source.space.is_srgb and not source.is_deep:
+            cv2.copyTo(pixels[rows], where.view(np.uint8), values[rows])
+        elif where.any():
             samples = (array[rows][where] for array in (pixels, before, values, flattened))
             values[rows][where] = _converted(source.space, *samples)
     palette = artwork.code.palette

@@ -47,9 +47,14 @@ def parts(mask: np.ndarray, connectivity: int = 8) -> tuple[np.ndarray, np.ndarr
     return cv2.connectedComponentsWithStats(np.ascontiguousarray(mask).view(np.uint8), connectivity=connectivity)[1:3]
 
 
+def flat(like: np.ndarray, colour: tuple[int, int, int]) -> np.ndarray:
+    """A picture of one colour, as large as `like`. NumPy repeats a row much faster than it fills in a colour."""
+    return np.full((1, like.shape[1], 3), colour, np.uint8).repeat(len(like), 0)
+
+
 def over(pixels: np.ndarray, ground: np.ndarray | tuple[int, int, int], alpha: np.ndarray) -> np.ndarray:
     """`pixels` over a colour or a picture, with the opacity `alpha` in uint8."""
-    share, behind = alpha / np.float32(255), np.full_like(pixels, ground)
+    share, behind = alpha / np.float32(255), flat(pixels, ground) if isinstance(ground, tuple) else ground
     return cv2.blendLinear(pixels, behind, share, 1 - share)
 
 

@@ -7,6 +7,7 @@ bits freely, and the renderer draws none of its modules.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -29,6 +30,7 @@ _ZBAR_BIAS = 0.02  # ZBar takes a sample for dark only if it is this much darker
 _FAR = [Thresholds._fields.index(name) for name in ("light_page", "dark_page", "local")]
 _NEAR = [Thresholds._fields.index(name) for name in ("local", "edges")]
 
+_LUCKY_BITS = 8  # By its choice of mask, the solver follows about this many more modules than a block has free bits.
 _GIVE_UP = 0.6  # A codeword is given up if it is more likely than this to read wrong.
 _RESERVE = 0.055  # Error correction for this share of a block's codewords is kept for ordinary misreads.
 
@@ -51,10 +53,23 @@ class LockedReading:
         """[views, n, n]: the chance that each module of `symbol` reads wrong."""
         return np.where(symbol.modules, 1 - self.dark, self.dark) * self.modules
 
-    def least_misreads(self, fixed: np.ndarray) -> np.ndarray:
-        """As `misreads`, for a symbol that follows the picture in every module but the `fixed` ones."""
-        followed = np.where(self.dark.mean(0) > 0.5, 1 - self.dark, self.dark)
-        return np.where(fixed, 0.5, followed) * self.modules
+    def least_misreads(self, symbol: Symbol, fixed: np.ndarray) -> np.ndarray:
+        """As `misreads`, for a symbol like this one that follows the picture in as many codewords as it can.
+
+        The text decides the `fixed` modules. Each of a block's other data bits lets one locked module follow.
+        """
+        by_chance = fixed.flatten()
+        for block, words in zip(symbol.layout.blocks, symbol.codewords(), strict=True):
+            locked, is_fixed = self.modules.ravel()[words], by_chance[words]
+            needs = (locked & ~is_fixed).sum(1)
+            order = np.argsort(needs, kind="stable")
+            free_bits = block.data_bits - is_fixed.sum() + _LUCKY_BITS
+            by_chance[words[order[needs[order].cumsum() > free_bits]]] = True
+        return np.where(by_chance.reshape(fixed.shape), 0.5, self._followed) * self.modules
+
+    @cached_property
+    def _followed(self) -> np.ndarray:
+        return np.where(self.dark.mean(0) > 0.5, 1 - self.dark, self.dark)
 
 
 def correction_used(

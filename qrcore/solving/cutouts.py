@@ -87,16 +87,15 @@ class Composed:
         side = int(np.ceil(max(min(own, most), least) / _SIDE_STEP)) * _SIDE_STEP
         return side + _SIDE_STEP * (source == (side, side))  # `align` tells a canvas from its source by size.
 
-    def scans(self) -> bool:
-        """Whether the subject is clear of the corners, and leaves enough of the code."""
+    def scans(self, solve: bool = True) -> bool:
+        """Whether the subject is clear of the corners, and leaves enough of the code. Without `solve`, it may err."""
         in_corners = np.isin(layout(self.version, "L").roles, (Role.FINDER, Role.FORMAT))
         locked = locked_modules(self._area, self.modules)
         if any(locked[np.rot90(in_corners, turn)].any() for turn in range(4)):
             return False
         if not self.is_exact and self.keep is None:
             return True
-        problem, search = self._problem, Search(self._problem)
-        return search.locked(problem.areas[-1], problem.versions[:1], search.logo_budget) is not None
+        return Search(self._problem).fits_logo(self._problem.areas[-1], solve)
 
     def on(self, canvas: tuple[int, int]) -> tuple[Code, Sequence[Pixels]]:
         """The code on a canvas of this width and height, and each frame there."""
@@ -106,7 +105,7 @@ class Composed:
         notes = (*[chosen] * self.is_exact, *self.setting.notes)
         code = self._subject.code(self._problem, next(plans_of(self._problem)), frame, keep, notes)
         code = replace(code, redraws_all=MEDIA[self.request.medium].redraws)
-        return code, self._shown(range(len(self.cutout.frames)), frame)
+        return code, self._shown(range(len(self.cutout.frames)), frame, clean=self.cutout.has_own_ground)
 
     @cached_property
     def _setting(self) -> Setting:
@@ -159,8 +158,11 @@ class Composed:
     def _over_square(self, levels: np.ndarray) -> np.ndarray:
         return on_canvas(levels, self._frame((SIDE, SIDE), SIDE), (0,))
 
-    def _shown(self, indices: Sequence[int], frame: Frame) -> list[Pixels]:
+    def _shown(self, indices: Sequence[int], frame: Frame, clean: bool = False) -> list[Pixels]:
+        """These frames in their setting. `clean` takes the noise off a ground that is otherwise right as it is."""
         cutout, small = self.cutout, search_size(frame.size, 2 * SIDE)
+        if self.setting.ground == cutout.ground and not (self.setting.plate or clean):
+            return [on_canvas(cutout.frames[at], frame, cutout.ground) for at in indices]
         frames = (
             (on_canvas(cutout.frames[at], frame, cutout.ground), on_canvas(cutout.alphas[at], frame, (0,)))
             for at in indices
@@ -183,13 +185,22 @@ def compose(cutout: Cutout, keep: np.ndarray | None, request: Request) -> Compos
         return composed
     best = None
     for version in versions:
-        if best and best.is_prominent and not size:
-            break
         sizes = [one for one in _SIZES if (best.size if best else 0) < one < (size or 1)]
-        if fitting := bisect_left(sizes, True, key=lambda one: not at(version, one).scans()):
-            best = at(version, sizes[fitting - 1])
+        options = [at(version, one) for one in sizes]
+        if version != versions[-1] and not size:  # A subject that cannot be prominent here gets the next version.
+            options = [one for one in options if one.is_prominent]
+            options = options if options[0].scans(solve=False) else []
+        best = _largest(options) or best
+        if best and not size:
+            break
     if best is None and request.composition != DEFAULT_COMPOSITION:
         raise QrError("The code has no room for a cut-out. Shorten the text, or set the version and the level to auto.")
     if best and size:
         raise QrError(f"The code cannot scan with a subject_size of {size:g}. The largest that can is {best.size:g}.")
     return best
+
+
+def _largest(options: list[Composed]) -> Composed | None:
+    """The last of `options` that scans. They are in order of size, and only the most hopeful are solved."""
+    hopeful = options[: bisect_left(options, True, key=lambda one: not one.scans(solve=False))]
+    return next(filter(Composed.scans, reversed(hopeful)), None)

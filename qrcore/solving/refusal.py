@@ -10,7 +10,6 @@ from ..symbol.code import Problem
 from .search import Search
 
 _AREA_SCALES = (0.9, 0.8, 0.7, 0.6, 0.5, 0.35, 0.2)  # The kept area is tried at these shares of its width and height.
-_NEAR, _SURE = 4, 1.0  # The advised area fits one of this many versions, within this share of its error correction.
 _TEXT_SCALES = (0.8, 0.6, 0.35)  # The text is tried at these shares of its length.
 
 
@@ -19,7 +18,7 @@ def cannot_keep(problem: Problem) -> QrError:
     text, area, versions, choices = problem.text, problem.areas[-1], problem.versions, problem.choices
     whole, remedies = Search(problem), []
     for smaller in (_shrunk(area, scale) for scale in _AREA_SCALES):
-        if whole.could_keep(smaller, versions) and whole.locked(smaller, versions[:_NEAR], _SURE):
+        if whole.can_keep(smaller, versions):
             remedies.append(f"make the kept area about {1 - smaller.sum() / area.sum():.0%} smaller")
             break
     for shorter in (text[: max(round(scale * len(text)), 1)] for scale in _TEXT_SCALES):

@@ -25,13 +25,13 @@ _MOST_PENALTY = 1.15
 _LOCKED_COST = 1e3  # A locked module costs this many times the mean, so the solver follows a locked area first.
 
 # A lock may need a higher version than the lowest that is allowed. These count the versions above that one.
-_NEAR_VERSIONS = 2  # These are tried first, at every budget, since smaller modules scan worse.
+_NEAR_VERSIONS = 2  # These are tried first, even as a last resort, since smaller modules scan worse.
 _MORE_VERSIONS = 3  # This is the limit for a face.
 _MORE_VERSIONS_IF_EXACT = 7  # This is the limit for a logo, or for the user's own mask.
 _MOST_LOCKED = 0.45  # No level can correct a lock that covers more than this share of the square.
-# A budget is the share of the error correction that a lock may use, by our estimate. These are tried in order. The
-# estimate includes a reserve and errs on the safe side, so a share over 1 can still scan.
-_BUDGETS = (1.0, 1.13, 1.27)
+# A budget is the share of the error correction that a lock may use, by our estimate. That includes a reserve for
+# ordinary misreads, so a lock that is over 1 may still scan. It is then a last resort, up to this share.
+_LAST_RESORT = 1.27
 # The budget of a logo, for each robustness. The code around it has full contrast, and so needs less of that reserve.
 _LOGO_BUDGET = (0.2, 0.5, 0.9), (1.18, 1.13, 0.95)
 _ALIGNMENT_WEIGHT = 1.5  # Against a finder's. Decoders read a tilted code badly without that alignment pattern.
@@ -55,7 +55,7 @@ class Search:
     def __init__(self, problem: Problem) -> None:
         self._problem, self._text, self._choices = problem, problem.text, problem.choices
         self._width_power = float(np.interp(problem.robustness, *_WIDTH_POWER))
-        self.logo_budget = float(np.interp(problem.robustness, *_LOGO_BUDGET))
+        self._logo_budget = float(np.interp(problem.robustness, *_LOGO_BUDGET))
         self._grids = cache(lambda n: [square_grid(grey, n) for grey in problem.greys])
         self._layouts = lambda version: layouts_of(problem.text, version, problem.robustness, problem.choices)
         self._costs = cache(self._mean_costs)
@@ -76,45 +76,30 @@ class Search:
         assert best is not None
         return replace(best, symbol=TARGETS[self._choices.target].choose(self._problem, best.symbol))
 
-    def locked(self, area: np.ndarray, versions: range, budget: float) -> Plan | None:
-        """The cheapest plan that leaves `area` alone within `budget`, a share of the error correction, if any does."""
-        if area.mean() > _MOST_LOCKED:
-            return None
-        best = None
-        for version in self._fitting(versions):
-            reading = self._reading(area, version)
-            plans = (self._locked_at(layout, area, reading, budget) for layout in self._layouts(version))
-            if self._is_logo(area):  # No picture is left to follow, so the safest level in the lowest version is best.
-                if best := min(filter(None, plans), key=lambda plan: plan.correction_used, default=None):
-                    break
-                continue
-            plan = _first(plans)
-            if best and not (plan and plan.cost < best.cost):
-                break
-            best = plan
-        return best
-
     def plans(self) -> Iterator[Plan]:
         """The best plan, then its fallbacks.
 
-        Each area gets its cheapest plan, and then one that uses less error correction. A plan with no lock comes
+        Each area gets its best plan, and then one that uses less error correction. A plan with no lock comes
         last, unless the last area is the user's own mask.
         """
         areas, versions, must_lock = self._problem.areas, self._problem.versions, self._problem.must_lock
         for area in areas:
             is_kept = must_lock and area is areas[-1]
             is_exact = is_kept or self._is_logo(area)
+            near = versions[: 1 + _NEAR_VERSIONS]
             allowed = versions[: 1 + (_MORE_VERSIONS_IF_EXACT if is_exact else _MORE_VERSIONS)]
-            tries = [(versions[: 1 + _NEAR_VERSIONS], budget) for budget in _BUDGETS]
-            tries += [(allowed, budget) for budget in (_BUDGETS if is_kept else _BUDGETS[:1])]
-            if self._is_logo(area):
-                tries.insert(0, (versions[: 1 + _NEAR_VERSIONS], self.logo_budget))
             share = 1 if is_exact else MEDIA[self._problem.medium].lock_budget
-            if plan := _first(self.locked(area, among, share * budget) for among, budget in tries):
+            budget = self._logo_budget if self._is_logo(area) else share
+            if plan := (
+                self._best(area, near, budget)
+                or self._safest(area, near, share * _LAST_RESORT)
+                or self._best(area, allowed, share)
+                or (self._safest(area, allowed, _LAST_RESORT) if is_kept else None)
+            ):
                 yield plan
                 # The canvas is made for the first plan, and a lower version would need a wider quiet zone.
                 versions = range(plan.symbol.version, versions.stop)
-                if safer := self.locked(area, range(versions.start, allowed.stop), _SAFER * plan.correction_used):
+                if safer := self._best(area, range(versions.start, allowed.stop), _SAFER * plan.correction_used):
                     yield safer
         if not must_lock:
             yield (plan := self.unlocked(versions))
@@ -123,11 +108,48 @@ class Search:
 
     def could_keep(self, area: np.ndarray, versions: range) -> bool:
         """Whether `area` is small enough to be locked. This is a quick estimate, and no symbol is solved."""
-        return any(
-            self._turns_in_budget(layout, self._reading(area, version), _BUDGETS[0])
-            for version in self._fitting(versions[: 1 + _MORE_VERSIONS_IF_EXACT])
-            for layout in self._layouts(version)
-        )
+        return any(self._hopeful(area, versions[: 1 + _MORE_VERSIONS_IF_EXACT], 1))
+
+    def can_keep(self, area: np.ndarray, versions: range) -> bool:
+        """Whether a symbol of a low version was found that locks `area` with its whole reserve left."""
+        return any(self._locked(area, versions[: 1 + _MORE_VERSIONS], 1))
+
+    def fits_logo(self, area: np.ndarray, solve: bool) -> bool:
+        """Whether the first version can leave a logo's `area` alone: by a quick estimate, or else by solving it."""
+        find = self._locked if solve else self._hopeful
+        return any(find(area, self._problem.versions[:1], self._logo_budget))
+
+    def _best(self, area: np.ndarray, versions: range, budget: float) -> Plan | None:
+        """The cheapest plan that leaves `area` alone within `budget`, if any does."""
+        if self._is_logo(area):  # No picture is left to follow, so the safest level in the lowest version is best.
+            return _first(self._safest(area, range(one, one + 1), budget) for one in self._fitting(versions))
+        best = None
+        for version in self._fitting(versions):
+            plan = _first(self._locked(area, range(version, version + 1), budget))
+            if best and not (plan and plan.cost < best.cost):
+                break
+            best = plan
+        return best
+
+    def _safest(self, area: np.ndarray, versions: range, budget: float) -> Plan | None:
+        """The plan that uses the least error correction, allowing for the smaller modules of a higher version."""
+        plans = self._locked(area, versions, budget)
+        return min(plans, key=lambda plan: plan.correction_used**2 * plan.symbol.size, default=None)
+
+    def _locked(self, area: np.ndarray, versions: range, budget: float) -> Iterator[Plan]:
+        """Each plan that leaves `area` alone within `budget`, from the lowest version and level."""
+        plans = (self._locked_at(area, *hopeful) for hopeful in self._hopeful(area, versions, budget))
+        return (plan for plan in plans if plan.correction_used <= budget)
+
+    def _hopeful(
+        self, area: np.ndarray, versions: range, budget: float
+    ) -> Iterator[tuple[Layout, LockedReading, dict[int, np.ndarray]]]:
+        """Each layout that is likely to stay within `budget`, with how the lock reads, and `_turns_in_budget`."""
+        for version in self._fitting(versions) if area.mean() <= _MOST_LOCKED else ():
+            reading = self._reading(area, version)
+            for layout in self._layouts(version):
+                if turns := self._turns_in_budget(layout, reading, budget):
+                    yield layout, reading, turns
 
     def _quiet_turns(self, version: int) -> list[int]:
         """The rotations that keep the fourth corner's alignment pattern off the subject."""
@@ -168,15 +190,14 @@ class Search:
         for turn in _clearest_turns(layout, reading.modules, turns_of(self._choices)):
             # The estimate needs only a symbol's layout and rotation, so any modules will do.
             unsolved = Symbol(self._text, layout.version, layout.level, 0, turn, reading.modules)
-            used, given_up = correction_used(unsolved, reading.least_misreads(np.rot90(fixed, turn)))
+            used, given_up = correction_used(unsolved, reading.least_misreads(unsolved, np.rot90(fixed, turn)))
             if used <= budget:
                 turns[turn] = given_up
         return turns
 
-    def _locked_at(self, layout: Layout, area: np.ndarray, reading: LockedReading, budget: float) -> Plan | None:
-        """As `locked`, for one version and level."""
-        if not (turns := self._turns_in_budget(layout, reading, budget)):
-            return None
+    def _locked_at(
+        self, area: np.ndarray, layout: Layout, reading: LockedReading, turns: dict[int, np.ndarray]
+    ) -> Plan:
         is_plain = self._is_logo(area) and not MEDIA[self._problem.medium].redraws
         costs = (
             framing_costs(reading.modules, reading.dark) if is_plain else self._costs(layout.size)
@@ -185,8 +206,6 @@ class Search:
         wanted = np.stack([(costs[0] - costs[1] + followed) * ~given_up for given_up in turns.values()])
         symbol = self._solve(layout, wanted, list(turns))
         used, given_up = correction_used(symbol, reading.misreads(symbol), turns[symbol.turns])
-        if used > budget:
-            return None
         return Plan(
             symbol, Lock(area, given_up, self._is_logo(area)), self._total_cost(symbol, costs * ~given_up), used
         )
@@ -228,5 +247,5 @@ def _clearest_turns(layout: Layout, locked: np.ndarray, turns: Sequence[int]) ->
         on_alignment = _under_alignment(locked, layout.version, turn)
         return int(locked[np.rot90(layout.roles, turn) == Role.FINDER].sum() + _ALIGNMENT_WEIGHT * on_alignment)
 
-    least = min(map(overlap, turns))
-    return [turn for turn in turns if overlap(turn) == least]
+    overlaps = [overlap(turn) for turn in turns]
+    return [turn for turn, one in zip(turns, overlaps, strict=True) if one == min(overlaps)]

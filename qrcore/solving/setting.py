@@ -9,7 +9,7 @@ import numpy as np
 from ..options.making import Colours
 from ..picture import Pixels
 from ..picture.grounds import best_ground, hides
-from ..picture.masks import filled, grown, over
+from ..picture.masks import filled, flat, grown, over
 from ..picture.palette import artwork_palette, as_colour, luma_of, named_colours, shade
 from ..picture.resize import resize
 from ..subject.cutout import Cutout
@@ -77,11 +77,11 @@ class Setting:
         apart = cv2.distanceTransform((~body).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
         distance = cv2.GaussianBlur(apart, (0, 0), _FADE * pitch / 2) / pitch
         near = _opacity(resize(2 - distance / _FADE, size))
-        ground = np.full((*near.shape, 3), self.ground, np.uint8)
+        ground = flat(near, self.ground)
         if self.plate:
             inside = resize((_PLATE - distance) * pitch * len(near) / len(mask), size)
-            ground = over(np.full_like(ground, self.plate), ground, _opacity(inside))
-        change = cv2.subtract(ground, np.full_like(ground, old), dtype=cv2.CV_16S)
+            ground = over(flat(near, self.plate), ground, _opacity(inside))
+        change = cv2.subtract(ground, flat(near, old), dtype=cv2.CV_16S)
         for pixels, alpha in frames:
             showing = cv2.multiply(change, cv2.merge([255 - alpha] * 3), scale=1 / 255, dtype=cv2.CV_16S)
             yield over(cv2.add(pixels, showing, dtype=cv2.CV_8U), ground, np.maximum(alpha, near))

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..picture import Mask, Pixels
 from ..picture.grounds import WHITE, outline_colours
-from ..picture.masks import grown, over, parts
+from ..picture.masks import flat, grown, over, parts
 from ..picture.palette import as_colour
 from ..picture.raster import largest_difference
 from ..picture.resize import resize, scaled, within
@@ -161,7 +161,7 @@ def _alpha_on(pixels: Pixels, ground: Colour) -> np.ndarray:
 
 
 def _distance(pixels: Pixels, colour: Colour) -> np.ndarray:
-    return largest_difference(pixels, np.full_like(pixels, colour))
+    return largest_difference(pixels, flat(pixels, colour))
 
 
 def _count(mask: np.ndarray) -> int:
