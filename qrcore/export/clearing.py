@@ -18,7 +18,7 @@ from .inks import BLACK, ink_values
 from .knockout import knocked_out
 from .shapes import CaptionShape, NonzeroShape, colours_of
 
-_NOISE = 4  # A pixel within this many levels of the paper is paper.
+_NOISE = 8  # A pixel within this many levels of the paper is paper.
 _EDGE = np.ones((5, 5), np.uint8)  # Anti-aliasing mixes a colour with the paper this far from it.
 _FAINT = 64  # At such an edge, a colour within this many levels of the paper is a trace of a stronger one.
 
