@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw, ImageOps
 from qrcore.picture import Pixels
 
 from .broken import break_into
-from .scoring import SIDE, photographs
+from .scoring import SIDE, example, photographs
 
 _LEAST_CROP = 0.7  # The share of a picture's side that a crop keeps, at least.
 _GRAIN = 8  # An enlarged picture gets this many levels of grain, so that it is as hard to compress as a photograph.
@@ -46,9 +46,16 @@ class Inputs:
         Image.fromarray(self.pixels(size)).save(path := self.path(".jpg"), quality=92)
         return path
 
-    def batch(self, length: int) -> Path:
-        """A table of jobs, each with its own picture and link."""
-        rows = [f"{self.picture()},{self.link()}" for _ in range(length)]
+    def logo(self) -> Path:
+        """The bundled logo, a little turned."""
+        logo = Image.fromarray(example("logo.png"))
+        turned = logo.rotate(self._rng.uniform(-10, 10), Image.Resampling.BICUBIC, fillcolor=logo.getpixel((0, 0)))
+        turned.save(path := self.path(".png"))
+        return path
+
+    def batch(self, length: int, picture: Path | None = None) -> Path:
+        """A table of jobs, each with its own link, and with its own picture unless one is given."""
+        rows = [f"{picture or self.picture()},{self.link()}" for _ in range(length)]
         (path := self.path(".csv")).write_text("\n".join(["picture,text", *rows]), encoding="utf-8")
         return path
 

@@ -13,7 +13,7 @@ from qrcore.picture import Pixels
 
 from .scoring import ROOT, Sample
 
-_FIRST_RELEASE = "74a77d9"  # The commit of release 0.1.0.
+_LAST_RELEASE = "ac5f1f4"  # The commit of release 0.2.0.
 _MEGABYTE = 1 << (20 if sys.platform == "darwin" else 10)  # In the unit of ru_maxrss.
 
 # A process inherits its parent's peak memory, so the command is started by this small one.
@@ -34,6 +34,15 @@ def make(pixels, text, robustness):
     return result.pixels, text, result.box, result.code.symbol.size
 pickle.dump([make(*job) for job in pickle.load(sys.stdin.buffer)], sys.stdout.buffer)
 """
+_LINKS = """
+import sys, time, qrcore
+picture, output, first, *links = sys.argv[1:]
+qrcore.make(picture, first).save(output)
+start = time.perf_counter()
+for link in links:
+    qrcore.make(picture, link).save(output)
+print((time.perf_counter() - start) / len(links))
+"""
 
 
 class Cost(NamedTuple):
@@ -42,9 +51,9 @@ class Cost(NamedTuple):
 
 
 @contextmanager
-def first_release() -> Iterator[Path]:
-    """A temporary folder that holds release 0.1.0, taken from this repository's history."""
-    archive = subprocess.run(["git", "archive", _FIRST_RELEASE], cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout
+def last_release() -> Iterator[Path]:
+    """A temporary folder that holds release 0.2.0, taken from this repository's history."""
+    archive = subprocess.run(["git", "archive", _LAST_RELEASE], cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout
     with TemporaryDirectory() as folder:
         subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
         yield Path(folder)
@@ -54,6 +63,11 @@ def command(*words: str | Path, root: Path = ROOT) -> Cost:
     """Run `qr-atelier` with these words, from the copy of qrcore in `root`."""
     seconds, peak = _python(root, _LAUNCHER, sys.executable, "-m", "qrcore", *words).split()
     return Cost(float(seconds), int(peak) / _MEGABYTE)
+
+
+def seconds_per_link(root: Path, picture: Path, output: Path, links: Iterable[str]) -> float:
+    """How long the copy of qrcore in `root` takes to make and save `picture` with each link after the first."""
+    return float(_python(root, _LINKS, picture, output, *links))
 
 
 def made_in(root: Path, jobs: Iterable[tuple[Pixels, str, float]]) -> list[Sample | None]:

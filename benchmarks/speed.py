@@ -1,6 +1,6 @@
-"""Speed beside amzqr, qrcode-artistic and release 0.1.0, in one run.
+"""Speed beside amzqr, qrcode-artistic and release 0.2.0, in one run.
 
-    python -m benchmarks.speed [make | template | commands | animation | repair ...]
+    python -m benchmarks.speed [make | links | template | commands | animation | repair ...]
 
 Both sides take each input in turn, so that they feel the same load. The figures are medians, after a warm-up.
 """
@@ -18,13 +18,14 @@ import qrcore
 
 from . import nodes, peers
 from .inputs import Inputs
-from .processes import Cost, command, first_release
-from .scoring import ROOT, print_table
+from .processes import Cost, command, last_release, seconds_per_link
+from .scoring import ROOT, SIDE, print_table
 
 Row = tuple[object, ...]
 
 _SHORT_RUNS, _MEDIUM_RUNS, _LONG_RUNS = 20, 5, 3  # Longer work is repeated less often.
-_BATCH, _FRAMES, _REPAIRED_SIDE = 16, 10, 1024
+_OLD = "0.2.0"
+_LINKS, _FRAMES, _REPAIRED_SIDE = 200, 10, 1024
 _TWELVE_MEGAPIXELS = (4000, 3000)
 
 
@@ -46,51 +47,53 @@ def compared(name: str, ours: float, other: str, theirs: float) -> Row:
     return name, f"{ours:.3g} s", other, f"{theirs:.3g} s", f"{theirs / ours:.2f}x"
 
 
+def file_to_file(inputs: Inputs, suffix: str) -> Callable[..., float]:
+    return timed(lambda source, text: qrcore.make(source, text).save(inputs.path(suffix)))
+
+
 def make(inputs: Inputs, _old: Path) -> Iterator[Row]:
-    # The report has its own inputs, because it would otherwise reuse the photographs that `make` has just taken.
-    calls = {"`make`, 592 px": qrcore.make, "`make` with its full report": lambda *job: qrcore.make(*job).report}
-    for name, call in calls.items():
-        jobs = ((inputs.picture(), inputs.link()) for _ in range(_SHORT_RUNS + 1))
-        ours, theirs = medians([timed(call), timed(peers.amzqr)], jobs)
-        yield compared(name, ours, "amzqr", theirs)
+    sides = [file_to_file(inputs, ".png"), timed(peers.amzqr), timed(peers.qrcode_artistic)]
+    for name, source in {"A photograph, 592 px": inputs.picture, "A logo, 592 px": inputs.logo}.items():
+        ours, amzqr, artistic = medians(sides, ((source(), inputs.link()) for _ in range(_SHORT_RUNS + 1)))
+        yield compared(name, ours, "amzqr", amzqr)
+        yield compared("The same", ours, "qrcode-artistic", artistic)
+
+
+def links(inputs: Inputs, old: Path) -> Iterator[Row]:
+    picture, texts = inputs.picture(), [inputs.link() for _ in range(_LINKS + 1)]
+    ours, theirs = (seconds_per_link(root, picture, inputs.path(".png"), texts) for root in (ROOT, old))
+    yield compared(f"One picture with {_LINKS} links, for each code", ours, _OLD, theirs)
+    table = inputs.batch(_LINKS, picture)
+    ours, theirs = (command("make", "--csv", table, "-o", inputs.path(), root=root).seconds for root in (ROOT, old))
+    yield compared("The same through the CLI, with start-up", ours / _LINKS, _OLD, theirs / _LINKS)
 
 
 def template(inputs: Inputs, old: Path) -> Iterator[Row]:
     with nodes.template(ROOT) as now, nodes.template(old) as before:
         ours, theirs = medians([now, before], ((inputs.picture(), inputs.link()) for _ in range(_MEDIUM_RUNS)), 0)
-    yield compared("`picture_to_qr` after a change of text", ours, "0.1.0", theirs)
+    yield compared("`picture_to_qr` after a change of text", ours, _OLD, theirs)
 
 
 def commands(inputs: Inputs, old: Path) -> Iterator[Row]:
-    def costs(words: Callable[[], Sequence[str | Path]], suffix: str, warm_ups: int = 0) -> list[Cost]:
-        def run(root: Path, *words: str | Path) -> Cost:
-            return command("make", *words, "-o", inputs.path(suffix), root=root)
+    def costs(size: tuple[int, int], warm_ups: int) -> list[Cost]:
+        def run(root: Path, picture: Path, text: str) -> Cost:
+            return command("make", picture, text, "-o", inputs.path(".png"), root=root)
 
-        jobs = (words() for _ in range(_LONG_RUNS + warm_ups))
+        jobs = ((inputs.picture(size), inputs.link()) for _ in range(_LONG_RUNS + warm_ups))
         return [Cost(*median) for median in medians([partial(run, ROOT), partial(run, old)], jobs, warm_ups)]
 
-    one = costs(lambda: (inputs.picture(), inputs.link()), ".png", warm_ups=1)
-    yield compared("CLI, one picture with start-up", one[0].seconds, "0.1.0", one[1].seconds)
-
-    batch = costs(lambda: ("--csv", inputs.batch(_BATCH)), "")
-    ours, theirs = (cost.seconds / _BATCH for cost in batch)
-    yield compared(f"CLI batch of {_BATCH}, for each picture, with start-up", ours, "0.1.0", theirs)
-    ours, theirs = ((whole.seconds - first.seconds) / (_BATCH - 1) for whole, first in zip(batch, one, strict=True))
-    yield compared("The same, for each picture after the first", ours, "0.1.0", theirs)
-
-    now, before = costs(lambda: (inputs.picture(_TWELVE_MEGAPIXELS), inputs.link()), ".png")
-    yield compared("CLI, 12 megapixels", now.seconds, "0.1.0", before.seconds)
+    now, before = costs((SIDE, SIDE), warm_ups=1)
+    yield compared("CLI, one picture with start-up", now.seconds, _OLD, before.seconds)
+    now, before = costs(_TWELVE_MEGAPIXELS, warm_ups=0)
+    yield compared("CLI, 12 megapixels", now.seconds, _OLD, before.seconds)
     ours, theirs = now.megabytes, before.megabytes
-    yield "The same, peak memory", f"{ours:.0f} MB", "0.1.0", f"{theirs:.0f} MB", f"{theirs / ours:.2f}x"
+    yield "The same, peak memory", f"{ours:.0f} MB", _OLD, f"{theirs:.0f} MB", f"{theirs / ours:.2f}x"
 
 
 def animation(inputs: Inputs, _old: Path) -> Iterator[Row]:
-    def make_and_save(source: Path, text: str) -> None:
-        qrcore.make(source, text).save(inputs.path(".gif"))
-
     for name, clip in {"a moving ball": inputs.ball, "a pan": inputs.pan}.items():
         jobs = ((clip(frames), inputs.link()) for frames in (2, *[_FRAMES] * _LONG_RUNS))
-        ours, theirs = medians([timed(make_and_save), timed(peers.qrcode_artistic)], jobs)
+        ours, theirs = medians([file_to_file(inputs, ".gif"), timed(peers.qrcode_artistic)], jobs)
         yield compared(f"A GIF of {_FRAMES} frames: {name}", ours, "qrcode-artistic", theirs)
 
 
@@ -101,8 +104,8 @@ def repair(inputs: Inputs, _old: Path) -> Iterator[Row]:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (make, template, commands, animation, repair)}
-    with TemporaryDirectory() as folder, first_release() as old:
+    parts = {part.__name__: part for part in (make, links, template, commands, animation, repair)}
+    with TemporaryDirectory() as folder, last_release() as old:
         inputs = Inputs(Path(folder))
         rows = (row for name in sys.argv[1:] or parts for row in parts[name](inputs, old))
         print_table(("", "ours", "against", "theirs", "theirs / ours"), rows)

@@ -62,7 +62,7 @@ class Patterned:
     def weaving(self, marks: Marks, hidden: np.ndarray) -> tuple[Painter]:
         """The marks' shift of tone, and then the Weaver's change, which is as strong as `hidden` allows."""
         tone = self._free.new_zeros(2, *self._free.shape) if marks.tone is None else marks.tone
-        rgb = _painted(self._rgb, [_field_painter(tone)], marks.shapes, self.task.code)
+        rgb = _painted(with_fields(self._rgb, _per_pixel(tone)), [], marks.shapes, self.task.code)
         share = np.where(
             self.patterns.taken, self.patterns.in_artwork, (hidden / _FULL_DEPTH * ~marks.modules).clip(max=1)
         )
@@ -130,9 +130,13 @@ def _painted(rgb: Tensor, painters: Sequence[Painter], shapes: Sequence[Shape], 
 
 def _weaver_fields(rgb: Tensor, free: Tensor, priority: Tensor, loss: ScanLoss, first: int = 0) -> Tensor:
     """Run the Weaver on a picture at its pitch. `free` is on the working grid, and scales what the Weaver does."""
-    fine = free.repeat_interleave(PER_CELL, 0).repeat_interleave(PER_CELL, 1)
     with torch.no_grad():
-        return free * trained_weaver(rgb.device)(rgb, fine, loss.sign, priority, loss, first)
+        return free * trained_weaver(rgb.device)(rgb, _per_pixel(free), loss.sign, priority, loss, first)
+
+
+def _per_pixel(field: Tensor) -> Tensor:
+    """A smooth field on the working grid, at the Weaver's pitch."""
+    return field.repeat_interleave(PER_CELL, -2).repeat_interleave(PER_CELL, -1)
 
 
 def _field_painter(fields: Tensor) -> Painter:
