@@ -32,7 +32,7 @@ from .scanner.decode.verdict import verdict
 from .solving import Request, Source, solve_sources
 from .subject.priority import estimate_priority, estimate_subject
 from .symbol.code import Code
-from .symbol.frame import LEAST_PITCH
+from .symbol.frame import LEAST_PITCH, region
 
 _NOT_EXTENDED = f"The picture was not extended, because it would have passed {MOST_PIXELS // 10**6} megapixels."
 
@@ -129,7 +129,13 @@ def solve(batch: Sequence[Marked], request: Request, progress: Progress = silent
         smaller = solve(batch, replace(request, extend=False))
         return [replace(one, code=replace(one.code, notes=(*one.code.notes, _NOT_EXTENDED))) for one in smaller]
     return [
-        Solved(pictures, code, one.opened.original, one.opened.animation, may_extend=request.extend)
+        Solved(
+            pictures,
+            code,
+            one.opened.original.sharing(pictures[0][region(code.frame.picture)]),
+            one.opened.animation,
+            may_extend=request.extend,
+        )
         for one, (code, pictures) in zip(batch, found, strict=True)
     ]
 

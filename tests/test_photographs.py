@@ -12,6 +12,7 @@ from host.samples import URL, photo
 from qrcore.picture.masks import parts
 from qrcore.render.scene import locked_modules
 from qrcore.scanner.model.margins import inspect
+from qrcore.subject import faces
 from qrcore.subject.faces import face_mask, find_faces
 from qrcore.symbol.frame import region
 
@@ -118,3 +119,13 @@ def test_a_kept_area_that_spends_the_error_correction_leaves_no_other_module_wro
     elsewhere = ~lock.given_up & ~locked_modules(lock.area, result.code.symbol.size)
     assert inspect(result.pixels, result.code).margins[elsewhere].min() > 0
     assert result.report.screen_score >= 0.93
+
+
+def test_a_picture_is_searched_for_faces_once_for_many_texts(monkeypatch):
+    picture, searched, detect = np.ascontiguousarray(ASTRONAUT[1:]), [], faces._detect
+    monkeypatch.setattr(faces, "_detect", lambda *arguments: searched.append(1) or detect(*arguments))
+    first, _ = made(picture)
+    count = len(searched)
+    again, other = made(picture)[0], made(picture, URL + "/other")[0]
+    assert len(searched) == count > 0
+    assert np.array_equal(again.pixels, first.pixels) and other.code.lock is not None

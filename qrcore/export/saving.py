@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO
 
+import cv2
 import numpy as np
 
 from ..errors import QrError, Rejected
@@ -66,6 +67,8 @@ def save(
     data = target.write(replace(document, metadata=metadata or {}))
     code = _in_trimmed_file(artwork.code, document)
     pixels = _verified(data, document, target, code, part(progress, 0, _VERIFYING))
+    if pixels.shape == artwork.pixels.shape and not cv2.norm(pixels, artwork.pixels, cv2.NORM_INF):
+        pixels = artwork.pixels  # One copy is enough.
 
     advice, is_asked = None, (width, distance) != (None, None)
     dpi = document.dpi if document.dpi and (width_mm or target.trim or document.dpi > SCREEN_DPI) else None

@@ -38,6 +38,11 @@ class Original:
         is_same = self.raster.alpha is None or background == self.background
         return replace(self, pixels=self.pixels if is_same else self.raster.shown(background), background=background)
 
+    def sharing(self, copy: Pixels) -> "Original":
+        """The same picture, held in the memory of `copy` if that has the same pixels."""
+        is_same = self.pixels is self.raster.values and np.array_equal(copy, self.pixels)
+        return replace(self, pixels=copy, raster=replace(self.raster, values=copy)) if is_same else self
+
     def on_paper(self, colours: Colours) -> "Original":
         """With the code's paper behind its transparency. If none is named, that is white unless white would hide it."""
         ink, paper = named_colours(colours)

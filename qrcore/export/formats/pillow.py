@@ -1,7 +1,9 @@
 """What the formats that Pillow writes or reads have in common."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from io import BytesIO
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -17,8 +19,11 @@ _TEXT_TAGS = (Base.Model, Base.Make, Base.ImageDescription, Base.DocumentName, B
 
 
 def read(data: bytes, document: Document) -> Iterator[Pixels]:
-    with Image.open(BytesIO(data)) as image:
-        yield from (raster.shown(document.background) for raster, _ in frames_of(image))
+    with closing(Image.open(BytesIO(data))) as image:
+        frames = (raster.shown(document.background) for raster, _ in frames_of(image))
+        yield from islice(frames, len(document.frames) - 1)
+        last = list(frames)
+    yield from last  # Pillow's own copy of a large picture has been freed by now.
 
 
 def animation_options(images: Sequence[Image.Image], document: Document, tick: int = 1) -> dict[str, Any]:

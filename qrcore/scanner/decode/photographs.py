@@ -26,8 +26,10 @@ class Photographs:
 
     def __init__(self, grey: np.ndarray, read: Read) -> None:
         self._read, self._pitch = read, min(read.pitch, _FINEST_PITCH)
-        self._grey = reduced(framed(grey, read), self._pitch / read.pitch)
-        self._memo = _memo_of(self._grey).setdefault((self._pitch, read.modules), {})
+        self._memo = _memo_of(grey, read.corners).setdefault(read.modules, {})
+        if reduced not in self._memo:
+            self._memo[reduced] = reduced(framed(grey, read), self._pitch / read.pitch).copy()
+        self._grey = self._memo[reduced]
         self._control = read.version
 
     def against(self, version: int) -> "Photographs":
