@@ -3,6 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
@@ -14,7 +15,8 @@ from .grid import CELLS, centres, gaussian_rows
 _FAR_BLUR = 0.27  # From far away, the lens blurs each sample.
 _NEAR_BLUR = 0.17  # Close up, the decoder's grid wanders about the module's centre.
 _SHARP_BLUR = 0.1  # In a sharp photograph, a sample falls within a single stroke,
-_STRAY = 0.2  # and may lie this far from the centre, since the decoder finds the patterns only to the nearest pixel.
+# and may lie off the centre, since the decoder finds the patterns only to the nearest pixel. These are how far, for
+_STRAYS = (33, 41), (0.2, 0.25)  # symbols of so many modules across.
 _DIRECTIONS = 8  # The model strays in this many directions.
 _LOCAL_WINDOW = 2.3
 _BLOCK_WINDOW = 1.5
@@ -59,10 +61,11 @@ class Scanner:
     def __init__(self, modules: int, device: torch.device) -> None:
         cells, middles = centres(modules, CELLS, device), centres(modules, 1, device)
         self._blurs = torch.stack([gaussian_rows(middles, cells, sigma) for sigma in (_FAR_BLUR, _NEAR_BLUR)])
+        stray = float(np.interp(modules, *_STRAYS))
         angles = torch.arange(_DIRECTIONS) * (2 * torch.pi / _DIRECTIONS)
         self._sharp = [
             torch.stack([gaussian_rows(middles + step, cells, _SHARP_BLUR) for step in (0, *steps.tolist())])
-            for steps in (_STRAY * angles.sin(), _STRAY * angles.cos())
+            for steps in (stray * angles.sin(), stray * angles.cos())
         ]
         width = _WIDE_WINDOW * len(middles)
         wide = (width / 2 + 0.5 - (middles[:, None] - middles).abs()).clamp(0, 1) / width
