@@ -26,8 +26,8 @@ _MASKING_REACH = 2.0  # Texture hides a change within about this many modules.
 _LINING_COST = 4.0  # A module beside a cut-out matters this many times more than another.
 
 _WINDOW = 2.0  # In modules: a Gaussian as wide as ZBar's narrowest window.
-_LEAST_CONTRAST = 0.05  # A module within this much luma of that window's mean has no contrast of its own.
-_EVEN_SHARE = 0.3  # An area is even if more than this share of its modules is like that.
+_LEAST_CONTRAST = 0.05  # A module this near to that window's mean, or within half the medium's contrast, is even.
+_EVEN_SHARE = 0.3  # An area is even if more than this share of its modules is.
 # At most these shares of an even area are released from following the picture. Most decoders read an even area as
 # light, so a dark one needs more.
 _MOST_RELEASED_DARK, _MOST_RELEASED_LIGHT = 0.5, 0.35
@@ -47,14 +47,17 @@ def square_grid(grey: np.ndarray, modules: int) -> Tensor:
 
 
 @own_torch_modes(CPU)
-def module_costs(grid: Tensor, priority: Mask) -> np.ndarray:
-    """[2, n, n]: the cost of showing each module light, and of showing it dark."""
+def module_costs(grid: Tensor, priority: Mask, contrast: float | None = None) -> np.ndarray:
+    """[2, n, n]: the cost of showing each module light, and of showing it dark. `contrast` is the medium's."""
     n = len(grid) // CELLS - 2 * QUIET_ZONE
     seen = scanner(n, CPU).sample(grid)
     lead = seen.far - (1 - _THRESHOLD_PULL) * seen.usual_threshold - _THRESHOLD_PULL * _MIDDLE
     costs = torch.stack([_MARGIN - lead, _MARGIN + lead]).relu() ** _POWER / (1 + _MASKING * _texture(grid, n))
     protected = torch.from_numpy(np.pad(resize(priority, (n, n)), QUIET_ZONE, "edge"))
-    costs *= ~_released(seen.far, lead < 0, protected) * (1 + _PRIORITY * protected) ** _PRIORITY_POWER
+    costs *= (
+        ~_released(seen.far, lead < 0, protected, max(_LEAST_CONTRAST, (contrast or 0) / 2))
+        * (1 + _PRIORITY * protected) ** _PRIORITY_POWER
+    )
     return without_quiet_zone(costs).numpy()
 
 
@@ -75,7 +78,7 @@ def _texture(grid: Tensor, modules: int) -> Tensor:
     return (around @ (grid - blur @ grid @ blur.T).square() @ around.T).sqrt()
 
 
-def _released(tones: Tensor, wants_dark: Tensor, priority: Tensor) -> Tensor:
+def _released(tones: Tensor, wants_dark: Tensor, priority: Tensor, least: float) -> Tensor:
     """[m, m] bool: scattered modules in each wide, even area, which need not follow the picture.
 
     Without contrast, a decoder reads only noise in such an area. These modules cost nothing in either colour, so the
@@ -83,7 +86,7 @@ def _released(tones: Tensor, wants_dark: Tensor, priority: Tensor) -> Tensor:
     """
     at = torch.arange(len(tones), dtype=torch.float32)
     window = gaussian_rows(at, at, _WINDOW)
-    is_even = (tones - window @ tones @ window.T).abs() < _LEAST_CONTRAST
+    is_even = (tones - window @ tones @ window.T).abs() < least
     even_share = window @ torch.stack([is_even & wants_dark, is_even & ~wants_dark]).float() @ window.T
     dark, light = ((even_share - _EVEN_SHARE) / (1 - _EVEN_SHARE)).relu().square()
     evenly = (_R2_STEPS[0] * at[:, None] + _R2_STEPS[1] * at) % 1

@@ -217,7 +217,8 @@ class Search:
 
     def _mean_costs(self, modules: int) -> np.ndarray:
         """[2, n, n]: the cost of each module being light in the symbol, and of its being dark."""
-        costs = np.mean([module_costs(grid, self._problem.priority) for grid in self._grids(modules)], 0)
+        priority, contrast = self._problem.priority, MEDIA[self._problem.medium].contrast
+        costs = np.mean([module_costs(grid, priority, contrast) for grid in self._grids(modules)], 0)
         return costs[::-1] if self._problem.inverted else costs
 
     def _solve(self, layout: Layout, wanted: np.ndarray, turns: Sequence[int], masks: Sequence[int] = ()) -> Symbol:

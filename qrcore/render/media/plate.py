@@ -20,7 +20,7 @@ from .take import Take, leeway
 _KNOTS = 3  # The swell has this many values to a module.
 _BORDER = QUIET_ZONE * _KNOTS
 _SWELL_COST = 0.2  # Against the scanner loss. More keeps more of the picture.
-_LIKENESS = 110.0  # The cost of changing the picture's thumbnail.
+_LIKENESS = 80.0  # The cost of changing the picture's thumbnail.
 _PRIORITY_COST = 8.0  # A swell costs this much more where the priority is white.
 _MOST_SWELL, _SWELL_RATE, _STEPS = 3, 0.45, 18
 _SOFTNESS = 0.2  # While it is fitted, a stroke's edge is at least this soft, so that a solid area has a slope too.

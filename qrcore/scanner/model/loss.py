@@ -59,7 +59,7 @@ _NOISE = 0.018  # In luma: the width of the soft edge between enough margin and 
 _SQUARED_FROM = 0.02  # A larger shortfall counts as its square, so that even a hard module gets corrected.
 
 # Strokes are seen from a distance and sharply. Each view adds this to the margin, and weighs the thresholds so.
-_STROKE_MARGINS = 0.03, -0.025
+_STROKE_MARGINS = (0.03, 0.04), (-0.025, 0.005)  # For a light module, and for a dark one.
 _STROKE_WEIGHTS = (
     Thresholds(light_page=0.25, dark_page=0.15, local=1.1, overall=0, edges=0.4, classic=0),
     Thresholds(light_page=0.25, dark_page=0.2, local=1.4, overall=0.1, edges=0.5, classic=0.2),
@@ -99,7 +99,7 @@ class ScanLoss:
         self.sign, self._margin, self._scatter, weights = torch.tensor(fields, dtype=torch.float32, device=device)
         self._weights = weights.new_tensor([_FAR_WEIGHTS, _NEAR_WEIGHTS])[..., None, None] * weights
         self._stroke_weights = weights.new_tensor(_STROKE_WEIGHTS)[..., None, None] * weights
-        self._stroke_margins = weights.new_tensor(_STROKE_MARGINS)[:, None, None]
+        self._stroke_margins = weights.new_tensor(_STROKE_MARGINS)[:, (self.sign < 0).long()]
         self.scanner = scanner(symbol.size, device)
 
     def __call__(self, grid: Tensor) -> Tensor:
