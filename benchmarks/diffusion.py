@@ -38,16 +38,16 @@ SIDE, CANVAS, STEPS = 256, 296, 8  # The canvas is the picture with its quiet zo
 
 # Each subject as an ellipse: its centre and its radii, as shares of the picture's side.
 SUBJECTS = {
-    "astronaut": (0.42, 0.42, 0.2, 0.4),
-    "coffee": (0.48, 0.35, 0.29, 0.31),
-    "cat": (0.55, 0.55, 0.3, 0.3),
-    "rocket": (0.5, 0.55, 0.16, 0.42),
+    "grace_hopper": (0.5, 0.42, 0.27, 0.42),
+    "kodim23": (0.75, 0.55, 0.25, 0.4),
+    "monarch": (0.6, 0.5, 0.35, 0.3),
+    "quokka": (0.27, 0.55, 0.25, 0.45),
 }
 
 
 @dataclass(frozen=True)
 class Run:
-    picture: str = "astronaut"
+    picture: str = "grace_hopper"
     guidance: Guidance = field(default_factory=Guidance)
     choices: Choices = field(default_factory=lambda: Choices(3, "L"))
     depth: str = "drawn"  # The other values are "flat" and "inverted".
@@ -58,11 +58,11 @@ _PAPER = Run(guidance=Guidance("paper"), choices=Choices(3, "L", target="thresho
 RUNS = {
     "fast": Run(),
     "paper": _PAPER,
-    "fast-coffee": Run("coffee"),
-    "paper-coffee": replace(_PAPER, picture="coffee"),
+    "fast-parrots": Run("kodim23"),
+    "paper-parrots": replace(_PAPER, picture="kodim23"),
     "fast-on-papers-symbol": Run(choices=_PAPER.choices),
     "one-pass": Run(one_pass=True),
-    "one-pass-coffee": Run("coffee", one_pass=True),
+    "one-pass-parrots": Run("kodim23", one_pass=True),
     "plain-symbol": Run(choices=Choices(3, "L", mask=2, rotation=0, free_space="none")),
     "no-depth": Run(depth="flat"),
     "inverted-depth": Run(depth="inverted"),

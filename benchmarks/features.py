@@ -20,14 +20,16 @@ from qrcore.scanner.decode.camera import to_grey
 from qrcore.subject.faces import find_faces
 from qrcore.symbol.frame import region
 
+from .held_out import LOGOS, held_out
 from .inputs import Inputs
-from .scoring import SIDE, TEXTS, Sample, example, print_table, quirc, square, structure
+from .scoring import SIDE, TEXTS, Sample, print_table, quirc, square, structure
+from .scoring import pictures as pictures_by_name
 
 Row = tuple[object, ...]
 
-_PICTURES = ("bee.jpg", "bridge.jpg", "citrus.jpg", "coffee.jpg")
+_PICTURES = ("kodim23", "china", "monarch", "tulips")
+_PORTRAITS = ("barbara", "grace_hopper")
 _LONG_LINK = "https://example.com/spring-collection?utm_source=shop-window"  # 60 bytes
-_HEAD_AND_SHOULDERS = (90, 0, 430, 340)  # of the astronaut at 592 px
 _KEPT, _FOREGROUND = 0.15, 0.3  # Shares of the picture's area.
 _LARGE_SIDE, _FRAMES = 3000, 8
 _FINDER = 7  # modules across
@@ -57,8 +59,7 @@ def unchanged(sample: Sample, picture: Pixels, area: np.ndarray) -> float:
 
 
 def faces() -> Iterator[Row]:
-    astronaut = example("astronaut.jpg")
-    for picture in (astronaut, square(astronaut[region(_HEAD_AND_SHOULDERS)], SIDE)):
+    for picture in map(pictures_by_name().get, _PORTRAITS):
         face, samples = find_faces(picture)[0], made([picture] * len(TEXTS))
         box = region(tuple(round(SIDE * edge) for edge in face.box))
         change = fmean(rms_change(sample, picture, box) for sample in samples)
@@ -72,13 +73,12 @@ def keep(pictures: Sequence[Pixels]) -> Iterator[Row]:
     yield f"`keep` on {_KEPT:.0%} of the picture: pixels unchanged", f"{share:.1%}", *mean_scores(samples)
 
 
-def logo() -> Iterator[Row]:
-    picture = example("logo.png")
-    sample, mark = Sample.made(picture, _LONG_LINK), (picture != picture[0, 0]).any(-1)
-    counts = np.sort(np.unique(sample.pixels.reshape(-1, 3), axis=0, return_counts=True)[1])
-    scores = mean_scores([sample])
-    yield "Logo: pixels in four colours", f"{counts[-4:].sum() / counts.sum():.1%}", *scores
-    yield f"Logo: its mark, on {mark.mean():.0%}, unchanged", f"{unchanged(sample, picture, mark):.1%}", *scores
+def logos() -> Iterator[Row]:
+    for name, file in zip(("A round logo", "A wordmark"), LOGOS, strict=True):
+        result = qrcore.make(held_out(file), _LONG_LINK)
+        sample = Sample(result.pixels, _LONG_LINK, result.box, result.code.symbol.size)
+        width = (result.picture_box[2] - result.picture_box[0]) / len(sample.symbol)
+        yield f"{name}: its file's share of the code's width", f"{width:.0%}", *mean_scores([sample])
 
 
 def priority(pictures: Sequence[Pixels]) -> Iterator[Row]:
@@ -105,8 +105,8 @@ def border_range(sample: Sample) -> int:
     return int(np.ptp(to_grey(sample.pixels)[is_border]))
 
 
-def large() -> Iterator[Row]:
-    samples = made([example(name, _LARGE_SIDE) for name in _PICTURES[:2]])
+def large(pictures: Sequence[Pixels]) -> Iterator[Row]:
+    samples = made([square(picture, _LARGE_SIDE) for picture in pictures[:2]])
     scores = mean_scores(samples)
     yield f"{_LARGE_SIDE} px: a finder's edge", f"{max(map(edge_width, samples)):g} px", *scores
     yield f"{_LARGE_SIDE} px: the border's range of lightness", f"{max(map(border_range, samples))} levels", *scores
@@ -151,8 +151,8 @@ def look_row(name: str, pictures: Sequence[Pixels]) -> Row:
 
 
 def main() -> None:
-    pictures = [example(name) for name in _PICTURES]
-    rows = chain(faces(), keep(pictures), logo(), priority(pictures), large(), animations())
+    pictures = list(map(pictures_by_name().get, _PICTURES))
+    rows = chain(faces(), keep(pictures), logos(), priority(pictures), large(pictures), animations())
     print_table(("", "measured", "screen", "paper"), rows)
     print_table(("look", "screen", "paper", "quirc", "MSSIM"), (look_row(name, pictures) for name in looks()))
 

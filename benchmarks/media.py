@@ -57,7 +57,7 @@ def row(name: str, pictures: Sequence[Pixels], inputs: Inputs) -> list[object]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--pictures", type=Path, metavar="FOLDER", help="Measures these in place of the bundled ones.")
+    parser.add_argument("--pictures", type=Path, metavar="FOLDER", help="Measures these in place of the held-out ones.")
     pictures = photographs(parser.parse_args().pictures)
     with TemporaryDirectory() as folder:
         inputs = Inputs(Path(folder))

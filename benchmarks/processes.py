@@ -31,7 +31,7 @@ def make(pixels, text, robustness):
         result = qrcore.make(Image.fromarray(pixels), text, robustness)
     except qrcore.QrError:
         return None
-    return result.pixels, text, result.box, result.code.symbol.size
+    return result.pixels, text, result.box, result.code.symbol.size, result.picture_box
 pickle.dump([make(*job) for job in pickle.load(sys.stdin.buffer)], sys.stdout.buffer)
 """
 _LINKS = """

@@ -40,7 +40,7 @@ def worn(sample: Sample) -> Sample:
 def row(name: str, pictures: Sequence[Pixels]) -> list[object]:
     samples = list(map(_MAKERS[name], pictures, cycle(TEXTS)))
     scores = [sample.scores() for sample in samples]
-    lpips = [fidelity(sample.symbol, picture)["lpips"] for sample, picture in zip(samples, pictures, strict=True)]
+    lpips = [fidelity(sample.picture, picture)["lpips"] for sample, picture in zip(samples, pictures, strict=True)]
     labels = [f"screen {s.screen:.2f}, paper {s.paper:.2f}, LPIPS {d:.2f}" for s, d in zip(scores, lpips, strict=True)]
     contact_sheet([sample.pixels for sample in samples], OUT / f"quality {name}.png", labels, columns=5)
     screen, paper = [score.screen for score in scores], [score.paper for score in scores]
@@ -51,7 +51,7 @@ def row(name: str, pictures: Sequence[Pixels]) -> list[object]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--pictures", type=Path, metavar="FOLDER", help="Measures these in place of the bundled ones.")
+    parser.add_argument("--pictures", type=Path, metavar="FOLDER", help="Measures these in place of the held-out ones.")
     pictures = photographs(parser.parse_args().pictures)
     headings = ("", "screen", "paper", "worst screen", "worst paper", "quirc", "OpenCV", "worn", "LPIPS")
     print_table(headings, (row(name, pictures) for name in _MAKERS))

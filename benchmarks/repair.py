@@ -85,29 +85,27 @@ def quality(folder: Path | None) -> None:
         rows[way].append((before, after, whole, square, seconds))
         sheet += [broken.pixels, result.pixels]
         labels += [f"{way}: {before:.2f}", f"repaired: {after:.2f}"]
-    print(f"{'':12}{'before':>8}{'after':>8}{'LPIPS':>8}{'in code':>8}{'seconds':>8}{'worst':>8}{'slowest':>8}")
-    for name, measured in {**rows, "all": [row for some in rows.values() for row in some]}.items():
-        table = np.array(measured)
-        print(f"{name:12}", *(f"{value:7.2f}" for value in (*table.mean(0), table[:, 1].min(), table[:, 4].max())))
+    tables = {way: np.array(measured) for way, measured in rows.items()}
+    means = ((way, *table.mean(0).tolist(), float(table[:, 1].min())) for way, table in tables.items())
+    scoring.print_table(("blend", "score before", "after", "LPIPS", "LPIPS in the code", "seconds", "worst"), means)
     scoring.contact_sheet(sheet, scoring.OUT / "repair.png", labels, columns=8, side=300)
 
 
 def trials(folder: Path | None) -> None:
     pictures, rng = list(scoring.pictures(folder, SIDE).values()), np.random.default_rng(0)
-    cases = [(way, one.pixels, one.text) for way, one in broken_codes(pictures, 120)]
+    cases = [("faint", one.pixels, one.text) for _, one in broken_codes(pictures, 120)]
     cases += [("half as strong", one.pixels, one.text) for _, one in broken_codes(pictures, 40, strength=0.5)]
     cases += [("no text", decoy(pictures[i % len(pictures)], DECOYS[i % len(DECOYS)], rng), "") for i in range(40)]
     counts: Counter[tuple[str, str]] = Counter()
     for group, pixels, text in cases:
         grey = to_grey(pixels)
         texts = {code.text for code in find_codes(grey) if code.text}
-        outcome = "refused" if not texts else "right" if texts == {text} else "WRONG"
+        outcome = "refused" if not texts else "right" if texts == {text} else "wrong"
         counts[group, outcome] += 1
-        counts[group, "decoders"] += any(read_anywhere(decoder, grey) for decoder in available().values())
-    columns = ("right", "refused", "WRONG", "decoders")
-    print(f"{'':16}", *(f"{column:>8}" for column in columns), "(that read it as it is)")
-    for group in dict.fromkeys(group for group, _, _ in cases):
-        print(f"{group:16}", *(f"{counts[group, column]:8}" for column in columns))
+        counts[group, "read by a decoder"] += any(read_anywhere(decoder, grey) for decoder in available().values())
+    columns = ("right", "refused", "wrong", "read by a decoder")
+    groups = dict.fromkeys(group for group, _, _ in cases)
+    scoring.print_table(("", *columns), ((group, *(counts[group, one] for one in columns)) for group in groups))
 
 
 def example(folder: Path | None) -> None:
@@ -131,7 +129,7 @@ def main() -> None:
     parts = {"artwork": artwork, "quality": quality, "trials": trials, "example": example}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("part", choices=parts)
-    parser.add_argument("folder", type=Path, nargs="?", help="a folder of pictures, in place of the bundled ones")
+    parser.add_argument("folder", type=Path, nargs="?", help="a folder of pictures, in place of the held-out ones")
     args = parser.parse_args()
     parts[args.part](args.folder)
 

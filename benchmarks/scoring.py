@@ -16,13 +16,15 @@ from skimage.metrics import structural_similarity
 import qrcore
 from qrcore.picture import Pixels
 from qrcore.picture.colour import to_tensor
-from qrcore.picture.files import open_picture
+from qrcore.picture.files import open_picture, pictures_in
 from qrcore.render.wu.style_loss import PAPER_SIDE
 from qrcore.scanner.decode.camera import to_grey
 from qrcore.scanner.decode.decoders import UNIT_SQUARE, Decoder, Read, zbar, zxing
 from qrcore.scanner.report.report import examine
 from qrcore.scanner.report.scores import Scores, scores_of
 from qrcore.symbol.frame import Box, region
+
+from .held_out import PHOTOGRAPHS, held_out
 
 ROOT = Path(__file__).parent.parent
 OUT = ROOT / "benchmarks" / "out"
@@ -31,8 +33,6 @@ EXAMPLES = ROOT / "examples" / "pictures"
 
 SIDE = 592
 TEXTS = ("https://example.com/atelier", "https://example.org/e/2718", "https://example.net/a?b=14")
-
-_PHOTOGRAPHS = "astronaut bee bridge cat citrus coffee dandelion deep-field rocket starry-night"
 
 
 class Sample(NamedTuple):
@@ -78,9 +78,9 @@ def square(pixels: Pixels, side: int) -> Pixels:
 
 
 def pictures(folder: Path | None = None, side: int = SIDE) -> dict[str, Pixels]:
-    """The pictures in a folder and below it, by default the bundled ones, cropped square."""
-    files = sorted(Path(folder or EXAMPLES).rglob("*"))
-    return {file.stem: square(open_picture(file), side) for file in files if file.suffix in (".png", ".jpg")}
+    """The pictures in a folder, by default the held-out photographs, cropped square."""
+    files = pictures_in(folder) if folder else map(held_out, PHOTOGRAPHS)
+    return {file.stem: square(open_picture(file), side) for file in files}
 
 
 def example(name: str, side: int = SIDE) -> Pixels:
@@ -89,8 +89,7 @@ def example(name: str, side: int = SIDE) -> Pixels:
 
 
 def photographs(folder: Path | None = None) -> list[Pixels]:
-    """The pictures in a folder, or else the nine bundled photographs and The Starry Night."""
-    return list(pictures(folder).values()) if folder else [example(f"{name}.jpg") for name in _PHOTOGRAPHS.split()]
+    return list(pictures(folder).values())
 
 
 def scan(pixels: Pixels, text: str) -> float:

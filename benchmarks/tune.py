@@ -24,9 +24,7 @@ from qrcore.options.making import ROBUSTNESS
 from qrcore.picture import Pixels
 
 from .processes import made_in
-from .scoring import OUT, ROOT, TEXTS, contact_sheet, fidelity, photographs, print_table
-
-_LISTED = ("qrcore/render", "qrcore/solving", "qrcore/scanner/model")
+from .scoring import EXAMPLES, OUT, ROOT, TEXTS, contact_sheet, fidelity, photographs, print_table
 
 
 class Constant(NamedTuple):
@@ -106,7 +104,7 @@ def trial(values: Mapping[Constant, object], pictures: Sequence[Pixels], robustn
     for sample, picture in zip(samples, pictures, strict=True):
         scores = sample and sample.scores()
         figures.append(
-            (scores.screen, scores.paper, fidelity(sample.symbol, picture)["lpips"]) if sample else (0, 0, 1)
+            (scores.screen, scores.paper, fidelity(sample.picture, picture)["lpips"]) if sample else (0, 0, 1)
         )
         shown.append(sample.pixels if sample else picture)
         labels.append("screen {:.2f}, paper {:.2f}, LPIPS {:.3f}".format(*figures[-1]) if sample else "refused")
@@ -135,13 +133,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("constants", nargs="*", type=candidates, metavar="NAME=VALUES")
     parser.add_argument("--list", action="store_true", help="Prints the constants with their values and comments.")
-    parser.add_argument("--pictures", type=Path, metavar="FOLDER", help="Renders these in place of the bundled ones.")
+    parser.add_argument("--pictures", type=Path, default=EXAMPLES, metavar="FOLDER", help="Default: the bundled ones.")
     parser.add_argument("--robustness", type=float, default=ROBUSTNESS.default, help="Default: %(default)s.")
     parser.add_argument("--screen", type=float, default=0.98, help="The least mean screen score. Default: %(default)s.")
-    parser.add_argument("--paper", type=float, default=0.92, help="The least mean paper score. Default: %(default)s.")
+    parser.add_argument("--paper", type=float, default=0.85, help="The least mean paper score. Default: %(default)s.")
     args = parser.parse_args()
     if args.list:
-        for file in sorted(file for folder in _LISTED for file in (ROOT / folder).rglob("*.py")):
+        for file in sorted((ROOT / "qrcore").rglob("*.py")):
             for constant in constants(file):
                 print(f"{constant.name} = {constant.value}" + f"  # {constant.comment}" * bool(constant.comment))
     elif args.constants:

@@ -31,7 +31,7 @@ from qrcore.symbol.frame import region
 from .scoring import IMAGES, OUT, pictures, scan, structure
 from .wu_plain import TEXT, baseline, unverified
 
-NAMES = ("astronaut", "bridge", "cat", "starry-night", "sunflower")
+NAMES = ("grace_hopper", "china", "quokka", "monarch", "kodim23")
 
 _TILTS = range(0, 75, 5)
 _SHOTS = 4  # This many photographs are taken at each tilt, each about a different axis.

@@ -37,7 +37,7 @@ def speed(names: list[str]) -> None:
     print(f"Peak memory of the process after our first run: {peak:.2f} GB")
 
 
-def accuracy(name: str = "starry-night") -> None:
+def accuracy(name: str = "monarch") -> None:
     import matplotlib.pyplot as plt
 
     code, canvas = wu_plain.baseline(pictures()[name], wu_plain.TEXT)
@@ -69,7 +69,7 @@ def _blockiness(image: Tensor) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("part", nargs="?", choices=("speed", "accuracy"))
-    parser.add_argument("names", nargs="*", default=["astronaut", "bridge"], metavar="PICTURE")
+    parser.add_argument("names", nargs="*", default=["grace_hopper", "china"], metavar="PICTURE")
     arguments = parser.parse_args()
     if arguments.part != "accuracy":
         speed(arguments.names)
