@@ -56,7 +56,7 @@ class Journal:
 
 
 def _key(job: Job, stamp: str) -> bytes:
-    """A page of a PDF has no file of its own, so its stamp stands in."""
+    """A hash of the job's output files. A job that only adds a page to a PDF has none, and uses its stamp."""
     return fingerprint([(path.name, path) for path in job.outputs] or stamp).encode()
 
 

@@ -69,12 +69,8 @@ def _evidence(top: list[Row]) -> tuple[int, ...]:
     """The right separator shows the most headings, or else splits off the most pictures, or else the most cells."""
     if headings := max((len(_known(row)) for row in top), default=0):
         return (headings,)
-    return (
-        0,
-        sum(names_picture(row.cell(0)) and len(row.cells) > 1 for row in top),
-        sum(names_picture(row.cell(0)) and not is_payload(row.cell(0)) for row in top),
-        sum(len(row.cells) for row in top),
-    )
+    firsts = [row.cell(0) for row in top if len(row.cells) > 1]
+    return 0, sum(names_picture(cell) and not is_payload(cell) for cell in firsts), sum(len(row.cells) for row in top)
 
 
 def _as_headings(row: Row) -> tuple[int, ...]:
@@ -111,7 +107,7 @@ def _columns(headings: Row, needed: set[str], name: str) -> dict[str, int]:
 
 
 def _require_only_titles_above(headings: Row, top: list[Row], layout: Layout, is_word_list: bool, name: str) -> None:
-    """In a list of words, the heading may be just one of them, so a title must be narrower or stand apart."""
+    """Refuse a job above the headings. In a list of words, a word right above the heading may be a job too."""
     for row in top[: top.index(headings)]:
         has_data = names_picture(row.cell(layout.columns["picture"])) if "picture" in layout.columns else row.has_data
         is_like_headings = row.number == headings.number - 1 and len(row.filled) >= len(headings.filled)

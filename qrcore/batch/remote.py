@@ -73,7 +73,7 @@ def on_executor(executor: Executor, task: Task, jobs: Sequence[Job], progress: P
 
 
 def _watching(executor: Executor, progress: Progress) -> Progress:
-    """A Dask client that has lost its scheduler leaves some futures unfinished for ever, but it refuses a new call."""
+    """`progress`, which also checks that the executor is alive. Without its scheduler, Dask would wait for ever."""
     asked = time.monotonic()
 
     def report(done: float) -> None:

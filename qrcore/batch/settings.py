@@ -16,15 +16,7 @@ from .jobs import Printing
 from .task import Task
 
 _RECORDS = (Task, Printing, Options)  # The dataclasses that are looked into.
-_PLAIN = (
-    str,
-    int,
-    float,
-    tuple,
-    dict,
-    Path,
-    Options,
-)  # A variable outside the work is an option if it is one of these.
+_PLAIN = (str, int, float, tuple, dict, Path, Options)  # An outer variable of these types counts as an option.
 
 
 def with_files(value: Any, change: Callable[[Path], Path]) -> Any:
