@@ -121,7 +121,7 @@ def saved_frames(source: Path, text: str) -> list[Sample]:
     """The frames of an animated result, as its GIF file shows them."""
     result = qrcore.make(source, text)
     saved = result.save(source.with_stem(f"{source.stem}-qr")).path
-    return [Sample(frame, text, result.box, result.code.symbol.size) for frame in frames_of(saved)]
+    return [Sample(frame, text, result.box, result.code.symbol.size, result.picture_box) for frame in frames_of(saved)]
 
 
 def animations() -> Iterator[Row]:
@@ -133,7 +133,7 @@ def animations() -> Iterator[Row]:
     for name, frames in saved.items():
         yield f"GIF of {name}: the worst frame's screen", min(f.scores().screen for f in frames), *mean_scores(frames)
     frames = saved["a moving ball"]
-    flicker = np.abs(np.diff(np.int16([frame.symbol for frame in frames]), axis=0))[is_still].mean()
+    flicker = np.abs(np.diff(np.int16([frame.picture for frame in frames]), axis=0))[is_still].mean()
     yield "GIF of a moving ball: flicker where it is still", f"{flicker:.2f} levels", *mean_scores(frames)
 
 
