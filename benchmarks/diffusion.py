@@ -21,7 +21,7 @@ from qrcore.diffusion.painting import Painting, finish, grey_change, paint
 from qrcore.diffusion.pipeline import vae_codec
 from qrcore.loop import first_that_scans
 from qrcore.options.diffusion import Guidance
-from qrcore.options.making import Choices
+from qrcore.options.making import Choices, Composition
 from qrcore.picture import Mask, Pixels
 from qrcore.picture.canvas import fit
 from qrcore.picture.colour import default_device, to_tensor
@@ -90,7 +90,8 @@ def drawn_depth(picture: str, side: int) -> Mask:
 def solved(run: Run, side: int) -> tuple[Code, Pixels]:
     near = drawn_depth(run.picture, side)
     priority = {"drawn": near, "flat": np.full_like(near, 0.5), "inverted": 1 - near}[run.depth]
-    return solve(Source([pictures(side=side)[run.picture]], priority), Request(TEXT, choices=run.choices))
+    request = Request(TEXT, choices=run.choices, composition=Composition("fill"))
+    return solve(Source([pictures(side=side)[run.picture]], priority), request)
 
 
 def in_one_pass(run: Run) -> Painting:

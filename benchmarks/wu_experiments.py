@@ -1,4 +1,4 @@
-"""Wu et al.'s experiments, at their version 6 and 369 px. Scans are the product's simulated photographs, not phones.
+"""Wu et al.'s experiments, at their version 6 and 369 px. A scan is the product's screen score, not a phone's.
 
     python -m benchmarks.wu_experiments [quality | parameters | tilt | length]...
 
@@ -15,7 +15,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from qrcore.loop import first_that_scans
-from qrcore.options.making import Blend, Choices
+from qrcore.options.making import Blend, Choices, Composition
 from qrcore.picture import Pixels
 from qrcore.render.bare import bare_symbol
 from qrcore.render.candidate import Candidate
@@ -23,12 +23,13 @@ from qrcore.render.wu.style import stylize
 from qrcore.render.wu.style_loss import PAPER_SIDE
 from qrcore.scanner.decode.camera import Shot, photograph, to_grey
 from qrcore.scanner.decode.decoders import texts, zxing
+from qrcore.scanner.report.report import examine
 from qrcore.solving import Request, Source, solve
 from qrcore.subject.priority import estimate_priority
 from qrcore.symbol.code import Code
 from qrcore.symbol.frame import region
 
-from .scoring import IMAGES, OUT, pictures, scan, structure
+from .scoring import IMAGES, OUT, pictures, structure
 from .wu_plain import TEXT, baseline, unverified
 
 NAMES = ("grace_hopper", "china", "quokka", "monarch", "kodim23")
@@ -60,7 +61,7 @@ class Case:
         return unverified(self.canvas, self.code, stylized, Blend(**blend))
 
     def measure(self, pixels: Pixels, scanned: bool = True) -> dict[str, float]:
-        scans = {"scan": scan(pixels, self.code.text)} if scanned else {}
+        scans = {"scan": examine(pixels, self.code.text).screen_score} if scanned else {}
         return structure(self.square(pixels), self.square(self.canvas)) | scans
 
 
@@ -80,7 +81,8 @@ def mean(label: str, draw: Callable[[Case], Pixels], text: str = TEXT) -> dict[s
 @cache
 def by_default_method(case: Case) -> Pixels:
     picture = case.square(case.canvas)
-    code, canvas = solve(Source([picture], estimate_priority(picture)), Request(TEXT, 0.5, Choices(version=6)))
+    request = Request(TEXT, 0.5, Choices(version=6), composition=Composition("fill"))
+    code, canvas = solve(Source([picture], estimate_priority(picture)), request)
     return first_that_scans(Candidate([canvas], code)).pixels
 
 
