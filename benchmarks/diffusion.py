@@ -3,7 +3,7 @@
     python -m benchmarks.diffusion [RUN ...]
 
 Each run is saved in benchmarks/out/diffusion, so the benchmark can be stopped and resumed. Delete them to measure
-again. Given names, it only paints those runs. Scans come from the product's simulator, and the depth maps are drawn.
+again. Without names it takes the runs that the manual shows, and remakes their picture there. The depth maps are drawn.
 """
 
 import pickle
@@ -11,6 +11,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -70,6 +71,7 @@ RUNS = {
     # At the paper's rate, eight steps change too little to show the effect of delta.
     **{f"paper-x10-delta-{d}": replace(_PAPER, guidance=Guidance("paper", delta=d, rate=0.05)) for d in (30, 50, 70)},
 }
+_IN_THE_MANUAL = "fast paper fast-on-papers-symbol one-pass plain-symbol no-depth inverted-depth no-guidance"
 
 
 @cache
@@ -128,11 +130,11 @@ def foreground_error(pixels: Pixels, code: Code, picture: str) -> float:
     return float(errors[drawn_depth(picture, len(shown)) > 0.5].mean())
 
 
-def guidance_table() -> None:
+def guidance_table(names: Sequence[str], picture: Path) -> None:
     print("| run | scan | LPIPS | foreground error | repair, levels | scan after | LPIPS after |\n" + "|---" * 7 + "|")
     sheet = {}
-    for name, run in RUNS.items():
-        painting = painted(name)
+    for name in names:
+        run, painting = RUNS[name], painted(name)
         before, code, after = painting.pixels, painting.code, finish(painting).pixels
         reference = fit(pictures(side=code.frame.source[0])[run.picture], code.frame)[region(code.frame.box)]
         scans = [scan(pixels, TEXT) for pixels in (before, after)]
@@ -141,7 +143,7 @@ def guidance_table() -> None:
         figures = f"{scans[0]:.2f} | {lpips[0]:.2f} | {error:.0f} | {repair:.1f} | {scans[1]:.2f} | {lpips[1]:.2f}"
         print(f"| {name} | {figures} |")
         sheet[f"{name}: scan {scans[0]:.2f}"] = before
-    contact_sheet(list(sheet.values()), IMAGES / "gladcoder-ablations.jpg", list(sheet), side=CANVAS)
+    contact_sheet(list(sheet.values()), picture, list(sheet), side=CANVAS)
 
 
 def priority_table() -> None:
@@ -157,8 +159,8 @@ def priority_table() -> None:
 
 
 if __name__ == "__main__":
-    for chosen in sys.argv[1:]:
-        painted(chosen)
-    if not sys.argv[1:]:
-        guidance_table()
+    if sys.argv[1:]:
+        guidance_table(sys.argv[1:], OUT / "diffusion.jpg")
+    else:
+        guidance_table(_IN_THE_MANUAL.split(), IMAGES / "gladcoder-ablations.jpg")
         priority_table()
