@@ -9,9 +9,11 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
 from qrcore.picture import Pixels
+from qrcore.picture.files import open_picture
 
 from .broken import break_into
-from .scoring import SIDE, example, photographs
+from .held_out import LOGOS, held_out
+from .scoring import SIDE, photographs, square
 
 _LEAST_CROP = 0.7  # The share of a picture's side that a crop keeps, at least.
 _GRAIN = 8  # An enlarged picture gets this many levels of grain, so that it is as hard to compress as a photograph.
@@ -47,8 +49,8 @@ class Inputs:
         return path
 
     def logo(self) -> Path:
-        """The bundled logo, a little turned."""
-        logo = Image.fromarray(example("logo.png"))
+        """A held-out logo on white, a little turned."""
+        logo = ImageOps.expand(Image.fromarray(square(open_picture(held_out(LOGOS[0])), SIDE // 2)), SIDE // 4, "white")
         turned = logo.rotate(self._rng.uniform(-10, 10), Image.Resampling.BICUBIC, fillcolor=logo.getpixel((0, 0)))
         turned.save(path := self.path(".png"))
         return path

@@ -1,6 +1,6 @@
 """A sheet of proofs against making its nine codes one by one, and how exactly their options make them again.
 
-    python -m benchmarks.proofs PICTURE...
+    python -m benchmarks.proofs [PICTURE...]
 
 "Scored" adds what the sheet also gives for each code: its score and its smallest print size.
 """
@@ -14,6 +14,7 @@ import numpy as np
 import qrcore
 from qrcore.export.printing import measure
 
+from .held_out import LOGOS, PHOTOGRAPHS, held_out
 from .scoring import print_table
 
 _TEXT = "https://example.com/menu"
@@ -38,7 +39,7 @@ def compare(path: Path) -> tuple[object, ...]:
 
 
 def main() -> None:
-    paths = [Path(word) for word in sys.argv[1:]]
+    paths = [Path(word) for word in sys.argv[1:]] or [held_out(PHOTOGRAPHS[0]), held_out(LOGOS[0])]
     assert qrcore.make(paths[0], "warm up", medium="mosaic").report.ok
     heads = ("Picture", "Sheet", "One by one", "Scored", "Sheet / scored", "Same symbol", "Same pixels")
     print_table(heads, map(compare, paths))
