@@ -31,7 +31,7 @@ _REVERSING = -0.01, 0.06  # That limit fades as the ground's own margin rises th
 
 # A filler is a light mark on a light ground, or a dark one on a dark ground. Fillers close the gaps between the other
 # marks and make a mesh, so they cost more and must be deeper to be drawn, as far as error correction is spare.
-_FILLER_COST, _FILLER_DEPTH = 10.0, 0.08
+_FILLER_COST, _FILLER_DEPTH = 10.0, 0.03
 _GROUND_REACH = 2.0  # A ground's luma is its mean over about this many modules.
 _MIDDLE_GREYS = 0.45, 0.51  # A ground is dark below the first luma, and light above the second.
 # A speck on a smooth ground, such as a dot of an old code, may misread. Its mark is whole, and is no filler.

@@ -25,7 +25,7 @@ class Corners(NamedTuple):
 # ZBar misses a ring that is a full circle, so even "round" keeps straight sides.
 CORNERS = {"square": Corners(0, 0, 0), "rounded": Corners(0.8, 0.4, 0.35), "round": Corners(1.0, 0.6, 1)}
 _GROWTH = 0.06  # A lens spreads light into dark, so dark is drawn this many modules wider.
-_RIM = 2.25  # An alignment pattern ends this far from its centre. With a thinner rim, tilted shots are lost.
+_RIM = 2.4  # An alignment pattern ends this far from its centre. With a thinner rim, tilted shots are lost.
 _ALIGNMENT_ROUNDING = (
     0.45,
     0.85,
