@@ -12,6 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 import qrcore
 from host.samples import URL, photo
 from qrcore import QrError
+from qrcore.picture.masks import filled
 from qrcore.picture.resize import resize
 from qrcore.solving import Request, Source, solve_sources
 from qrcore.subject.cutout import on_plain_ground, stands_alone
@@ -152,6 +153,13 @@ def test_sam_cuts_the_subject_out_of_a_photograph():
     result = qrcore.make(Image.fromarray(picture), URL, compose="cutout")
     is_exact = (shown(result) == picture).all(2)
     assert is_exact[inside].mean() > 0.8 and is_exact[~inside].mean() < 0.05
+
+
+def test_a_deep_opening_in_a_logo_gets_no_marks_and_a_shallow_one_does():
+    mask = np.ones((100, 100), bool)
+    mask[30:, 40:60] = mask[:10, 20:80] = False
+    area = filled(np.pad(mask, 10), 4)[10:-10, 10:-10]
+    assert area[30:, 40:60].all() and not area[:8, 25:75].any()
 
 
 def test_a_batch_of_a_logo_and_a_photograph_shares_one_canvas():

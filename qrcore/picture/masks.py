@@ -35,11 +35,22 @@ def with_kept(changed: np.ndarray, original: np.ndarray, keep: np.ndarray | None
 
 
 def filled(mask: np.ndarray, gap: float) -> np.ndarray:
-    """A bool mask with its holes filled, and with every gap narrower than `gap` pixels closed."""
+    """A bool mask with its holes and deep bays filled, and with every gap narrower than `gap` pixels closed."""
     radius = round(gap / 2)
     wide = grown(np.pad(mask, radius + 1), radius).view(np.uint8)
     outside = cv2.floodFill(wide, np.zeros(np.add(wide.shape, 2), np.uint8), (0, 0), (2,))[1] == 2
-    return ~grown(outside, radius)[radius + 1 : -radius - 1, radius + 1 : -radius - 1] | mask
+    closed = ~grown(outside, radius)[radius + 1 : -radius - 1, radius + 1 : -radius - 1] | mask
+    return closed | _bays(closed) if closed.any() else closed
+
+
+def _bays(mask: np.ndarray) -> np.ndarray:
+    """The openings in a bool mask that are deeper than their mouths are wide, such as the f in a disc."""
+    corners = cv2.convexHull(cv2.findNonZero(mask.view(np.uint8)))
+    hull = cv2.fillConvexPoly(np.zeros(mask.shape, np.uint8), corners, (1,))
+    rim = cv2.polylines(np.zeros_like(hull), [corners], True, (1,)) > 0
+    labels, stats = parts((hull > 0) & ~mask, connectivity=4)
+    is_deep = stats[:, cv2.CC_STAT_AREA] > np.bincount(labels[rim], minlength=len(stats)) ** 2
+    return is_deep[labels] & (labels > 0)
 
 
 def parts(mask: np.ndarray, connectivity: int = 8) -> tuple[np.ndarray, np.ndarray]:

@@ -48,16 +48,18 @@ def _for_photograph(own: Colour | None, has_subject: bool) -> Iterator[Recipe]:
     yield Recipe("Woodcut, one ink", {"medium": "woodcut", "ink": _BLACK, "paper": _CREAM})
     yield Recipe("Engraving, one ink", {"medium": "engraving", "detail": 0.8, "ink": ink})
     if own:
-        yield Recipe("Halftone, colour", {"medium": "halftone", "detail": 0.2})
+        yield Recipe("Halftone, colour", {"medium": "halftone"})
     if not (own and has_subject):
         yield Recipe("Halftone, one ink", {"medium": "halftone", "ink": other})
-    yield from _for_any(ink, other, {})
+    yield from _for_any(ink, {})
+    yield Recipe("Lined", {"dots": "lines", "finders": "round", "ink": other, "paper": "white"})
+    yield Recipe("Square", {"dots": "square", "ink": _BLACK, "paper": "white"})
+    yield Recipe("Coarse woodcut, one ink", {"medium": "woodcut", "detail": 0, "finders": "round", "ink": other})
 
 
 def _for_artwork(own: Colour | None) -> Iterator[Recipe]:
     """A logo or a cut-out stays exact in the first few, and is redrawn in the rest."""
-    ink, other = _two_inks(own)
-    tint = _tint(own)
+    ink, tint = _two_inks(own)[0], _tint(own)
     yield Recipe("Cut-out", {})
     yield Recipe("Liquid cut-out, tinted", {"dots": "liquid", "finders": "rounded", "ink": ink, "paper": tint})
     yield Recipe("Lined cut-out, black", {"dots": "lines", "finders": "rounded", "ink": _BLACK})
@@ -66,14 +68,12 @@ def _for_artwork(own: Colour | None) -> Iterator[Recipe]:
     yield Recipe("Mosaic cut-out", {"medium": "mosaic", "compose": "cutout", "paper": tint})
     yield Recipe("Woodcut, one ink", {"medium": "woodcut", "ink": ink, "paper": _CREAM})
     yield Recipe("Halftone, one ink", {"medium": "halftone", "ink": _BLACK})
-    yield from _for_any(ink, other, {"paper": tint})
+    yield from _for_any(ink, {"paper": tint})
 
 
-def _for_any(ink: str, other: str, ground: dict[str, str]) -> Iterator[Recipe]:
+def _for_any(ink: str, ground: dict[str, str]) -> Iterator[Recipe]:
     yield Recipe("Oil", {"medium": "oil", **ground})
     yield Recipe("Mosaic", {"medium": "mosaic", **ground})
-    yield Recipe("Coarse halftone, one ink", {"medium": "halftone", "detail": 0, "ink": _BLACK})
-    yield Recipe("Fine woodcut, one ink", {"medium": "woodcut", "detail": 1, "ink": other})
     yield Recipe("Coarse engraving, one ink", {"medium": "engraving", "detail": 0, "ink": ink})
 
 

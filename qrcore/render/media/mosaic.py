@@ -1,4 +1,4 @@
-"""Mosaic: rows of small tiles that echo the subject's outline and the patterns, with grout between them."""
+"""Mosaic: rows of small tiles that echo the subject's outline, with grout between them."""
 
 import cv2
 import numpy as np
@@ -7,10 +7,12 @@ from contourpy import contour_generator
 from ...picture import Pixels
 from .painting import Laid, Pieces
 from .pieces import Pieced
-from .sheet import mixed
+from .sheet import mixed, ramp
 from .take import Take
 
-_GROUND, _SUBJECT, _FACE = 0.5, 0.33, 0.22  # The side of a tile, in modules.
+_GROUND, _SUBJECT, _FACE = 0.58, 0.33, 0.22  # The side of a tile, in modules.
+_PATTERN = 0.5  # The same in the patterns and the border, where two rows fill a ring.
+_SWAY = 0.5, 5  # Far from the subject, rows sway by about this many modules, over this many.
 _UNEVEN = 0.06  # A tile's corners stray by about this share of its side.
 _GROUT_WIDTH = 0.035  # In modules.
 _GROUT, _GROUT_COVER = (96, 88, 78), 0.5  # Its colour, and how much it covers. More would mislead a decoder.
@@ -21,26 +23,28 @@ _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
 def _lay(take: Take, model: Pixels) -> Pieces:
     sheet, exposure, layout = take.sheet, take.exposure, take.layout
     on_face, pictured = exposure.faces > 0.5, layout.picture < 0
-    subject = exposure.inside & pictured & ~on_face
-    areas = (
-        (~pictured & (layout.ink > 0), _GROUND),
-        (layout.ink < 0, _GROUND),
-        (pictured & ~subject & ~on_face, _GROUND / take.fineness),
-        (subject, _SUBJECT / take.fineness),
+    # Rows that followed the frame would line up with the modules, and show their grid.
+    away = sheet.distance(exposure.inside | (np.hypot(sheet.x - sheet.modules / 2, sheet.y - sheet.modules / 2) < 0.5))
+    echo = sheet.blurred(away, 0.2) + _SWAY[0] * ramp(away, 0, _SWAY[1]) * sheet.noise(take.random, _SWAY[1])
+    rows = _rows(take, np.ma.array(echo, mask=~pictured | exposure.inside | on_face), _GROUND / take.fineness)
+    for area, side in (
+        (~pictured & (layout.ink > 0), _PATTERN),
+        (layout.ink < 0, _PATTERN),
+        (exposure.inside & pictured & ~on_face, _SUBJECT / take.fineness),
         (on_face & pictured, _FACE / take.fineness),
-    )
-    outlines = np.concatenate([tiles for area, side in areas for tiles in _rows(take, area, side)])
+    ):
+        rows += _rows(take, cv2.GaussianBlur(-sheet.distance(area), (0, 0), 1), side)
+    outlines = np.concatenate(rows)
     centres, edges = outlines.mean(1), outlines[:, 1] - outlines[:, 0]
     colours = sheet.at(sheet.blurred(model, 0.07), centres)
     return Pieces(outlines, centres, np.arctan2(edges[:, 1], edges[:, 0]), colours.astype(np.float32))
 
 
-def _rows(take: Take, area: np.ndarray, side: float) -> list[np.ndarray]:
-    """The tiles [n, 4, 2] of each row in an area, from its middle outwards, so that the outer rows stay whole."""
+def _rows(take: Take, depth: np.ndarray, side: float) -> list[np.ndarray]:
+    """The tiles [n, 4, 2] of a row along each contour of `depth`. The deepest come first, so the outer rows stay whole."""
     sheet, rows = take.sheet, []
-    depth = -sheet.distance(area)
-    contours = contour_generator(z=cv2.GaussianBlur(depth, (0, 0), 1)[::2, ::2], line_type="Separate")
-    for level in np.arange(0.45 * side, depth.max(), side)[::-1]:
+    contours = contour_generator(z=depth[::2, ::2], line_type="Separate")
+    for level in np.arange(0.45 * side, np.ma.filled(depth, 0).max(), side)[::-1]:
         for line in contours.lines(level):
             points = (2 * np.asarray(line) + 0.5) / sheet.pitch - sheet.corner
             walked = np.r_[0, np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1))]
