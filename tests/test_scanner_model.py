@@ -9,6 +9,7 @@ import torch
 from host.samples import URL, photo
 from qrcore.picture.colour import luma, to_tensor
 from qrcore.render.bare import bare_symbol
+from qrcore.scanner.decode.camera import printed
 from qrcore.scanner.model.grid import CELLS, canvas_grid
 from qrcore.scanner.model.loss import ScanLoss, Strength
 from qrcore.scanner.model.margins import inspect
@@ -49,6 +50,13 @@ def test_a_stroke_that_only_just_covers_a_centre_is_missed_by_a_stray_sample():
     grid[centre - 2 : centre + 3] = 0
     bold = scanner(33, CPU).sample_strokes(grid)[1][:, 18, 18]
     assert thin[0] < 0.55 < 0.9 < thin.max() and bold.max() < 0.3
+
+
+def test_the_model_foresees_how_far_dot_gain_raises_the_threshold():
+    model, tones = scanner(33, CPU), torch.tensor([0.2, 0.9])
+    rise = float(model.rise_in_print(tones.repeat(19)[:37].expand(37, -1))[18, 18])
+    assert printed(tones.mean() + rise, 0.18, 1) == pytest.approx(printed(tones, 0.18, 1).mean(), abs=0.02)
+    assert model.rise_in_print(torch.full((37, 37), 0.5)).abs().max() < 1e-5
 
 
 def test_the_loss_falls_along_its_gradient_and_rises_with_the_strength(solved):

@@ -23,7 +23,7 @@ _BLOCK_WINDOW = 1.5
 
 _CAMERA_NOISE = 0.01  # In luma.
 _BLACK = 0.04  # The light that black still gives, from flare or on paper. It lowers the contrast of dark parts.
-_DOT_GAIN = 0.12  # Strokes seen from a distance are taken to be in print, where dark tones run together.
+_DOT_GAIN = 0.18  # Of a print on plain paper.
 _WIDE_WINDOW = 0.38  # ZBar's window, as a share of the picture's side.
 _FLAT_RANGE = 0.1  # ZXing treats a block as flat if it spans less luma than this.
 _LEAST_BLOCK_WEIGHT = 0.02  # Flat blocks still count this much, so that a wholly flat area has a threshold.
@@ -91,6 +91,12 @@ class Scanner:
         far, near, scatter = readings
         means = self._windows @ far @ self._windows.mT + self._pages
         return Samples(far, near, scatter, torch.cat([means, self._by_blocks(near, scatter)]))
+
+    def rise_in_print(self, samples: Tensor) -> Tensor:
+        """[m, m]: how far dot gain raises the local threshold, since it darkens middle tones more than light ones."""
+        local = self._windows[Thresholds._fields.index("local")]
+        mean, square = local @ torch.stack([samples, samples**2]).detach() @ local.T
+        return 4 * _DOT_GAIN * (square - mean**2)
 
     def sample_strokes(self, grid: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """What decoders see of strokes that are too bold to pass for texture.
