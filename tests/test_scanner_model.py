@@ -55,7 +55,7 @@ def test_a_stroke_that_only_just_covers_a_centre_is_missed_by_a_stray_sample():
 def test_the_model_foresees_how_far_dot_gain_raises_the_threshold():
     model, tones = scanner(33, CPU), torch.tensor([0.2, 0.9])
     rise = float(model.rise_in_print(tones.repeat(19)[:37].expand(37, -1))[18, 18])
-    assert printed(tones.mean() + rise, 0.18, 1) == pytest.approx(printed(tones, 0.18, 1).mean(), abs=0.02)
+    assert abs(printed(tones.mean() + rise, 0.18, 1) - printed(tones, 0.18, 1).mean()) < 0.02
     assert model.rise_in_print(torch.full((37, 37), 0.5)).abs().max() < 1e-5
 
 
