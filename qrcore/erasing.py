@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import cv2
 import numpy as np
@@ -9,10 +10,11 @@ import numpy as np
 from .errors import Rejected
 from .export.caption import ANY_CAPTION, extent
 from .export.saving import KEPT_ROBUSTNESS
+from .export.splicing import spliced
 from .options.export import Caption
 from .picture import Mask, Pixels
 from .picture.canvas import fit_mask
-from .picture.masks import over, painted, resized_mask
+from .picture.masks import grown, over, painted, resized_mask
 from .render.drawing import Rendering
 from .render.driver import without_code
 from .render.media import MEDIA
@@ -25,44 +27,46 @@ from .symbol.frame import region
 
 _FEATHER = 0.4  # The picture fades back into the drawing over this many modules around the mask.
 _OVERHANG = 0.05  # A mark may pass the edge of its module by this share of it.
-
-_FLATTENED = "The erasure cuts through outlines, so an SVG or a PDF will hold the code as pixels."
+_CUT = 2  # Outlines are cut within this many pixels outside the mask, so that none shows at its edge.
 
 
 def erased(rendering: Rendering, mask: Mask, caption: Caption) -> Rendering:
     """The rendering with the picture put back under `mask`. It is rejected if a file of it would no longer scan.
 
     A mark that the mask touches goes whole, so that no crescent is left and a vector file keeps the other marks.
+    Other outlines are cut along the mask, and joined to those of the medium without the code.
     """
     code = rendering.code
     area, inside = _on_canvas(painted(mask), code, caption), region(code.area)
     if rendering.candidate is None or not area[inside].any():
         return rendering
     has_marks = MEDIA[code.medium].has_marks
-    shapes, marks = _split(rendering.shapes if has_marks else (), area, code)
-    if is_cut := not has_marks or (area & _covered(shapes, code)).any():
-        shapes = ()
+    shapes, marks = _split(rendering.shapes, area, code) if has_marks else (rendering.shapes, ())
     weight = np.zeros(area.shape, np.uint8)
     distance = cv2.distanceTransform((~area[inside]).view(np.uint8), cv2.DIST_L2, 5)
     weight[inside] = cv2.convertScaleAbs((1 - distance / (_FEATHER * code.pitch)).clip(0), alpha=255)
     weight[_covered(marks, code)] = 255
 
-    frames: list[Pixels] = []
     pictures = without_code(rendering.candidate, area[region(code.frame.box)])
-    for drawn, picture in zip(rendering.frames or [rendering.pixels], pictures, strict=True):
-        frames.append(_verified(over(fill(shapes, picture, code), drawn, weight), code))
-        if len(frames) == 1:
-            underlay = frames[0] if is_cut else over(picture, rendering.underlay, weight)
+    first = next(pictures)
+    if shapes and (not has_marks or (area & _covered(shapes, code)).any()):
+        cut = grown(area, _CUT)
+        shapes, weight[inside][cut[inside]] = spliced(shapes, first.shapes, _outline(cut, code)), 255
+    under = first.underlay if rendering.shapes else first.pixels
+    shown = chain([fill(shapes, under, code)], (picture.pixels for picture in pictures))
+    pairs = zip(shown, rendering.frames or [rendering.pixels], strict=True)
+    frames = [_verified(over(picture, drawn, weight), code) for picture, drawn in pairs]
     left = min(inspect(frame, code).correction_left() for frame in frames)
     before = inspect(rendering.pixels, code).correction_left()
-    notes = (f"After erasing, {left:.0%} of the error correction is left, down from {max(before, left):.0%}.",)
+    note = f"After erasing, {left:.0%} of the error correction is left, down from {max(before, left):.0%}."
     return replace(
         rendering,
         pixels=frames[0],
-        underlay=underlay,
+        underlay=over(under, rendering.underlay, weight),
         shapes=shapes,
-        notes=(*rendering.notes, *notes, *[_FLATTENED] * bool(is_cut and rendering.shapes)),
+        notes=(*rendering.notes, note),
         frames=frames if rendering.frames else (),
+        backdrop=rendering.backdrop and first.backdrop and rendering.backdrop.patched(first.backdrop, weight, code),
     )
 
 
@@ -83,6 +87,13 @@ def _covered(shapes: Sequence[Shape], code: Code) -> np.ndarray:
     covered = np.zeros(code.frame.size[::-1], bool)
     covered[region(code.area)] = coverage(shapes, View.of_area(code)) > 0
     return covered
+
+
+def _outline(area: np.ndarray, code: Code) -> list[np.ndarray]:
+    """A bool mask of the canvas as polygons, in modules."""
+    found = cv2.findContours(area.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+    corners = (cv2.approxPolyDP(points, 0.8, closed=True)[:, 0] for points in found)  # without the steps of pixels
+    return [(points + 0.5 - code.frame.box[:2]) / code.pitch for points in corners]
 
 
 def _modules_under(area: np.ndarray, code: Code) -> set[tuple[int, ...]]:

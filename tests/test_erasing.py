@@ -1,6 +1,8 @@
 """Erasing: the code is taken out under a mask, and nothing else moves."""
 
 import io
+from dataclasses import replace
+from functools import cache
 
 import cv2
 import numpy as np
@@ -11,7 +13,14 @@ from PIL import Image, ImageDraw
 
 import qrcore
 from host.samples import URL, photo, texts
+from qrcore.export.splicing import spliced
+from qrcore.options.export import Caption
 from qrcore.picture.canvas import fit
+from qrcore.picture.masks import grown
+from qrcore.picture.resize import resize
+from qrcore.render.outlines import Shape, polygon, rectangle, square
+from qrcore.render.raster import View, coverage
+from qrcore.symbol.frame import region
 
 
 def dab(result, column, row, radius=0.3, scale=1):
@@ -41,7 +50,7 @@ def test_one_mark_goes_and_nothing_else_moves(options):
     before = qrcore.make(picture, URL, **options)
     mask = dab(before, *a_mark(before), scale=0.5) if "dots" not in options else dab(before, 12, 4, 1.5)
     after = qrcore.make(picture, URL, erase=mask, **options)
-    assert reach(before, after, mask) <= 1 and texts(after.image) == [URL]
+    assert reach(before, after, mask) <= 1 and texts(after.image) == [URL] and after.has_outlines
     assert len(np.unique(after.pixels[np.array(mask.resize(before.size)) > 200], axis=0)) == 1
     assert any("of the error correction is left" in note for note in after.notes)
 
@@ -66,12 +75,52 @@ def test_a_photograph_is_put_back_exactly():
     assert reach(before, after, mask) <= 1
 
 
-def test_a_print_is_put_back_in_its_own_ink():
-    before = qrcore.make(Image.fromarray(photo()), URL, medium="woodcut", ink="black")
+@cache
+def erased_in(**options):
+    """A result, a mask on it, and the result with that erased."""
+    before = qrcore.make(Image.fromarray(photo()), URL, **options)
     mask = dab(before, 16, 12, 1.5)
-    after = before.with_erased(np.array(mask) / 255)
-    assert reach(before, after, mask) <= 1 and np.ptp(after.pixels, axis=2).max() == 0
-    assert any("as pixels" in note for note in after.notes)
+    return before, mask, before.with_erased(np.array(mask) / 255)
+
+
+@pytest.mark.parametrize("medium", ["woodcut", "engraving", "halftone"])
+def test_a_print_stays_closed_paths_in_its_one_ink(medium, tmp_path):
+    before, mask, after = erased_in(medium=medium, ink="black")
+    assert reach(before, after, mask) <= 1 and [shape.colour for shape in after.shapes] == [(0, 0, 0)]
+    assert all(np.allclose(one[:, 3], np.roll(one[:, 0], -1, 0)) for one in after.shapes[0].contours)
+    assert "<image" not in after.save(tmp_path / "code.svg").path.read_text()
+    assert b"Gold" in after.save(tmp_path / "code.pdf", spot="Gold").path.read_bytes()
+    assert Image.open(after.save(tmp_path / "code.png", bits=1).path).mode == "1"
+
+
+def test_transparent_paper_keeps_its_alpha_beyond_the_mask():
+    before, mask, after = erased_in(medium="woodcut", ink="black", paper="transparent")
+    old, new = (replace(one, pixels=np.array(one.image)) for one in (before, after))
+    assert reach(old, new, mask) <= 1
+
+
+@pytest.mark.parametrize("options", [{"medium": "oil"}, {"medium": "woodcut"}, {"medium": "woodcut", "ink": "black"}])
+def test_the_erasure_holds_when_a_medium_is_drawn_again_for_print(options):
+    before, mask, after = erased_in(**options)
+    old, new = (one.with_caption(Caption("Menu")).save(io.BytesIO(), "100mm", format="png") for one in (before, after))
+    assert new.code.pitch > after.code.pitch
+    old, new = (resize(one.pixels[region(one.code.frame.box)], (after.code.frame.side,) * 2) for one in (old, new))
+    inside = np.array(mask)[region(after.box)] > 0
+    errors = [cv2.absdiff(one, after.pixels[region(after.box)])[inside].mean() for one in (old, new)]
+    assert errors[1] < errors[0] / 2
+    assert np.array_equal(*(one[~grown(inside, after.code.pitch)] for one in (old, new)))
+
+
+def test_splicing_gives_the_old_shape_outside_the_window_and_the_new_inside():
+    view, random = View((400, 400), (0, 0), 40), np.random.default_rng(0)
+    window = [rectangle(*box)[:, 0] for box in ((1, 1, 7, 7), (3, 3, 5, 5), (8, 8, 8.5, 8.5))]
+    inside = coverage([Shape(tuple(map(polygon, window)), (0, 0, 0))], view) > 127
+    for _ in range(20):
+        # Whole coordinates put edges on the window's own, and the first contour is in both shapes.
+        contours = [square(*random.choice([(1, 0), (2, 0), (2, 2)])) + random.integers(2, 9, 2) for _ in range(7)]
+        old, new = (Shape((contours[0], *own), (0, 0, 0)) for own in (contours[1:4], contours[4:]))
+        wanted = np.where(inside, coverage([new], view), coverage([old], view))
+        assert cv2.absdiff(coverage(spliced([old], [new], window), view), wanted).max() < 160
 
 
 def test_every_frame_is_erased():

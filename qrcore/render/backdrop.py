@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 
 from ..picture import Pixels
-from ..picture.resize import within
+from ..picture.masks import over
+from ..picture.resize import resize, within
 from ..symbol.code import Code
 from ..symbol.frame import region
 from .raster import View
@@ -29,6 +30,20 @@ class Wash:
 
 
 @dataclass(frozen=True, eq=False)
+class Patched:
+    """One paint with a patch of another."""
+
+    paint: Paint
+    patch: Paint
+    opacity: np.ndarray  # of the patch: uint8, at any resolution
+
+    def at(self, pitch: float) -> Pixels:
+        ground = self.paint.at(pitch)
+        size = ground.shape[1], ground.shape[0]
+        return over(resize(self.patch.at(pitch), size), ground, resize(self.opacity, size))
+
+
+@dataclass(frozen=True, eq=False)
 class Backdrop:
     paint: Paint
     box: tuple[float, float, float, float]  # in modules from the symbol's top left
@@ -44,3 +59,9 @@ class Backdrop:
             pixels, matrix, view.size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
         )
         return result
+
+    def patched(self, patch: "Backdrop", opacity: np.ndarray, code: Code) -> "Backdrop":
+        """This with another of the same box over it, at an `opacity` in uint8 over the code's canvas."""
+        start, end = np.reshape(self.box, (2, 2)) * code.pitch + code.frame.box[:2]
+        over_box = cv2.warpAffine(opacity, np.c_[np.eye(2), -start], np.rint(end - start).astype(int).tolist())
+        return Backdrop(Patched(self.paint, patch.paint, over_box), self.box)

@@ -45,7 +45,7 @@ def verified_still(candidate: Candidate) -> Rendering:
     return replace(rendering, candidate=candidate if canvas is task.pixels else None)
 
 
-def without_code(candidate: Candidate, area: np.ndarray) -> Iterator[Pixels]:
+def without_code(candidate: Candidate, area: np.ndarray) -> Iterator[Rendering]:
     """Each of the candidate's pictures, as its medium shows it with no code in `area`, a bool mask of the symbol."""
     code, n = candidate.code, candidate.code.symbol.size
     spared = grown(resized_mask(area, (n * CELLS,) * 2), CELLS / 2)

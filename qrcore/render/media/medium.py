@@ -12,7 +12,7 @@ from ...picture.palette import photograph_palette
 from ...scanner.decode.camera import to_grey
 from ...scanner.model.loss import Strength
 from ...symbol.code import Palette
-from ..drawing import Drawing, Task
+from ..drawing import Drawing, Rendering, Task
 
 Draw = Callable[[Task, Strength, Drawing | None], Drawing]
 """Draws at a strength. It is given the previous frame's drawing in an animation, and None otherwise."""
@@ -41,7 +41,7 @@ class Medium:
     palette: Callable[[Pixels, Colours], Palette] = photograph_palette
     redraws: bool = False  # whether it replaces the picture, and so treats a logo as it does a photograph
     # The canvas as it shows it with no code in the task's locked area, which is what erasing puts back.
-    without_code: Callable[[Task, Strength], Pixels] = lambda task, _: task.pixels
+    without_code: Callable[[Task, Strength], Rendering] = lambda task, _: Rendering(task.pixels, task.code, task.pixels)
     has_marks: bool = True  # whether each module's shape is apart from the others, so that one can be taken out
     least_pitch: int = GOOD_PITCH  # With fewer pixels per module than this, a picture that the code covers is enlarged.
     # The luma by which it moves a module that is not locked. None if it draws every module in the ink or the paper.

@@ -94,7 +94,7 @@ def redrawing(draw: Draw, shown: Shown, palette: Callable[[Pixels, Colours], Pal
         shown,
         palette,
         redraws=True,
-        without_code=lambda task, strength: draw(task, strength, None).raster(task.pixels),
+        without_code=lambda task, strength: draw(task, strength, None).on(task.pixels),
         has_marks=False,
         least_pitch=_LEAST_PITCH,
         contrast=_CONTRAST,
