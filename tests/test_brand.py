@@ -67,6 +67,16 @@ def test_a_wide_quiet_zone_is_plain_all_round_on_a_poster(options):
     assert (result.pixels[ring] == 255).all()
 
 
+@pytest.mark.parametrize("size", [(900, 500), (500, 640)])
+def test_a_medium_with_a_wide_quiet_zone_is_cropped_to_the_code(size):
+    picture = Image.open(PICTURES / "cat.jpg").resize(size)
+    result = qrcore.make(picture, URL, medium="woodcut", quiet_zone=4)
+    margins = np.abs(np.subtract(result.box, (0, 0, *result.size))) / result.code.pitch
+    assert margins == pytest.approx([4] * 4, abs=0.1) and result.size[0] == result.size[1]
+    assert any("cropped" in note for note in result.notes)
+    assert qrcore.check(Image.fromarray(result.save(io.BytesIO(), format="pdf").pixels), URL).ok
+
+
 def test_a_narrow_quiet_zone_leaves_the_rest_of_a_poster_alone():
     result = made("poster.jpg", quiet_zone=1, placement=qrcore.Placement(0.5), pixels=None, finders="woven")
     rows, columns = np.nonzero((result.pixels != np.array(Image.open(PICTURES / "poster.jpg"))).any(2))

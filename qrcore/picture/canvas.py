@@ -28,10 +28,12 @@ def frames(
     extend: bool = True,
     least_pitch: int = GOOD_PITCH,
     quiet_zone: int = QUIET_ZONE,
+    crop: bool = False,
 ) -> list[Frame]:
     """A frame for each picture of a batch, all on one size of canvas. Each has a symbol `modules` across in its box.
 
     Without `extend` the canvas is the picture itself, so the boxes must already leave room for the quiet zone.
+    With `crop` it ends at the quiet zone, even where the picture goes on.
     """
     pitch = min((box[2] - box[0]) / n for box, n in zip(boxes, modules, strict=True))
     if not extend:
@@ -48,8 +50,9 @@ def frames(
     placed = np.array(boxes) * scale
     zones = quiet_zone * (placed[:, 2] - placed[:, 0]) / np.array(modules)
     gaps = np.c_[placed[:, :2], (width, height) - placed[:, 2:]]
-    lacking = (np.floor(zones)[:, None] - gaps).max(0).clip(0)
-    left, top, right, bottom = (int(side) for side in np.ceil(lacking / _EXTENSION_STEP) * _EXTENSION_STEP)
+    lacking = (np.floor(zones)[:, None] - gaps).max(0)
+    borders = lacking if crop else np.ceil(lacking.clip(0) / _EXTENSION_STEP) * _EXTENSION_STEP
+    left, top, right, bottom = (int(side) for side in borders)
     canvas = (left + width + right, top + height + bottom)
     if scale > 1 and canvas[0] * canvas[1] > MOST_PIXELS:
         raise QrError(

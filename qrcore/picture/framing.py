@@ -29,6 +29,7 @@ class Obstacles:
     lettering: Mask | None = None
     codes: Mask | None = None
     keep: Mask | None = None
+    is_cropped: bool = False  # The picture will be cropped to the code, so a head outside it would be lost.
 
 
 def framed(
@@ -61,7 +62,8 @@ def framed(
                 area.of(left + x, top + y, corner, corner) for x in (0, side - corner) for y in (0, side - corner)
             )
             too_large = (inside - _MOST_KEPT * side**2).clip(0) * is_kept
-            share = np.minimum(area.total - inside + covered + too_large, area.of(*reach)) / area.total
+            touched = area.total if obstacles.is_cropped else area.of(*reach)
+            share = np.minimum(area.total - inside + covered + too_large, touched) / area.total
             share = (share - (0 if is_kept else _HAIR)).clip(0)
             weight = 2 if is_kept else min(area.total / (_FULL_SIZE * min(size) ** 2), 1)
             spoilt += weight * (np.minimum(share / _NOTICEABLE, 1) + share)

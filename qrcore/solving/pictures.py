@@ -21,7 +21,7 @@ from ..subject.obstacles import find_obstacles
 from ..subject.priority import estimate_priority
 from ..subject.thumbnail import samples
 from ..symbol.code import Code, Problem
-from ..symbol.frame import Box, Frame, region
+from ..symbol.frame import QUIET_ZONE, Box, Frame, region
 from ..symbol.layout import modules_across
 from .cutouts import Composed, compose, find_cutout
 from .fixed import LEAST_AUTO_VERSION, PRINT_ROBUSTNESS, versions_of
@@ -44,6 +44,7 @@ _SHRUNK = (
     "The code was made smaller than the picture, to keep off a head or the kept area. Set compose to fill to undo that."
 )
 _GROWN = "The picture was made smaller than the code, to leave a head whole. Set compose to fill to undo that."
+_CROPPED = f"The picture was cropped to the code. Set quiet_zone to {QUIET_ZONE} or less to redraw all of it."
 _NOT_CUT_OUT = "subject_size was not used, because the picture was not taken for a cut-out. Set compose to cutout."
 
 
@@ -59,6 +60,7 @@ class _Placed:
     problem: Problem
     notes: tuple[str, ...]
     redraws_all: bool
+    is_cropped: bool
 
     @property
     def locks_everything(self) -> bool:
@@ -119,6 +121,7 @@ def _place(source: Source, request: Request, others: list[list[Read]]) -> _Place
     faces = source.faces if request.finds_faces else []
     priority = estimate_priority(pixels, mask=source.subject if source.priority is None else source.priority)
     obstacles = find_obstacles(pixels, source.placement, faces, [read.corners for read in others[0]], kept)
+    obstacles = replace(obstacles, is_cropped=_is_cropped(source, request))
     may_frame = source.placement.covers and request.composition.compose != "fill"
     growth = _GROWTH if may_frame and faces and request.extend else ()
 
@@ -143,7 +146,7 @@ def _place(source: Source, request: Request, others: list[list[Read]]) -> _Place
             notes.append(_GROWN if side > usual else _SHRUNK)
         return replace(placed, notes=(*placed.notes, *notes))
 
-    placed = first = at((1, *_SHRINKING, *growth) if may_frame else (1,))
+    placed = first = at((1, *_SHRINKING * (not obstacles.is_cropped), *growth) if may_frame else (1,))
     for scale in growth[1::2]:
         if placed.locks_everything:
             break
@@ -186,10 +189,17 @@ def _solve_in(
     problem = replace(problem, choices=request.choices, versions=versions)
     if (plan := next(plans_of(problem), None)) is None:
         raise cannot_keep(problem)
-    return _Placed(frames, box, subject, kept, plan, problem, notes, redraws_all)
+    return _Placed(frames, box, subject, kept, plan, problem, notes, redraws_all, _is_cropped(source, request))
 
 
-def _obstacle_to_redrawing(size: tuple[int, int], source: Source, request: Request) -> str | None:
+def _is_cropped(source: Source, request: Request) -> bool:
+    """A wide quiet zone is plain all round, so it would leave a redrawn picture's sides as detached strips."""
+    redraws = MEDIA[request.medium].redraws and not _obstacle_to_redrawing(source.frames[0].shape[:2], source, request)
+    may_crop = source.placement.covers and request.extend and kept_area(source.keep) is None
+    return redraws and may_crop and request.quiet_zone > QUIET_ZONE
+
+
+def _obstacle_to_redrawing(size: tuple[int, ...], source: Source, request: Request) -> str | None:
     """Why a medium cannot redraw the whole picture, with the remedy."""
     if max(size) > _LONGEST_REDRAWN * min(size):
         return f"the picture is over {_LONGEST_REDRAWN} times as long as it is wide. Crop it to redraw all of it."
@@ -229,11 +239,13 @@ def _on_canvases(
     size = (placed[0].frames[0].shape[1], placed[0].frames[0].shape[0])
     least_pitch = GOOD_PITCH if is_poster else MEDIA[request.medium].least_pitch  # A poster keeps its size if it can.
     boxes, modules = [one.box for one in placed], [one.plan.symbol.size for one in placed]
+    crop = all(one.is_cropped for one in placed)
     for one, frame in zip(
-        placed, frames(size, boxes, modules, request.extend, least_pitch, request.quiet_zone), strict=True
+        placed, frames(size, boxes, modules, request.extend, least_pitch, request.quiet_zone, crop), strict=True
     ):
         frame = replace(frame, fill=None if one.redraws_all else one.subject.palette.paper)
-        code = one.subject.code(one.problem, one.plan, frame, one.keep, (*one.notes, *_enlargement_notes(frame)))
+        notes = (*one.notes, *_enlargement_notes(frame), *[_CROPPED] * (crop and max(size) > one.box[2] - one.box[0]))
+        code = one.subject.code(one.problem, one.plan, frame, one.keep, notes)
         code = replace(code, redraws_all=one.redraws_all)
         yield code, one.frames if len(one.frames) > 1 else [fit(one.frames[0], frame)]
 
