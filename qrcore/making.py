@@ -80,7 +80,7 @@ def make(
     room_below = BAND * bool(caption_outlines(label))
     where = replace(placement_or_usual(placement), room_below=room_below, room_around=FRAME_ROOM * is_framed)
 
-    opened = open_source(picture, colours)
+    opened = open_source(picture, colours, pixels)
     if opened.animation:
         require_animatable(look, has_style=style is not None)
     style_pixels = None if style is None else open_picture(style)

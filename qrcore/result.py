@@ -17,7 +17,7 @@ from .export.formats import PNG
 from .export.preparing import prepare
 from .export.printing import Length
 from .export.saving import KEPT_ROBUSTNESS, Destination, Saved, save
-from .loop import first_accepted, verified
+from .loop import first_accepted, first_that_scans, verified
 from .options.export import Caption, Prepress
 from .picture import Mask, Pixels
 from .picture.animation import Animation
@@ -113,8 +113,17 @@ class Result(Artwork):
         `metadata` becomes the text chunks of a PNG. In WebP and JPEG, its first six entries go into EXIF.
         """
         prepress = Prepress(bleed, bleed_included, crop_marks, spot, profile, bits)
-        saved, was_redrawn = self._written(
-            lambda drawn: save(drawn, path, width, distance, format, prepress, metadata, progress)
+        saved, was_redrawn = (self._as_still() if bits == 1 else self)._written(
+            lambda drawn: save(
+                replace(drawn, animation=drawn.animation or self.animation),
+                path,
+                width,
+                distance,
+                format,
+                prepress,
+                metadata,
+                progress,
+            )
         )
         note = "The code was drawn a little more strongly, so that it scans in this format."
         return replace(saved, notes=(*saved.notes, note)) if was_redrawn else saved
@@ -128,10 +137,21 @@ class Result(Artwork):
         def accept(candidate: Candidate, progress: Progress) -> tuple[Written, bool]:
             if candidate is own:
                 return write(self), False
-            stronger = Result.of(verified(candidate), self.original, self.animation, self.inputs)
-            return write(stronger.with_erased(self.erasure, self.caption).with_caption(self.caption)), True
+            return write(self._finished_alike(verified(candidate))), True
 
         return first_accepted(own, accept)
+
+    def _as_still(self) -> "Result":
+        """An animation holds only pixels, so its first frame is drawn again to have its shapes."""
+        if not (self.animation and self.candidate):
+            return self
+        first = replace(self.candidate, pictures=self.candidate.pictures[:1])
+        return self._finished_alike(first_that_scans(replace(first, code=replace(first.code, problem=None))))
+
+    def _finished_alike(self, rendering: Rendering) -> "Result":
+        """Another drawing of this code, with this result's erasure and caption."""
+        result = Result.of(rendering, self.original, self.animation, self.inputs)
+        return result.with_erased(self.erasure, self.caption).with_caption(self.caption)
 
     def with_erased(self, mask: Mask | None, caption: Caption = Caption()) -> "Result":  # noqa: B008
         """The result with the picture put back under a mask that was painted on it. Add the `caption` afterwards."""

@@ -90,10 +90,10 @@ class Solved:
         return [align(frame, self.code)[0] for frame in self.pictures]
 
 
-def open_source(picture: PictureSource, colours: Colours = DEFAULT_COLOURS) -> Opened:
-    """The picture or animation, with the code's paper behind its transparency."""
+def open_source(picture: PictureSource, colours: Colours = DEFAULT_COLOURS, pixels: int | None = None) -> Opened:
+    """The picture or animation, with the code's paper behind its transparency. An SVG is sharp at `pixels`."""
     if not is_animated(picture):
-        return Opened(open_original(picture).on_paper(colours))
+        return Opened(open_original(picture).sharp_at(pixels).on_paper(colours))
     animation, first = open_animation(picture, colours)
     return Opened(first, animation)
 
@@ -123,6 +123,8 @@ def mark(
 
 def solve(batch: Sequence[Marked], request: Request, progress: Progress = silent) -> list[Solved]:
     """A code for each picture of a batch, on canvases of one size."""
+    if request.composition.compose == "cutout" and not all(one.subject is None or one.subject.any() for one in batch):
+        raise QrError("The subject mask is empty, so nothing can be cut out. Paint the subject white, or give no mask.")
     found = solve_sources([one.source for one in batch], request, progress)
     if request.extend and _is_too_large(found[0][0], batch[0].placement):
         del found
@@ -157,7 +159,7 @@ def sized(solved: Solved, pixels: int | None, caption: Caption = Caption()) -> S
     for _ in range(2):  # What is added to the canvas is rounded, so the canvas makes up the difference.
         width, height = size.astype(int).tolist()
         shift = (size - np.multiply(frame.size, scale)) / 2
-        code = replace(code, frame=frame.moved(shift, (width, height), scale))
+        code = replace(code, frame=frame.moved(shift, (width, height), scale), is_sized=True)
         size += wanted - finished_size(code)
     if solved.animation:
         require_frames(len(solved.pictures), width, height)

@@ -97,6 +97,30 @@ def test_a_tiny_picture_gets_sharp_shapes():
     assert np.count_nonzero(across % 255) <= 3  # one pixel for each edge
 
 
+def test_a_vector_logo_is_sharp_at_a_large_size(tmp_path):
+    square = '<rect x="45" y="45" width="10" height="10" fill="red"/>'
+    (path := tmp_path / "logo.svg").write_text(
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="40 40 20 20">{square}</svg>'
+    )
+    result = qrcore.make(path, URL, pixels=4000, paper="white")
+    red, green, _ = result.pixels[2000, 2000:].T
+    edge = np.argmax(green > 8)
+    assert red[edge] == 255 and green[edge + 2] > 247
+
+
+def test_a_note_says_if_a_print_width_overrides_pixels():
+    result = made("cat.jpg", medium="halftone", ink="black")
+    large, small = (result.save(io.BytesIO(), width, format="png").notes for width in ("100mm", "50mm"))
+    assert "2 times larger than pixels" in large[0] and not any("larger than pixels" in note for note in small)
+
+
+def test_an_animation_in_one_ink_is_saved_in_one_bit(tmp_path):
+    result = made("animation.gif", medium="halftone", ink="black", caption="Menu")
+    saved = result.save(tmp_path / "code.png", bits=1)
+    assert (Image.open(saved.path).mode, Image.open(saved.path).size) == ("1", result.size)
+    assert "only the first frame" in saved.notes[0]
+
+
 def test_a_vector_logo_stays_vector_at_any_size():
     assert made("logo.svg", pixels=401, **FRAMED).save(io.BytesIO(), format="svg").notes == ()
 
@@ -256,6 +280,9 @@ def test_an_option_without_effect_gets_a_note(options):
         ({"paper": GRADIENT}, "paper cannot be"),
         ({"ink": "linear-gradient(navy, gold, black)", "paper": "white"}, "colour #ffd700 .* too little contrast"),
         ({"ink": "linear-gradient(black, white)"}, "too little contrast"),
+        ({"ink": "linear-gradient(to right, navy, yellow)"}, "#000080 needs a light paper and #ffff00 a dark one"),
+        ({"ink": "white", "finder_ink": "navy"}, "#000080 needs a light paper"),
+        ({"compose": "cutout", "subject": Image.new("L", (64, 64))}, "subject mask is empty"),
         ({"ink": "linear-gradient(navy)"}, "2 to 32 colours"),
         ({"ink": "linear-gradient(navy 5px, black)"}, "percents"),
         ({"ink": "conic-gradient(navy, black)"}, "linear or radial"),
@@ -264,7 +291,7 @@ def test_an_option_without_effect_gets_a_note(options):
 )
 def test_a_bad_option_is_refused_with_its_remedy(options, message):
     with pytest.raises(qrcore.QrError, match=message):
-        made("cat.jpg", **options)
+        qrcore.make(PICTURES / "cat.jpg", URL, **{"pixels": 600} | options)
 
 
 def test_a_gradient_cannot_be_a_spot_colour():

@@ -53,6 +53,11 @@ def _of_print_size(artwork: Artwork, document: Document, target: Format, width: 
             f"The picture has {own[0]:g} x {own[1]:g} dpi, which would stretch the code, so it was saved with square "
             "pixels. To keep its printed shape, resample it to one resolution first."
         )
+    if artwork.code.is_sized and not target.vector and (scale := round(document.pitch / artwork.code.pitch)) > 1:
+        notes.append(
+            f"It was drawn {scale} times larger than pixels asks, to be sharp in print. "
+            "To keep the size in pixels, leave out the print width."
+        )
     shows_source = not artwork.has_any_size or (artwork.code.keep is not None and not artwork.is_all_shapes)
     if document.dpi and (width or target.trim) and shows_source:
         canvas_dpi = document.dpi * artwork.code.pitch / document.pitch

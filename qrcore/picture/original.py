@@ -1,5 +1,6 @@
 """The user's picture with everything that its file held, so that a result can be saved without losing any of it."""
 
+import io
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from .palette import luma_of, named_colours
 from .raster import Background, Raster, eight_bit
 from .sixteen_bit import PREMULTIPLIED
 from .sources import path_of
+from .svg.opening import drawn_at
 
 _LIGHT_INK = 0.65  # An ink with more luma than this has too little contrast with white.
 
@@ -37,6 +39,13 @@ class Original:
         """The same picture with another colour behind its transparency."""
         is_same = self.raster.alpha is None or background == self.background
         return replace(self, pixels=self.pixels if is_same else self.raster.shown(background), background=background)
+
+    def sharp_at(self, side: int | None) -> "Original":
+        """An SVG is drawn again if its longer side has fewer pixels than this."""
+        if not (self.svg and side and side > max(self.pixels.shape)):
+            return self
+        raster = replace(decode(Image.open(io.BytesIO(drawn_at(self.svg, side))), "The SVG"), dpi=self.raster.dpi)
+        return replace(self, pixels=raster.shown(self.background), raster=raster)
 
     def sharing(self, copy: Pixels) -> "Original":
         """The same picture, held in the memory of `copy` if that has the same pixels."""

@@ -78,11 +78,12 @@ def named_colours(colours: Colours) -> tuple[Colour | None, Colour | None]:
 
     Of a gradient, the ink is the stop with the least contrast. For transparent paper, white or black stands in.
     """
-    parse_colour("finder_ink", colours.finder_ink)
-    gradient = _gradient(colours)
+    finder_ink, gradient = parse_colour("finder_ink", colours.finder_ink), _gradient(colours)
     inks = [colour for _, colour in gradient.stops] if gradient else [*filter(None, [parse_colour("ink", colours.ink)])]
     is_light = bool(inks and luma_of(np.mean(inks, 0)) > _LIGHT_INK)
     paper = ((0, 0, 0) if is_light else (255, 255, 255)) if _is_clear(colours) else parse_colour("paper", colours.paper)
+    if inks and not paper:
+        _require_one_paper([*inks, *filter(None, [finder_ink])])
     is_light = bool(inks and luma_of(inks[0]) > luma_of(paper)) if paper else is_light
     ink = (min if is_light else max)(inks, key=lambda colour: float(luma_of(colour)), default=None)
     if paper and not ink and 1 - _FAIR_LIGHT < luma_of(paper) < _LEAST_LIGHT:
@@ -167,6 +168,17 @@ def _as_asked(palette: Palette, colours: Colours) -> Palette:
         transparent=_is_clear(colours),
         asked=colours,
     )
+
+
+def _require_one_paper(inks: Sequence[Colour]) -> None:
+    """The paper that we choose is light for dark inks, and dark for light ones."""
+    dark, light = (extreme(inks, key=lambda colour: float(luma_of(colour))) for extreme in (min, max))
+    if luma_of(dark) <= _LIGHT_INK < luma_of(light):
+        darker = written(as_colour(shade(light, 1 - _GOOD_CONTRAST)))
+        raise QrError(
+            f"The ink {written(dark)} needs a light paper and {written(light)} a dark one, so one would have too "
+            f"little contrast to scan. Use only dark inks or only light ones, such as {darker} for {written(light)}."
+        )
 
 
 def _require_contrast(name: str, ink: Colour, paper: Colour, is_light: bool) -> None:

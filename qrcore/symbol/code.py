@@ -135,6 +135,7 @@ class Code:
     subject: np.ndarray | None = None  # float32, over the symbol's square: the outline that was given or cut out
     medium: str = "photo"  # a row of the table of media
     redraws_all: bool = False  # Its medium redraws the whole picture, and not only the part under the code.
+    is_sized: bool = False  # The user has set the canvas's size in pixels.
     problem: Problem | None = None  # None if the code has no fallback
 
     @property

@@ -48,9 +48,14 @@ def _drawn(data: bytes, open_embedded: Callable[[bytes], Image.Image]) -> tuple[
     side = min(max(round(inches * CSS_DPI), _SHORTEST), _LONGEST)
     if is_physical:
         info["dpi"] = (side / inches, side / inches)
-    markup, fonts = ElementTree.tostring(root, encoding="unicode"), FONT_OPTIONS if preparation.texts else {}
+    markup = ElementTree.tostring(root, encoding="unicode")
+    return drawn_at(markup, side, bool(preparation.texts)), info | {"markup": markup}
+
+
+def drawn_at(markup: str, side: int, has_text: bool = True) -> bytes:
+    """Markup that has been prepared, as a PNG with this longer side."""
     with tempfile.TemporaryDirectory() as empty:  # resvg takes an unknown "#name" for a file in this folder.
-        return png_of(markup, width=side, height=side, resources_dir=empty, **fonts), info | {"markup": markup}
+        return png_of(markup, width=side, height=side, resources_dir=empty, **(FONT_OPTIONS if has_text else {}))
 
 
 def _longer_side(root: ElementTree.Element) -> tuple[float, bool]:
