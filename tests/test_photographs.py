@@ -129,3 +129,12 @@ def test_a_picture_is_searched_for_faces_once_for_many_texts(monkeypatch):
     again, other = made(picture)[0], made(picture, URL + "/other")[0]
     assert len(searched) == count > 0
     assert np.array_equal(again.pixels, first.pixels) and other.code.lock is not None
+
+
+def test_a_white_corner_does_not_hold_the_tone_of_the_whole_picture():
+    picture = np.linspace((90, 105, 120), (170, 185, 200), 594).astype(np.uint8)[:, None].repeat(594, 1)
+    picture[420:, 200:400] = 255
+    result, _ = made(picture, compose="fill")
+    under = result.underlay[region(result.picture_box)].astype(int)
+    assert under[430:, 210:390].min() >= 250 and np.abs(under - picture)[:250].mean() > 5
+    assert result.report.screen_score >= 0.95

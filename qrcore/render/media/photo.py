@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ...scanner.model.grid import with_quiet_zone
+from ...scanner.model.grid import CELLS, with_quiet_zone
 from ...scanner.model.loss import Strength
 from ..drawing import Drawing, Task
 from ..weaving import Patterned
@@ -16,6 +16,8 @@ _MOST_HIDDEN = 0.3, 0.6  # A deeper change is a blotch in any texture: off the s
 # A run of modules of one colour changes as a whole, which looks like shading and not like a stain.
 _RUN = 0.3, 0.8  # A module is in a run as its agreement with its neighbours rises through this range.
 _IN_RUN, _SHADING = 1.5, 0.1  # There texture hides this much more, and even a smooth ground hides this much luma.
+# A broad change would grey a plain ground, or leave a halo beside it. So it fades in between these distances from it.
+_FROM_PLAIN = 1, 7  # In modules.
 _TONE_SPARED = 0.7  # The subject is spared this share of the broad shift of tone.
 _CONTRAST = 0.1  # About the luma by which a module is moved.
 
@@ -26,14 +28,15 @@ def draw(task: Task, strength: Strength, previous: Drawing | None = None) -> Dra
     Given the `previous` frame's drawing, its patterns and marks are kept and only the Weaver runs again.
     """
     picture = Patterned(task, strength, previous)
-    # Any broad change would grey a plain ground, or leave a halo where it ends.
-    may_shade = not picture.ground.plain.any()
-    hidden, may_tone = _hidden_depths(picture, may_shade), may_shade * (1 - _TONE_SPARED * picture.protection.priority)
+    apart = cv2.distanceTransform((~picture.ground.plain).view(np.uint8), cv2.DIST_L2, 3) / CELLS
+    may_shade = np.interp(apart, _FROM_PLAIN, (0, 1))
+    hidden = _hidden_depths(picture, may_shade[CELLS // 2 :: CELLS, CELLS // 2 :: CELLS])
+    may_tone = may_shade * (1 - _TONE_SPARED * picture.protection.priority)
     marks = previous.marks if previous and previous.marks else picture.marks("round", hidden, may_tone)
     return picture.drawing(marks, picture.weaving(marks, hidden))
 
 
-def _hidden_depths(picture: Patterned, may_shade: bool) -> np.ndarray:
+def _hidden_depths(picture: Patterned, may_shade: np.ndarray) -> np.ndarray:
     """[m, m]: the largest change of luma that is left to the Weaver in each module. A larger one is drawn as a mark."""
     ground, sign = picture.ground, with_quiet_zone(np.where(picture.task.code.shown_dark, -1.0, 1.0), 0)
     in_run = np.interp(sign * cv2.GaussianBlur(sign, (0, 0), 1), _RUN, (0, 1))
