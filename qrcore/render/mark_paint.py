@@ -9,7 +9,7 @@ from ..symbol.code import Code
 from .mark_styles import JOINED, SCALES, mark_shapes
 from .outlines import Shape
 
-_CONTRAST = (0, 0.5, 1.3), (0.3, 0.38, 0.7)  # For each strength, the luma by which paint differs from its ground.
+_CONTRAST = (0, 0.5, 1.3), (0.3, 0.37, 0.7)  # For each strength, the luma by which paint differs from its ground.
 _PAINT_RANGE = 0.06, 1  # The luma of the darkest and of the lightest paint.
 _DARKEST_LIGHT, _LIGHTEST_DARK = 0.66, 0.34  # Light paint has at least the first luma, and dark at most the second.
 _SPREAD = 1.5  # Paint takes its colour from the ground within about this many modules, so that neighbours match.

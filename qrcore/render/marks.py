@@ -43,7 +43,7 @@ _TONE_COST, _MOST_TONE = 3.5, 0.18
 _TONE_FLOOR = 0.15  # The shift is proportional to the picture's luma plus this, so that black stays nearly black.
 
 _STEPS = 7, 3  # Of the fit that chooses the marks, and of the one that sizes them.
-_SIZE_POWER = 1.7  # A mark's size is this power of its share of a full mark's effect, since its middle counts most.
+_SIZE_POWER = 1.8  # A mark's size is this power of its share of a full mark's effect, since its middle counts most.
 _START = 0.65  # The share of a full mark that the fit starts from.
 _SIZE_RATE, _TONE_RATE = 0.3, 0.06  # The first step may change each by this much.
 

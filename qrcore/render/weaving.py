@@ -27,7 +27,7 @@ from .scene import Protection, with_shapes, working_pixels, working_tensor
 from .weaver import PER_CELL, PITCH, enlarging, trained_weaver, with_fields, working_grid
 from .woven import WovenPatterns
 
-_FULL_DEPTH = 0.22  # The Weaver works at full strength where texture hides a change of this much luma.
+_FULL_DEPTH = 0.26  # The Weaver works at full strength where texture hides a change of this much luma.
 _FEATHER = 0.2  # Its share is blurred over this many modules.
 _FIRST_PASS = 2  # The Weaver's earlier passes do the broad work that the marks and their shift of tone have done.
 _MORE_CONTRAST_FROM = 0.15  # Extra strength beyond this also moves the ink and the paper apart.

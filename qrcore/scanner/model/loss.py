@@ -55,6 +55,7 @@ _VERSION_1_EDGE = Requirement(0.03, 0, 1, 1.5)
 # How much each threshold counts, for a photograph taken from far away and for one taken close up.
 _FAR_WEIGHTS = Thresholds(light_page=0.08, dark_page=0.14, local=1.5, overall=0, edges=0, classic=0)
 _NEAR_WEIGHTS = Thresholds(light_page=0.14, dark_page=0.26, local=0.8, overall=0.12, edges=0.8, classic=0.5)
+_USUAL_RISE = 0.03  # In luma. The margin of a light module already allows for this much of a rise in print.
 _NOISE = 0.018  # In luma: the width of the soft edge between enough margin and too little.
 _SQUARED_FROM = 0.02  # A larger shortfall counts as its square, so that even a hard module gets corrected.
 
@@ -109,7 +110,7 @@ class ScanLoss:
         """The loss of `Scanner.readings`. Fitting these is much quicker than fitting a grid."""
         seen, sign = self.scanner.with_thresholds(readings), self.sign
         needed = torch.stack([-sign * seen.far, self._scatter * seen.scatter - sign * seen.near])
-        needed = needed + (sign > 0) * self.scanner.rise_in_print(seen.near)
+        needed = needed + (sign > 0) * (self.scanner.rise_in_print(seen.near) - _USUAL_RISE).relu()
         return self._total(needed, seen.thresholds, self._weights)
 
     def of_strokes(self, grid: Tensor) -> Tensor:
