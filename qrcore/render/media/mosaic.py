@@ -41,7 +41,7 @@ def _lay(take: Take, model: Pixels) -> Pieces:
 
 
 def _rows(take: Take, depth: np.ndarray, side: float) -> list[np.ndarray]:
-    """The tiles [n, 4, 2] of a row along each contour of `depth`. The deepest come first, so the outer rows stay whole."""
+    """The tiles [n, 4, 2] of a row along each contour of `depth`, deepest first, so that outer rows stay whole."""
     sheet, rows = take.sheet, []
     contours = contour_generator(z=depth[::2, ::2], line_type="Separate")
     for level in np.arange(0.45 * side, np.ma.filled(depth, 0).max(), side)[::-1]:
