@@ -44,6 +44,11 @@ def test_the_result_stays_like_the_picture(name, floor):
     assert result.report.screen_score >= 0.95
 
 
+@pytest.mark.parametrize("name", ["astronaut.jpg", "cat.jpg"])
+def test_light_modules_survive_the_dot_gain_of_a_small_print(name):
+    assert qrcore.print_advice(made(name, 592).image, "36mm").ok
+
+
 def test_at_print_size_a_finder_is_sharp_and_the_border_is_one_colour():
     result = made("bee.jpg", 3000)
     left, top, right, bottom = result.box

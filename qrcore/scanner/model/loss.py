@@ -37,7 +37,7 @@ class Requirement(NamedTuple):
     weight: float
 
 
-_DATA = Requirement(0.035, 0.075, 1, 1)
+_DATA = Requirement(0.035, 0.075, 0.5, 1)
 _TIMING = Requirement(0.08, 0.065, 1, 1.2)  # OpenCV counts its transitions, and nothing corrects a wrong one.
 _FINDER = Requirement(0.1, 0.13, 0, 1.5)
 _ALIGNMENT = Requirement(0.053, 0.074, 0, 1.1)
@@ -55,7 +55,7 @@ _VERSION_1_EDGE = Requirement(0.03, 0, 1, 1.5)
 # How much each threshold counts, for a photograph taken from far away and for one taken close up.
 _FAR_WEIGHTS = Thresholds(light_page=0.08, dark_page=0.14, local=1.5, overall=0, edges=0, classic=0)
 _NEAR_WEIGHTS = Thresholds(light_page=0.14, dark_page=0.26, local=0.8, overall=0.12, edges=0.8, classic=0.5)
-_USUAL_RISE = 0.03  # In luma. The margin of a light module already allows for this much of a rise in print.
+_RISE = 1.25  # A light module clears this many times what dot gain adds to its threshold.
 _NOISE = 0.018  # In luma: the width of the soft edge between enough margin and too little.
 _SQUARED_FROM = 0.02  # A larger shortfall counts as its square, so that even a hard module gets corrected.
 
@@ -110,7 +110,7 @@ class ScanLoss:
         """The loss of `Scanner.readings`. Fitting these is much quicker than fitting a grid."""
         seen, sign = self.scanner.with_thresholds(readings), self.sign
         needed = torch.stack([-sign * seen.far, self._scatter * seen.scatter - sign * seen.near])
-        needed = needed + (sign > 0) * (self.scanner.rise_in_print(seen.near) - _USUAL_RISE).relu()
+        needed = needed + (sign > 0) * _RISE * self.scanner.rise_in_print(seen.near)
         return self._total(needed, seen.thresholds, self._weights)
 
     def of_strokes(self, grid: Tensor) -> Tensor:
