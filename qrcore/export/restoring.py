@@ -93,7 +93,8 @@ def _cleared(source: Raster) -> np.ndarray:
     if source.alpha is None:
         return source.values
     white = source.space.from_srgb(np.array([[WHITE]], np.uint8)).astype(source.values.dtype)
-    return np.where(source.alpha[..., None] > 0, source.values, white * (np.iinfo(white.dtype).max // 255))
+    row = np.broadcast_to(white * (np.iinfo(white.dtype).max // 255), source.values[:1].shape)
+    return cv2.copyTo(source.values, (source.alpha > 0).view(np.uint8), row.repeat(len(source.values), 0))
 
 
 def _converted(

@@ -1,5 +1,6 @@
 """Filling shapes into pixels, with anti-aliased edges."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -15,7 +16,8 @@ from ..symbol.frame import region
 from .outlines import Shape, flattened
 
 _FRACTION_BITS = 4  # OpenCV takes points in fixed-point numbers.
-_STRIP = 1 << 15  # Pixels filled at a time, so that memory stays flat and the work stays in cache.
+_STRIP = 1 << 15  # At least this many pixels are filled at a time. Small strips save memory, and stay in cache.
+_MOST_STRIPS = 10  # OpenCV traces a whole outline for each strip that it crosses, and a stroke may cross them all.
 _FINE_PITCH = 48  # With this many pixels per module, 2 x 2 samples per pixel are enough. Otherwise 4 x 4 are taken.
 _MOST_CACHED = 2_500_000  # A layer of more pixels than this is not cached.
 _POINTS, _LEAST_POINTS = 1.2, 4  # A curve is drawn through this many points times the square root of the pitch.
@@ -74,7 +76,7 @@ def _strips(shapes: Sequence[Shape], view: View, colour: bool = True) -> Iterato
     halvings = 1 if view.pitch >= _FINE_PITCH else 2
     samples, (width, height) = 2**halvings, view.size
     outlines, owners, extents = _polygons(shapes, view, samples)
-    step = max(_STRIP // width, 1)
+    step = max(_STRIP // width, math.ceil(height / _MOST_STRIPS))
     for top in range(0, height, step):
         rows = slice(top, min(top + step, height))
         strip = np.zeros((samples * (rows.stop - top), samples * width, 4 if colour else 1), np.uint8)

@@ -21,6 +21,7 @@ from ..scanner.model.grid import CELLS, per_cell, with_quiet_zone, without_quiet
 from ..scanner.model.sampling import Thresholds, scanner
 from ..symbol.code import Problem, Symbol
 from ..symbol.frame import QUIET_ZONE
+from ..symbol.layout import Layout, codewords_of
 from .costs import CPU
 
 _NOISE = 0.02  # In luma: how much a sample and its threshold differ between shots.
@@ -49,45 +50,44 @@ class LockedReading:
         dark = np.concatenate([_chance_of_dark(grid, modules, problem) for grid in grids])
         return cls(modules, 1 - dark if problem.inverted else dark)
 
-    def misreads(self, symbol: Symbol) -> np.ndarray:
-        """[views, n, n]: the chance that each module of `symbol` reads wrong."""
-        return np.where(symbol.modules, 1 - self.dark, self.dark) * self.modules
+    def correction_used(self, symbol: Symbol, given_up: np.ndarray | None = None) -> tuple[float, np.ndarray]:
+        """The share of the worst block's error correction that is used, and the modules [n, n] that are given up.
 
-    def least_misreads(self, symbol: Symbol, fixed: np.ndarray) -> np.ndarray:
-        """As `misreads`, for a symbol like this one that follows the picture in as many codewords as it can.
+        `given_up` are the modules that were given up earlier.
+        """
+        misreads = np.where(symbol.modules, 1 - self.dark, self.dark)
+        return self._used(symbol.layout, symbol.turns, misreads, given_up)
+
+    def least_correction(self, layout: Layout, turns: int, fixed: np.ndarray) -> tuple[float, np.ndarray]:
+        """As `correction_used`, for a symbol that follows the picture in as many codewords as it can.
 
         The text decides the `fixed` modules. Each of a block's other data bits lets one locked module follow.
         """
-        by_chance = fixed.flatten()
-        for block, words in zip(symbol.layout.blocks, symbol.codewords(), strict=True):
-            locked, is_fixed = self.modules.ravel()[words], by_chance[words]
-            needs = (locked & ~is_fixed).sum(1)
-            order = np.argsort(needs, kind="stable")
-            free_bits = block.data_bits - is_fixed.sum() + _LUCKY_BITS
-            by_chance[words[order[needs[order].cumsum() > free_bits]]] = True
-        return np.where(by_chance.reshape(fixed.shape), 0.5, self._followed) * self.modules
+        words, by_chance = codewords_of(layout, turns), fixed.flatten()
+        is_fixed = by_chance[words.modules]
+        needs = (self.modules.ravel()[words.modules] & ~is_fixed).sum(1)
+        free_bits = [block.data_bits + _LUCKY_BITS for block in layout.blocks] - words.per_block(is_fixed.sum(1))
+        order, of_block = np.lexsort((needs, words.blocks)), words.per_block(needs)
+        needed = needs[order].cumsum() - (of_block.cumsum() - of_block)[words.blocks]
+        by_chance[words.modules[order[needed > free_bits[words.blocks]]]] = True
+        return self._used(layout, turns, np.where(by_chance.reshape(fixed.shape), 0.5, self._followed))
 
     @cached_property
     def _followed(self) -> np.ndarray:
         return np.where(self.dark.mean(0) > 0.5, 1 - self.dark, self.dark)
 
-
-def correction_used(
-    symbol: Symbol, misreads: np.ndarray, given_up: np.ndarray | None = None
-) -> tuple[float, np.ndarray]:
-    """The share of the worst block's error correction that is used, and the modules [n, n] that are given up.
-
-    Only the layout and the rotation of `symbol` count. `given_up` are the modules that were given up earlier.
-    """
-    given = np.zeros(symbol.size**2, bool) if given_up is None else given_up.flatten()
-    right, worst = 1 - misreads.reshape(len(misreads), -1), 0.0
-    for block, words in zip(symbol.layout.blocks, symbol.codewords(), strict=True):
-        wrong = 1 - right[:, words].prod(2)
-        lost = (wrong.mean(0) > _GIVE_UP) | given[words].any(1)
-        wrong[:, lost], given[words[lost]] = 1, True
-        likely = (wrong.sum(1) + np.sqrt((wrong * (1 - wrong)).sum(1))).max()  # The mean plus one standard deviation.
-        worst = max(worst, float(likely + _RESERVE * len(words)) / (block.parity_codewords // 2))
-    return worst, given.reshape(symbol.modules.shape)
+    def _used(
+        self, layout: Layout, turns: int, misreads: np.ndarray, given_up: np.ndarray | None = None
+    ) -> tuple[float, np.ndarray]:
+        """`misreads` is [views, n, n]: the chance that each module reads wrong, if it is locked."""
+        words = codewords_of(layout, turns)
+        given = np.zeros(self.modules.size, bool) if given_up is None else given_up.flatten()
+        right = 1 - (misreads * self.modules).reshape(len(misreads), -1)
+        wrong = 1 - right.take(words.modules.T, axis=1).prod(1)
+        lost = (wrong.mean(0) > _GIVE_UP) | given[words.modules.T].any(0)
+        wrong[:, lost], given[words.modules[lost]] = 1, True
+        likely = words.per_block(wrong + _RESERVE) + np.sqrt(words.per_block(wrong * (1 - wrong)))  # Mean + deviation.
+        return float(likely.max()) / layout.correctable, given.reshape(self.modules.shape)
 
 
 @own_torch_modes(CPU)

@@ -23,7 +23,6 @@ from ..symbol.frame import Frame
 from ..symbol.layout import Role, layout, modules_across
 from .fixed import versions_of
 from .locks import SIDE, Subject, face_areas
-from .plans import plans_of
 from .request import Request, Source, sampled
 from .search import Search
 from .setting import Setting
@@ -57,6 +56,7 @@ class Composed:
     """A cut-out in the middle of a symbol. It has no canvas yet, because a batch shares one."""
 
     cutout: Cutout
+    sketch: Cutout  # a small copy of the frames that the symbol is solved for
     keep: np.ndarray | None  # the user's own mask, of the picture's size
     request: Request
     setting: Setting
@@ -95,7 +95,8 @@ class Composed:
             return False
         if not self.is_exact and self.keep is None:
             return True
-        return Search(self._problem).fits_logo(self._problem.areas[-1], solve)
+        problem = self._problem if solve else self._posed(is_rough=True)
+        return (self._search if solve else Search(problem)).fits_logo(problem.areas[-1], solve)
 
     def on(self, canvas: tuple[int, int]) -> tuple[Code, Sequence[Pixels]]:
         """The code on a canvas of this width and height, and each frame there."""
@@ -103,9 +104,9 @@ class Composed:
         keep = self.cutout.mask if self.is_exact and MEDIA[self.request.medium].redraws else self.keep
         chosen = f"The subject was cut out, with a subject_size of {self.size:g}. Set compose to fill to cover it."
         notes = (*[chosen] * self.is_exact, *self.setting.notes)
-        code = self._subject.code(self._problem, next(plans_of(self._problem)), frame, keep, notes)
+        code = self._subject.code(self._problem, next(self._search.plans()), frame, keep, notes)
         code = replace(code, redraws_all=MEDIA[self.request.medium].redraws)
-        return code, self._shown(range(len(self.cutout.frames)), frame, clean=self.cutout.has_own_ground)
+        return code, self._shown(self.cutout, frame, clean=self.cutout.has_own_ground)
 
     @cached_property
     def _setting(self) -> Setting:
@@ -118,12 +119,12 @@ class Composed:
     @cached_property
     def _squares(self) -> list[Pixels]:
         side = _LEAST_PITCH * self.modules
-        return self._shown(sampled(range(len(self.cutout.frames))), self._frame((side, side), side))
+        return self._shown(self.sketch, self._frame((side, side), side))
 
     @cached_property
     def _subject(self) -> Subject:
         request, square = self.request, self._squares[0]
-        outline = self._over_square(self.cutout.fullest[1]) / np.float32(255)
+        outline = self._over_square(self.sketch.fullest[1]) / np.float32(255)
         priority = estimate_priority(square, mask=outline)
         is_required = self.keep is not None or request.composition != DEFAULT_COMPOSITION
         if not MEDIA[request.medium].redraws:
@@ -138,8 +139,15 @@ class Composed:
 
     @cached_property
     def _problem(self) -> Problem:
+        return self._posed()
+
+    @cached_property
+    def _search(self) -> Search:
+        return Search(self._problem)
+
+    def _posed(self, is_rough: bool = False) -> Problem:
         request = self.request
-        problem = self._subject.problem(self._squares, request.text, request.robustness)
+        problem = self._subject.problem(self._squares, request.text, request.robustness, is_rough)
         versions = range(self.version, versions_of(request.text, request.choices).stop)
         return replace(problem, choices=request.choices, versions=versions)
 
@@ -158,16 +166,16 @@ class Composed:
     def _over_square(self, levels: np.ndarray) -> np.ndarray:
         return on_canvas(levels, self._frame((SIDE, SIDE), SIDE), (0,))
 
-    def _shown(self, indices: Sequence[int], frame: Frame, clean: bool = False) -> list[Pixels]:
-        """These frames in their setting. `clean` takes the noise off a ground that is otherwise right as it is."""
-        cutout, small = self.cutout, search_size(frame.size, 2 * SIDE)
+    def _shown(self, cutout: Cutout, frame: Frame, clean: bool = False) -> list[Pixels]:
+        """Each frame in its setting. `clean` takes the noise off a ground that is otherwise right as it is."""
+        small = search_size(frame.size, 2 * SIDE)
         if self.setting.ground == cutout.ground and not (self.setting.plate or clean):
-            return [on_canvas(cutout.frames[at], frame, cutout.ground) for at in indices]
+            return [on_canvas(pixels, frame, cutout.ground) for pixels in cutout.frames]
         frames = (
-            (on_canvas(cutout.frames[at], frame, cutout.ground), on_canvas(cutout.alphas[at], frame, (0,)))
-            for at in indices
+            (on_canvas(pixels, frame, cutout.ground), on_canvas(alpha, frame, (0,)))
+            for pixels, alpha in zip(cutout.frames, cutout.alphas, strict=True)
         )
-        mask = resized_mask(on_canvas(cutout.small_mask, frame, (0,)) > 0, small)
+        mask = resized_mask(on_canvas(self.cutout.small_mask, frame, (0,)) > 0, small)
         pitch = frame.side / self.modules * small[0] / frame.size[0]
         return list(self.setting.behind(frames, cutout.ground, mask, pitch, frame.size))
 
@@ -180,7 +188,8 @@ def compose(cutout: Cutout, keep: np.ndarray | None, request: Request) -> Compos
     allowed, size = versions_of(request.text, request.choices), request.composition.subject_size
     first = min(max(_LEAST_VERSION, allowed[0] + 1), allowed[-1])  # The lowest version has no bits to spare.
     versions = range(first, allowed.stop)[: _VERSIONS_FOR_GIVEN_SIZE if size else _VERSIONS]
-    at = partial(Composed, cutout, keep, request, Setting.of(cutout, request.colours))
+    sketch = cutout.small(sampled(range(len(cutout.frames))))
+    at = partial(Composed, cutout, sketch, keep, request, Setting.of(cutout, request.colours))
     if size and (composed := next(filter(Composed.scans, (at(version, size) for version in versions)), None)):
         return composed
     best = None

@@ -11,7 +11,7 @@ from ..picture.canvas import fit_mask, under
 from ..picture.masks import painted, resized_mask
 from ..picture.palette import is_inverted
 from ..render.media import MEDIA
-from ..render.media.medium import Motif
+from ..render.media.medium import Motif, as_it_is
 from ..subject.faces import Face
 from ..symbol.code import Code, Palette, Problem
 from ..symbol.frame import Box, Frame
@@ -58,12 +58,16 @@ class Subject:
             priority = np.maximum(priority, (2 * surround).clip(max=1))
         return Motif(self.palette, priority, self.heads, self.outline, self.kept)
 
-    def problem(self, squares: Sequence[Pixels], text: str, robustness: float) -> Problem:
-        """The problem of a code over `squares`, before any choice of symbol."""
+    def problem(self, squares: Sequence[Pixels], text: str, robustness: float, is_rough: bool = False) -> Problem:
+        """The problem of a code over `squares`, before any choice of symbol.
+
+        A rough one takes them as they are, which is much quicker than as a medium will redraw them.
+        """
         areas = [*([] if self.logo is None else [self.logo]), *self.faces]
         if self.kept is not None:
             areas = [*(self.kept | area for area in areas), self.kept]
-        greys, priorities = zip(*(MEDIA[self.medium].shown(square, self.motif) for square in squares), strict=True)
+        shown = as_it_is if is_rough else MEDIA[self.medium].shown
+        greys, priorities = zip(*(shown(square, self.motif) for square in squares), strict=True)
         return Problem(
             greys,
             np.max(priorities, 0),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..symbol.code import Lock, Problem, Symbol
-from .budget import LockedReading, correction_used
+from .budget import LockedReading
 from .costs import square_grid
 from .search import Plan, Search
 
@@ -18,7 +18,7 @@ def _locks_on(symbol: Symbol, problem: Problem) -> Iterator[Plan]:
     """The locks that a given symbol can correct, from the largest. The last is the user's mask, or else no lock."""
     grids = [square_grid(grey, symbol.size) for grey in problem.greys]
     for area in problem.areas:
-        used, given_up = correction_used(symbol, LockedReading.of(grids, area, problem).misreads(symbol))
+        used, given_up = LockedReading.of(grids, area, problem).correction_used(symbol)
         is_logo = problem.has_logo and area is problem.areas[0]
         if used <= 1 and not is_logo:
             yield Plan(symbol, Lock(area, given_up))

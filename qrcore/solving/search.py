@@ -12,7 +12,7 @@ from ..render.media import MEDIA
 from ..symbol import qart
 from ..symbol.code import Lock, Problem, Symbol
 from ..symbol.layout import Layout, Role, capacity, modules_across, pattern_centres, version_across
-from .budget import LockedReading, correction_used
+from .budget import LockedReading
 from .costs import framing_costs, module_costs, square_grid
 from .fixed import fixed_modules, layouts_of, masks_of, turns_of
 from .targets import TARGETS
@@ -60,6 +60,7 @@ class Search:
         self._layouts = lambda version: layouts_of(problem.text, version, problem.robustness, problem.choices)
         self._costs = cache(self._mean_costs)
         self._readings: dict[tuple[bytes, int], LockedReading] = {}
+        self._plans: dict[tuple[object, ...], Plan] = {}
 
     def unlocked(self, versions: range) -> Plan:
         """The cheapest plan with no lock. The version goes up for as long as that lowers the cost."""
@@ -147,8 +148,9 @@ class Search:
         """Each layout that is likely to stay within `budget`, with how the lock reads, and `_turns_in_budget`."""
         for version in self._fitting(versions) if area.mean() <= _MOST_LOCKED else ():
             reading = self._reading(area, version)
+            clearest = _clearest_turns(self._layouts(version)[0], reading.modules, turns_of(self._choices))
             for layout in self._layouts(version):
-                if turns := self._turns_in_budget(layout, reading, budget):
+                if turns := self._turns_in_budget(layout, reading, clearest, budget):
                     yield layout, reading, turns
 
     def _quiet_turns(self, version: int) -> list[int]:
@@ -184,18 +186,23 @@ class Search:
             self._readings[key] = LockedReading.of(self._grids(modules_across(version)), area, self._problem)
         return self._readings[key]
 
-    def _turns_in_budget(self, layout: Layout, reading: LockedReading, budget: float) -> dict[int, np.ndarray]:
+    def _turns_in_budget(
+        self, layout: Layout, reading: LockedReading, turns: Sequence[int], budget: float
+    ) -> dict[int, np.ndarray]:
         """The rotations that are likely to stay within `budget`, each with the modules that it would give up."""
-        fixed, turns = fixed_modules(self._text, layout, self._choices.free_space), {}
-        for turn in _clearest_turns(layout, reading.modules, turns_of(self._choices)):
-            # The estimate needs only a symbol's layout and rotation, so any modules will do.
-            unsolved = Symbol(self._text, layout.version, layout.level, 0, turn, reading.modules)
-            used, given_up = correction_used(unsolved, reading.least_misreads(unsolved, np.rot90(fixed, turn)))
-            if used <= budget:
-                turns[turn] = given_up
-        return turns
+        fixed = fixed_modules(self._text, layout, self._choices.free_space)
+        estimates = {turn: reading.least_correction(layout, turn, np.rot90(fixed, turn)) for turn in turns}
+        return {turn: given_up for turn, (used, given_up) in estimates.items() if used <= budget}
 
     def _locked_at(
+        self, area: np.ndarray, layout: Layout, reading: LockedReading, turns: dict[int, np.ndarray]
+    ) -> Plan:
+        key = reading, layout, *turns
+        if key not in self._plans:
+            self._plans[key] = self._solved_around(area, layout, reading, turns)
+        return self._plans[key]
+
+    def _solved_around(
         self, area: np.ndarray, layout: Layout, reading: LockedReading, turns: dict[int, np.ndarray]
     ) -> Plan:
         is_plain = self._is_logo(area) and not MEDIA[self._problem.medium].redraws
@@ -205,7 +212,7 @@ class Search:
         followed = _LOCKED_COST * costs.mean() * (2 * reading.dark.mean(0) - 1) * reading.modules
         wanted = np.stack([(costs[0] - costs[1] + followed) * ~given_up for given_up in turns.values()])
         symbol = self._solve(layout, wanted, list(turns))
-        used, given_up = correction_used(symbol, reading.misreads(symbol), turns[symbol.turns])
+        used, given_up = reading.correction_used(symbol, turns[symbol.turns])
         return Plan(
             symbol, Lock(area, given_up, self._is_logo(area)), self._total_cost(symbol, costs * ~given_up), used
         )

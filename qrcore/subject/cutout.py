@@ -60,7 +60,15 @@ class Cutout:
     @cached_property
     def small_mask(self) -> np.ndarray:
         """`mask` in uint8, no finer than its subject needs."""
-        return scaled(self.mask.view(np.uint8) * np.uint8(255), min(_SIDE / max(self.longer_side, 1), 1))
+        return self._reduced(self.mask.view(np.uint8) * np.uint8(255))
+
+    def small(self, indices: Sequence[int]) -> "Cutout":
+        """These frames alone, no finer than their subject needs."""
+        frames, alphas = ([self._reduced(arrays[at]) for at in indices] for arrays in (self.frames, self.alphas))
+        return replace(self, frames=frames, alphas=alphas)
+
+    def _reduced(self, array: np.ndarray) -> np.ndarray:
+        return scaled(array, min(_SIDE / max(self.longer_side, 1), 1))
 
     @cached_property
     def fullest(self) -> tuple[Pixels, np.ndarray]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..options.making import DEFAULT_CHOICES, DEFAULT_COLOURS, Choices, Colours
 from .frame import Box, Colour, Frame
-from .layout import Layout, Role, layout
+from .layout import Layout, Role, codewords_of, layout
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,13 +44,12 @@ class Symbol:
 
     def codewords(self) -> list[np.ndarray]:
         """For each block, [codewords, 8] flat indices into `modules`."""
-        shown_at = np.rot90(np.arange(self.size**2).reshape(self.modules.shape), -self.turns).ravel()
-        return [shown_at[block.modules].reshape(-1, 8) for block in self.layout.blocks]
+        words = codewords_of(self.layout, self.turns)
+        return np.split(words.modules, words.starts[1:])
 
     def correction_used(self, wrong: np.ndarray) -> float:
         """The share of the worst block's error correction that these [n, n] wrong modules use. Over 1, it fails."""
-        blocks = zip(self.layout.blocks, self.codewords(), strict=True)
-        return max(int(wrong.ravel()[words].any(1).sum()) / (block.parity_codewords // 2) for block, words in blocks)
+        return max(int(wrong.ravel()[words].any(1).sum()) for words in self.codewords()) / self.layout.correctable
 
     def data_bits(self) -> np.ndarray:
         unmasked = (np.rot90(self.modules, -self.turns) ^ self.layout.blanks[self.mask]).ravel()
@@ -150,7 +149,7 @@ class Code:
     @property
     def spare_correction(self) -> float:
         """The share of the symbol's error correction that the lock has not spent."""
-        correctable = sum(block.parity_codewords // 2 for block in self.symbol.layout.blocks)
+        correctable = len(self.symbol.layout.blocks) * self.symbol.layout.correctable
         return max(1 - self.lock.given_up.sum() / 8 / correctable, 0) if self.lock else 1
 
     @property

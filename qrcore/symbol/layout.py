@@ -59,6 +59,11 @@ class Layout:
         return len(self.roles)
 
     @property
+    def correctable(self) -> int:
+        """The number of wrong codewords that a block can correct. It is the same for all the blocks."""
+        return self.blocks[0].parity_codewords // 2
+
+    @property
     def data_modules(self) -> np.ndarray:
         """The flat module index of each bit of the data stream, in order."""
         return np.concatenate([block.modules[: block.data_bits] for block in self.blocks])
@@ -106,6 +111,27 @@ def layout(version: int, level: str) -> Layout:
         for rows, columns in _format_positions(len(roles)):
             blanks[mask, rows, columns] = word >> np.arange(15) & 1
     return Layout(version, level, roles, blanks, blocks, path[codewords.size :])
+
+
+@dataclass(frozen=True, eq=False)
+class Codewords:
+    """All the codewords of a symbol, block after block."""
+
+    modules: np.ndarray  # [codewords, 8] flat indices into the symbol as it is shown
+    blocks: np.ndarray  # [codewords]: the block of each
+    starts: np.ndarray  # [blocks]: the first codeword of each
+
+    def per_block(self, values: np.ndarray) -> np.ndarray:
+        """The sum over each block of `values`, which are [..., codewords]."""
+        return np.add.reduceat(values, self.starts, axis=-1)
+
+
+@lru_cache(maxsize=256)
+def codewords_of(layout: Layout, turns: int) -> Codewords:
+    shown_at = np.rot90(np.arange(layout.size**2).reshape(layout.roles.shape), -turns).ravel()
+    lengths = np.array([len(block.modules) // 8 for block in layout.blocks])
+    modules = shown_at[np.concatenate([block.modules for block in layout.blocks])].reshape(-1, 8)
+    return Codewords(modules, np.arange(len(lengths)).repeat(lengths), lengths.cumsum() - lengths)
 
 
 @cache

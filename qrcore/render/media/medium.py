@@ -32,12 +32,17 @@ class Motif:
 Shown = Callable[[Pixels, Motif], tuple[np.ndarray, Mask]]
 
 
+def as_it_is(square: Pixels, motif: Motif) -> tuple[np.ndarray, Mask]:
+    """`Medium.shown`, for a medium that keeps the picture."""
+    return to_grey(square), motif.priority
+
+
 @dataclass(frozen=True)
 class Medium:
     draw: Draw
     # The symbol's square in uint8 grey, as the medium will show it before the code is fitted, and the priority of each
     # part of that. The solver follows these.
-    shown: Shown = lambda square, motif: (to_grey(square), motif.priority)
+    shown: Shown = as_it_is
     palette: Callable[[Pixels, Colours], Palette] = photograph_palette
     redraws: bool = False  # whether it replaces the picture, and so treats a logo as it does a photograph
     # The canvas as it shows it with no code in the task's locked area, which is what erasing puts back.
