@@ -22,6 +22,7 @@ from qrcore.render.media.medium import Motif
 from qrcore.render.media.sheet import Sheet
 from qrcore.render.media.tracing import trace
 from qrcore.scanner.decode.camera import to_grey
+from qrcore.subject.faces import find_faces
 from qrcore.symbol.code import Palette
 from qrcore.symbol.frame import region
 
@@ -124,6 +125,35 @@ def test_a_face_looks_the_same_whatever_the_text(medium):
     change = np.abs(np.subtract(*(np.float32(blurred(result.pixels[region(result.box)])) for result in (one, other))))
     face = cv2.erode(cv2.resize(np.uint8(one.code.faces), (264, 264)), np.ones((21, 21))).ravel() > 0
     assert change[face].mean() < 0.4 * change[~face].mean()
+
+
+@pytest.mark.parametrize("medium", ["woodcut", "oil"])
+def test_a_face_beside_the_code_is_drawn_as_finely_as_one_under_it(medium):
+    portrait, ground = photo("astronaut.jpg", (SIDE, SIDE)), photo(size=(SIDE, SIDE))
+
+    def likeness(*panels):
+        """The correlation of the face's fine detail with the source's, and whether the code lies on the face."""
+        source = np.hstack(panels)
+        result = qrcore.make(Image.fromarray(source), URL, medium=medium, compose="fill")
+        drawn = cv2.resize(result.pixels[region(result.picture_box)], source.shape[1::-1], interpolation=cv2.INTER_AREA)
+        face = find_faces(source)[0].mask(source.shape[1::-1], "features") > 0
+        greys = (np.float32(to_grey(pixels)) for pixels in (source, drawn))
+        details = [(cv2.GaussianBlur(grey, (0, 0), 2) - cv2.GaussianBlur(grey, (0, 0), 6))[face] for grey in greys]
+        return np.corrcoef(*details)[0, 1], result.code.faces is not None
+
+    (beside, is_covered), (under, _) = likeness(portrait, ground, ground), likeness(ground, portrait, ground)
+    assert not is_covered and beside > under - 0.05
+
+
+@pytest.mark.parametrize("medium", ["halftone", "mosaic"])
+def test_the_codes_texture_runs_on_past_its_square(medium):
+    wall = np.linspace(90, 170, 3 * SIDE, dtype=np.uint8)[None].repeat(SIDE, 0)
+    result = qrcore.make(Image.fromarray(wall), URL, medium=medium)
+    (left, top, _, _), pitch, grey = result.box, round(result.code.pitch), np.float32(to_grey(result.pixels))
+    mottle = cv2.GaussianBlur(grey, (0, 0), pitch / 2) - cv2.GaussianBlur(grey, (0, 0), 2 * pitch)
+    between_finders = mottle[top + 11 * pitch : top + 22 * pitch]
+    far, near, inside = (between_finders[:, left + at * pitch :][:, : 3 * pitch].std() for at in (-20, -3, 0))
+    assert far < 0.5 * inside < near
 
 
 def test_a_seed_repeats_its_take_in_any_mode_of_the_host_and_detail_makes_it_finer():

@@ -10,10 +10,12 @@ from ..picture import Mask, Pixels
 from ..picture.canvas import fit_mask, under
 from ..picture.masks import painted, resized_mask
 from ..picture.palette import is_inverted
+from ..picture.placement import search_size
+from ..picture.resize import resize
 from ..render.media import MEDIA
 from ..render.media.medium import Motif, as_it_is
-from ..subject.faces import Face
-from ..symbol.code import Code, Palette, Problem
+from ..subject.faces import Face, face_mask
+from ..symbol.code import Code, Palette, Problem, Surroundings
 from ..symbol.frame import Box, Frame
 from .fallbacks import with_plan
 from .search import Plan
@@ -21,6 +23,7 @@ from .search import Plan
 SIDE = 256
 """The side of the masks that cover a symbol's square."""
 
+_SURROUNDINGS_SIDE = 2 * SIDE  # The longer side of the masks that cover a whole picture.
 _FACE_SURROUND = 0.025  # Priority falls off around a face over this share of the square's side.
 # The parts of a face that may be locked, from the largest: all its skin, the middle of that, the area that spans the
 # eyes and the mouth, and only the eyes, the nose and the mouth themselves.
@@ -45,6 +48,7 @@ class Subject:
     faces: Sequence[np.ndarray] = ()  # from `face_areas`
     logo: np.ndarray | None = None  # the area of a cut-out
     kept: np.ndarray | None = None  # what must be locked, whatever else is
+    surroundings: Surroundings | None = None
 
     @property
     def heads(self) -> np.ndarray | None:
@@ -52,11 +56,7 @@ class Subject:
 
     @property
     def motif(self) -> Motif:
-        priority = self.priority
-        if self.heads is not None:
-            surround = cv2.GaussianBlur(self.heads.astype(np.float32), (0, 0), _FACE_SURROUND * SIDE)
-            priority = np.maximum(priority, (2 * surround).clip(max=1))
-        return Motif(self.palette, priority, self.heads, self.outline, self.kept)
+        return Motif(self.palette, _with_heads(self.priority, self.heads, SIDE), self.heads, self.outline, self.kept)
 
     def problem(self, squares: Sequence[Pixels], text: str, robustness: float, is_rough: bool = False) -> Problem:
         """The problem of a code over `squares`, before any choice of symbol.
@@ -96,9 +96,29 @@ class Subject:
             faces=self.heads,
             subject=self.outline,
             medium=self.medium,
+            surroundings=self.surroundings,
             problem=problem,
         )
         return with_plan(code, problem, plan)
+
+
+def surroundings_of(
+    box: Box, size: tuple[int, int], priority: Mask, faces: Sequence[Face], outline: Mask | None
+) -> Surroundings:
+    """The masks of a picture of `size`, around a symbol at `box`."""
+    side, grid = box[2] - box[0], search_size(size, _SURROUNDINGS_SIDE)
+    heads = face_mask(faces, grid) if faces else None
+    priority = _with_heads(resize(priority, grid).clip(0, 1), heads, side * grid[0] / size[0])
+    picture = np.subtract((0, 0, *size), box[:2] * 2) / side
+    return Surroundings(tuple(picture.tolist()), priority, heads, None if outline is None else resize(outline, grid))
+
+
+def _with_heads(priority: Mask, heads: np.ndarray | None, side: float) -> Mask:
+    """The priority, raised on and around the `heads`. `side` is the symbol's, in the pixels of these masks."""
+    if heads is None:
+        return priority
+    surround = cv2.GaussianBlur(heads.astype(np.float32), (0, 0), _FACE_SURROUND * side)
+    return np.maximum(priority, (2 * surround).clip(max=1))
 
 
 def kept_area(keep: Mask | None) -> np.ndarray | None:

@@ -25,7 +25,7 @@ from ..symbol.frame import QUIET_ZONE, Box, Frame, region
 from ..symbol.layout import modules_across
 from .cutouts import Composed, compose, find_cutout
 from .fixed import LEAST_AUTO_VERSION, PRINT_ROBUSTNESS, versions_of
-from .locks import SIDE, Subject, face_areas, kept_area, kept_under
+from .locks import SIDE, Subject, face_areas, kept_area, kept_under, surroundings_of
 from .other_codes import without_codes_under
 from .plans import plans_of
 from .refusal import cannot_keep
@@ -183,6 +183,8 @@ def _solve_in(
     redraws_all = MEDIA[medium].redraws and source.placement.covers
     if redraws_all and (obstacle := _obstacle_to_redrawing(size, source, request)):
         redraws_all, notes = False, (*notes, f"Only the code's area was redrawn, because {obstacle}")
+    if redraws_all:
+        subject = replace(subject, surroundings=surroundings_of(box, size, source.priority, faces, outline))
     fill = None if redraws_all else subject.palette.paper  # A medium carries the scene on past its edge.
     squares = [under(frame, box, size, box[2] - box[0], fill) for frame in sampled(frames)]
     problem = subject.problem(squares, request.text, request.robustness)

@@ -13,9 +13,9 @@ _SHOULDERS, _TORSO = 0.6, 1  # A body reaches this many faces to each side of a 
 _LEAST_PART = 0.25  # A part with less than this share of the largest part's area is left out.
 
 
-def silhouette(square: Pixels, priority: Mask, faces: np.ndarray | None = None) -> Mask:
+def silhouette(pixels: Pixels, priority: Mask, faces: np.ndarray | None = None) -> Mask:
     """A small mask that is 1 on the subject. It is the priority map, moved onto the picture's edges by GrabCut."""
-    small, likely = resize(square, (_SIDE, _SIDE)), resize(priority, (_SIDE, _SIDE))
+    small, likely = resize(pixels, (_SIDE, _SIDE)), resize(priority, (_SIDE, _SIDE))
     labels = np.select([likely < _UNLIKELY, likely < _LIKELY], [cv2.GC_BGD, cv2.GC_PR_BGD], cv2.GC_PR_FGD)
     if faces is not None:
         on_faces = resize(faces.astype(np.float32), (_SIDE, _SIDE)) > _CERTAIN

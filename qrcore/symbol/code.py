@@ -98,6 +98,16 @@ class Lock:
 
 
 @dataclass(frozen=True, eq=False)
+class Surroundings:
+    """A code's masks over the whole picture, at any resolution, for a medium that redraws more than the symbol."""
+
+    box: tuple[float, ...]  # the picture's, from the symbol's top left corner, as shares of the symbol's side
+    priority: np.ndarray
+    faces: np.ndarray | None = None
+    subject: np.ndarray | None = None
+
+
+@dataclass(frozen=True, eq=False)
 class Problem:
     """What a code was solved from. If the code cannot be made to scan, its fallbacks are solved from this too."""
 
@@ -134,6 +144,7 @@ class Code:
     subject: np.ndarray | None = None  # float32, over the symbol's square: the outline that was given or cut out
     medium: str = "photo"  # a row of the table of media
     redraws_all: bool = False  # Its medium redraws the whole picture, and not only the part under the code.
+    surroundings: Surroundings | None = None
     is_sized: bool = False  # The user has set the canvas's size in pixels.
     problem: Problem | None = None  # None if the code has no fallback
 

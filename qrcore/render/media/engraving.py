@@ -24,7 +24,7 @@ def _screen(take: Take) -> Screen:
     # Lines that run another way set the subject apart.
     across = np.where(exposure.inside, -side * subject[0], side * ground[0])
     down = np.where(exposure.inside, subject[1], ground[1])
-    ripple = sheet.blurred(1 - take.dark_modules, _RIPPLE) / 2 + _WAVER * sheet.noise(random, 1.5)
+    ripple = sheet.blurred(1 - take.module_signs, _RIPPLE) / 4 + _WAVER * sheet.noise(random, 1.5)
     lines = across * (sheet.x - 0.5) + down * (sheet.y - 0.5) + ripple
 
     on_face = take.finest > 0.5

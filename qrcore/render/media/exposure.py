@@ -65,8 +65,8 @@ def expose(sheet: Sheet) -> Exposure:
 def _exposure(sheet: Sheet) -> Exposure:
     reach, levels = _SMOOTHING[0] * sheet.pitch, _SMOOTHING[1]
     colours = cv2.bilateralFilter(sheet.pixels, 2 * round(reach) + 1, levels, reach) / np.float32(255)
-    faces = sheet.blurred(sheet.mask(sheet.motif.faces), 0.35)
-    salient = sheet.mask(sheet.motif.priority)
+    faces = sheet.blurred(sheet.stretched(sheet.motif.faces), 0.35)
+    salient = sheet.stretched(sheet.motif.priority)
     away, certain = subject_distance(sheet, colours)
     subject = np.maximum(ramp(away, _OUTLINE, -_OUTLINE) * mixed(0.6, 1, certain), salient**2)
     subject = np.maximum(subject, faces)

@@ -20,11 +20,11 @@ Draw = Callable[[Task, Strength, Drawing | None], Drawing]
 
 @dataclass(frozen=True, eq=False)
 class Motif:
-    """What is known about the picture under a symbol. The masks cover the symbol's square, at any resolution."""
+    """What is known about a picture, such as a symbol's square. The masks cover it, at any resolution."""
 
     palette: Palette
     priority: Mask
-    faces: np.ndarray | None = None  # bool
+    faces: np.ndarray | None = None
     subject: Mask | None = None  # the subject's outline, if it was given or cut out
     kept: np.ndarray | None = None  # bool: where the picture stays as it is
 

@@ -15,8 +15,8 @@ def subject_distance(sheet: Sheet, colours: np.ndarray) -> tuple[np.ndarray, np.
     """The distance from the outline, which is negative inside, and how certain the outline is nearby."""
     motif = sheet.motif
     if motif.subject is not None:
-        return _from_outline(sheet, sheet.mask(motif.subject)), np.ones(sheet.shape, np.float32)
-    rough = sheet.mask(silhouette(sheet.pixels[sheet.around_symbol(0)], motif.priority, motif.faces))
+        return _from_outline(sheet, sheet.stretched(motif.subject)), np.ones(sheet.shape, np.float32)
+    rough = sheet.stretched(silhouette(sheet.pixels, motif.priority, motif.faces))
     # Near the rough outline, each pixel goes to the side whose colour it is nearer to.
     inside, outside = (sheet.mean_nearby(colours, side, 1.5 * _DOUBT) for side in (rough, 1 - rough))
     step = inside - outside

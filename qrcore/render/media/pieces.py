@@ -15,6 +15,7 @@ from ...picture.palette import luma_of, shade
 from ...picture.resize import resize
 from ...scanner.model.grid import CELLS
 from ...scanner.model.loss import Strength
+from ...symbol.frame import QUIET_ZONE
 from ..drawing import Drawing, Task
 from ..fit import Parameter, fit
 from ..inking import inks_at
@@ -70,7 +71,7 @@ class Pieced:
         colours = np.concatenate([pieces.colours, *paints])
         tones = luma_of(colours)
         tones[:count] = (tones[:count] + _BROKEN_TONE * varied * grain).clip(*_TONES)  # Black has no slope to fit.
-        tones = _fitted(take, strength, rows, tones, count)
+        tones = _fitted(take, strength, rows, tones, pieces.centres)
         broken = _BROKEN_HUE * varied[:, None] * take.random.normal(size=(count, 3))
         colours[:count] = shade(repainted(pieces.colours, tones, model) + broken, tones)
 
@@ -97,9 +98,12 @@ def _model(sheet: Sheet, exposure: Exposure) -> Pixels:
     return cv2.convertScaleAbs((_luma(sheet, exposure)[..., None] + chroma).clip(0, 1), alpha=255)
 
 
-def _fitted(take: Take, strength: Strength, rows: np.ndarray, tones: np.ndarray, count: int) -> np.ndarray:
-    """The first `count` of the table's `tones`, moved so that the code scans. `rows` cover the sheet, at any pitch."""
-    sheet, device = take.sheet, take.task.device
+def _fitted(take: Take, strength: Strength, rows: np.ndarray, tones: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """The tones of the pieces at `centres`, moved so that the code scans.
+
+    They come first in the table of `tones`. `rows` of that table cover the sheet, at any pitch.
+    """
+    sheet, device, count = take.sheet, take.task.device, len(centres)
     size = [side * _FINE // sheet.pitch for side in sheet.shape[::-1]]
     area = sheet.around_symbol(pitch=_FINE)
     rows = cv2.resize(rows, size, interpolation=cv2.INTER_NEAREST_EXACT)[area].ravel()
@@ -116,7 +120,8 @@ def _fitted(take: Take, strength: Strength, rows: np.ndarray, tones: np.ndarray,
     painted = start.new_tensor(sampled(1 - sheet.kept))
     weights = _COST * total(1 + _PRIORITY_COST * take.exposure.priority**2) / _FINE**2
     most = torch.where(total(take.free - 0.5) > 0, 1, _ON_LOCK).to(start)
-    most *= total(sheet.in_symbol) > total(1 - sheet.in_symbol)
+    is_inside = total(sheet.in_symbol) > total(1 - sheet.in_symbol)
+    most *= is_inside
     most[count:] = 0
 
     def grid(moves: Tensor) -> Tensor:
@@ -127,4 +132,7 @@ def _fitted(take: Take, strength: Strength, rows: np.ndarray, tones: np.ndarray,
     parameters = [Parameter(low, high, _RATE)]
     loss = take.loss(strength, grid(0 * start), _LIKENESS)
     [moves] = fit(loss, grid, lambda moves: (weights * moves.square()).sum(), parameters, _STEPS)
-    return (start + moves)[:count].cpu().numpy()
+    zone, side = QUIET_ZONE * _FINE, sheet.modules * sheet.pitch
+    moved = moves[index].view_as(kept)[zone:-zone, zone:-zone].cpu().numpy()
+    echoes = sheet.at(take.echoed(resize(moved, (side, side))) * (1 - sheet.in_symbol), centres)
+    return ((start + moves)[:count].cpu().numpy() + echoes * ~is_inside[:count].cpu().numpy()).clip(*_TONES)

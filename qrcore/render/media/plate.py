@@ -66,13 +66,13 @@ class Plate:
         def grid(swells: Tensor) -> Tensor:
             return torch.addcmul(light, gain, torch.sigmoid(steepness * (mean + swell(swells)))).sqrt()
 
-        # Nothing moves outside the symbol, so that the strokes join up with those beyond the quiet zone.
         most = _MOST_SWELL * F.pad(torch.ones_like(weights[_BORDER:-_BORDER, _BORDER:-_BORDER]), (_BORDER,) * 4)
         loss = self.take.loss(strength, grid(0 * most), _LIKENESS)
         parameters = [Parameter(-most, most, _SWELL_RATE)]
         [swells] = fit(loss, grid, lambda swells: (weights * swells.square()).sum(), parameters, _STEPS)
-        field[self.take.sheet.around_symbol()] += self._swell(self.take.sheet.pitch, gap, device)(swells).cpu().numpy()
-        return field
+        pitch = self.take.sheet.pitch
+        inside = slice(QUIET_ZONE * pitch, -QUIET_ZONE * pitch)
+        return field + self.take.echoed(self._swell(pitch, gap, device)(swells)[inside, inside].cpu().numpy())
 
     def _swell(self, per_module: int, gap: float, device: torch.device) -> Callable[[Tensor], Tensor]:
         """The function from the knots' swells to what they add to the field, over the symbol and its quiet zone."""

@@ -1,7 +1,8 @@
 """The sheet on which a medium redraws a picture: the picture and its masks at one pitch, whatever the canvas."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from ...picture import Pixels
 from ...picture.masks import resized_mask
 from ...picture.resize import resize, scaled
-from ...symbol.code import Code
+from ...symbol.code import Code, Surroundings
 from ...symbol.frame import QUIET_ZONE
 from ..backdrop import Backdrop, Paint
 from .medium import Motif
@@ -58,8 +59,25 @@ class Sheet:
         kept = np.zeros(size[::-1], np.float32)
         if code.keep is not None:
             kept += on_sheet(255 * resized_mask(code.keep, code.frame.size).view(np.uint8)) / 255
-        motif = Motif(code.palette, code.priority, code.faces, code.subject)
-        return cls(on_sheet(canvas), motif, n, pitch, kept, tuple(margins[:2].tolist()))
+        sheet = cls(on_sheet(canvas), Motif(code.palette, code.priority), n, pitch, kept, tuple(margins[:2].tolist()))
+        return replace(sheet, motif=sheet._motif_of(code))
+
+    def _motif_of(self, code: Code) -> Motif:
+        """The code's own masks over the symbol, and those of its surroundings over the rest of the sheet."""
+        around = code.surroundings or Surroundings((0, 0, 1, 1), code.priority, code.faces, code.subject)
+        start, end = (np.reshape(around.box, (2, 2)) * self.modules + self.corner) * self.pitch
+
+        def joined(inner: np.ndarray | None, outer: np.ndarray) -> np.ndarray:
+            scale = (end - start) / outer.shape[::-1]
+            matrix = np.c_[np.diag(scale), start + scale / 2 - 0.5]
+            whole = cv2.warpAffine(outer.astype(np.float32), matrix, self.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
+            return mixed(whole, self.mask(inner), self.in_symbol)
+
+        faces, subject = (
+            None if outer is None else joined(inner, outer)
+            for inner, outer in ((code.faces, around.faces), (code.subject, around.subject))
+        )
+        return Motif(code.palette, joined(code.priority, around.priority), faces, subject)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -112,9 +130,16 @@ class Sheet:
         """A mask of the symbol's square, with its edge repeated over the rest of the sheet. None is all zeros."""
         if over_square is None:
             return np.zeros(self.shape, np.float32)
-        square = resize(over_square.astype(np.float32), (self.modules * self.pitch,) * 2)
+        return self.padded(resize(over_square.astype(np.float32), (self.modules * self.pitch,) * 2), "edge")
+
+    def padded(self, square: np.ndarray, mode: Literal["edge", "symmetric"]) -> np.ndarray:
+        """An array over the symbol's square, carried on over the rest of the sheet as `np.pad` does it."""
         (down, across), (height, width) = self.around_symbol(0), self.shape
-        return np.pad(square, ((down.start, height - down.stop), (across.start, width - across.stop)), "edge")
+        return np.pad(square, ((down.start, height - down.stop), (across.start, width - across.stop)), mode)
+
+    def stretched(self, mask: np.ndarray | None) -> np.ndarray:
+        """One of the motif's masks at the sheet's size. None is all zeros."""
+        return np.zeros(self.shape, np.float32) if mask is None else resize(mask.astype(np.float32), self.shape[::-1])
 
     def blurred(self, array: np.ndarray, sigma: float) -> np.ndarray:
         """A Gaussian blur. A wide one is done on a small copy, so every width takes about the same time."""

@@ -19,7 +19,7 @@ from ..drawing import Task
 from .exposure import Exposure, expose
 from .layout import Layout, lay_out
 from .medium import Draw, Medium, Motif, Shown
-from .sheet import PITCH, Sheet, mixed
+from .sheet import PITCH, Sheet, mixed, ramp
 
 _FINENESS = 0.65, 1, 1.45  # At detail 0, 0.5 and 1.
 _SOLVING_PITCH = 10  # The solver is shown the picture at this many pixels per module.
@@ -28,6 +28,7 @@ _CONTRAST = 0.25  # About the luma by which the fit moves a module.
 _LOCK_BUDGET = 0.6  # Strokes make a locked module less certain than the solver sees it.
 _THUMBNAIL_BLUR = 1.0  # In modules.
 _FULL_STRENGTHS = 0.5, 1.3  # Over this range of strength, the look gives way to the code.
+_ECHO = 14  # Beyond the symbol, the code's texture fades out over this many modules.
 _SPARED = 0.5  # A medium favours the subject by this share of what a photograph does.
 
 
@@ -55,15 +56,25 @@ class Take:
 
     @cached_property
     def finest(self) -> np.ndarray:
-        """1 on the locked parts of faces. They get the finest strokes, in which a change would show as a blotch."""
-        return self.exposure.faces * (1 - self.free)
+        """1 on the parts of faces that carry no code. They get the finest strokes, in which it would be a blotch."""
+        return self.exposure.faces * (1 - self.free * self.sheet.in_symbol)
 
     @cached_property
-    def dark_modules(self) -> np.ndarray:
-        """1 over each module that is shown dark, and 0 elsewhere. A screen that follows them needs little fitting."""
-        sheet, dark = self.sheet, np.zeros(self.sheet.shape, np.float32)
-        dark[sheet.around_symbol(0)] = self.task.code.shown_dark.repeat(sheet.pitch, 0).repeat(sheet.pitch, 1)
-        return dark
+    def module_signs(self) -> np.ndarray:
+        """1 over each module that is shown dark, and -1 over a light one. A screen that follows them fits easily."""
+        signs, pitch = np.where(self.task.code.shown_dark, np.float32(1), np.float32(-1)), self.sheet.pitch
+        return self.echoed(signs.repeat(pitch, 0).repeat(pitch, 1))
+
+    def echoed(self, over_symbol: np.ndarray) -> np.ndarray:
+        """What the code does to the symbol's square, mirrored around it and fading out, so that no square shows."""
+        return self.sheet.padded(over_symbol, "symmetric") * self._echo
+
+    @cached_property
+    def _echo(self) -> np.ndarray:
+        sheet = self.sheet
+        across, down = (np.maximum(-at, at - sheet.modules) for at in (sheet.x, sheet.y))
+        fading = ramp(np.maximum(across, down), _ECHO, 0) * (1 - self.exposure.priority**2)
+        return np.maximum(fading, sheet.in_symbol)
 
     def loss(self, strength: Strength, unfitted: Tensor, likeness: float) -> Callable[[Tensor], Tensor]:
         """The scanner loss of a grid, plus `likeness` times how far its thumbnail is from the `unfitted` one's.

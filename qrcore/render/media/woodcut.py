@@ -38,7 +38,7 @@ def _screen(take: Take) -> Screen:
     near, far, beside = both_ways(0.4 * right, 0.4 * down), both_ways(right, down), both_ways(-down / 2, right / 2)
     stripes = sheet.noise(random, 0.16 / fineness)
     at_centres = np.exp(-0.5 * np.square(sheet.from_centre * sheet.pitch / spacing / _PULL_WIDTH))
-    pull = _PULL * (2 * take.dark_modules - 1) * at_centres * take.free * sheet.in_symbol
+    pull = _PULL * take.module_signs * at_centres * take.free
     for _ in range(_ROUNDS):
         stripes += pull
         for along in (near, far):
