@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from ctypes import c_bool
@@ -14,7 +14,7 @@ from multiprocessing.process import BaseProcess
 from typing import TypeVar
 
 from .errors import QrError
-from .progress import Progress, part
+from .progress import Progress
 from .startup import lasting_imports
 from .threads import cores, limit_cores
 
@@ -41,7 +41,7 @@ def is_worker() -> bool:
 
 def in_order(
     task: Callable[[Item, Progress], Done],
-    items: Sequence[Item],
+    items: Iterable[Item],
     workers: int,
     progress: Progress,
     failed: Callable[[Item, Exception], Done],
@@ -49,42 +49,49 @@ def in_order(
 ) -> Generator[Done, None, None]:
     """The result of `task` for each item. With several `workers`, the task, items and results must be picklable.
 
+    Items are taken only as they are needed, so `progress` is that of the one whose result comes next.
+
     A worker that dies does not say why, or on which item. The items that were handed out then go to a single worker,
     and `failed` gives the result for any on which that one dies too.
     """
     if workers <= 1:
-        for index, item in enumerate(items):
-            yield task(item, part(progress, index / len(items), (index + 1) / len(items)))
-    else:
-        done = alone_until = 0
-        while done < len(items):
-            count, end = (1, alone_until) if done < alone_until else (workers, len(items))
-            stretch = part(progress, done / len(items), end / len(items))
-            try:
-                for result in _in_processes(task, items, range(done, end), count, stretch, uses_torch):
-                    done += 1
-                    yield result
-            except BrokenProcessPool:
-                if count == 1:
-                    yield failed(items[done], QrError(_CRASHED))
-                    done += 1
-                else:
-                    alone_until = min(done + AHEAD, len(items))
-    progress(1)
+        yield from (task(item, progress) for item in items)
+        return
+    waiting, unanswered = iter(items), deque[Item]()
+
+    def handed_out() -> Iterator[Item]:
+        for item in waiting:
+            unanswered.append(item)
+            yield item
+
+    while True:
+        is_retry = bool(unanswered)
+        chosen, count = (list(unanswered), 1) if is_retry else (handed_out(), workers)
+        try:
+            for result in _in_processes(task, chosen, count, progress, uses_torch):
+                unanswered.popleft()
+                yield result
+            if not is_retry:
+                return
+        except BrokenProcessPool:
+            if is_retry:
+                yield failed(unanswered.popleft(), QrError(_CRASHED))
 
 
 def as_submitted(
-    submit: Callable[[Item], Future[Done]], items: Sequence[Item], progress: Progress, ahead: int = AHEAD
+    submit: Callable[[Item], Future[Done]], items: Iterable[Item], progress: Progress, ahead: int = AHEAD
 ) -> Generator[tuple[Item, Future[Done]], None, None]:
     """Each item with its finished future, in order. Closing the generator cancels those that have not started."""
     waiting, pending = iter(items), deque[tuple[Item, Future[Done]]]()
     try:
-        for index in range(len(items)):
+        while True:
             pending.extend((item, submit(item)) for item in islice(waiting, ahead - len(pending)))
-            progress(index / len(items))
+            if not pending:
+                return
+            progress(0)
             while not pending[0][1].done():
                 wait([pending[0][1]], _POLL_SECONDS)
-                progress(index / len(items))
+                progress(0)
             yield pending.popleft()
     finally:
         for _, future in pending:
@@ -92,12 +99,7 @@ def as_submitted(
 
 
 def _in_processes(
-    task: Callable[[Item, Progress], Done],
-    items: Sequence[Item],
-    indices: range,
-    workers: int,
-    progress: Progress,
-    uses_torch: bool,
+    task: Callable[[Item, Progress], Done], items: Iterable[Item], workers: int, progress: Progress, uses_torch: bool
 ) -> Generator[Done, None, None]:
     context = multiprocessing.get_context("spawn")  # Forking is not safe once torch or OpenCV has started threads.
     stopping = context.RawValue(c_bool)
@@ -105,7 +107,7 @@ def _in_processes(
     try:
         if workers == 1 and pool.submit(callable, task).exception():  # It died before it was given any item.
             raise QrError(_CANNOT_START)
-        for _, future in as_submitted(lambda at: pool.submit(task, items[at], _stop_if_asked), indices, progress):
+        for _, future in as_submitted(lambda item: pool.submit(task, item, _stop_if_asked), items, progress, AHEAD):
             yield future.result()
     finally:
         # Workers stop by raising, as the task does in one process, so they remove their half-written files.

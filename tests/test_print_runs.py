@@ -2,6 +2,7 @@
 
 import csv
 import tracemalloc
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -173,6 +174,38 @@ def test_the_reply_lists_only_the_first_of_many_and_its_json_has_all(monkeypatch
     command = ("make", "--csv", "jobs.csv", "--workers", 1)
     assert cli(*command).err.splitlines()[2:] == ["... and 3 more. --manifest lists them all."]
     assert [row["row"] for row in cli_json(*command)[1]["results"]] == [2, 3, 4, 5, 6]
+
+
+@pytest.mark.parametrize("resume", [False, True])
+@pytest.mark.parametrize("named", [False, True])
+def test_the_work_starts_before_later_rows_are_named(made, monkeypatch, named, resume):
+    claimed = []
+    monkeypatch.setattr("qrcore.batch.outputs.require_writable", claimed.append)
+    jobs = [replace(job, output=Path(f"{job.row}.png") if named else None) for job in rows("a", "stop", "c", "d")]
+    with pytest.raises(KeyboardInterrupt):
+        run(jobs, echo, folder="out", resume=resume)
+    assert (made, len(claimed)) == (["a"], 2)
+
+
+def test_a_name_does_not_depend_on_what_the_same_run_has_written(made):
+    jobs = [Job(Path("a.png"), "x", Path("a-qr-3.png"), row=2), Job(Path("a.png"), "y", row=3)]
+    for _ in range(2):
+        assert [one.job.output.name for one in run(jobs, echo, resume=True)] == ["a-qr-3.png", "a-qr.png"]
+
+
+def test_progress_counts_kept_rows_and_never_goes_back(made):
+    run(rows("a", "b", "c", "d"), echo, folder="out")
+    seen = []
+    run(rows("a", "b", "C", "d"), echo, folder="out", resume=True, progress=seen.append)
+    assert seen == sorted(seen)
+    assert {0, 0.25, 0.5, 0.75, 1} <= set(seen)
+
+
+def test_a_long_table_is_announced(monkeypatch):
+    monkeypatch.setattr("qrcore.cli.delivery._LONG_TABLE", 10)
+    Path("jobs.csv").write_text("picture,text\n" + "gone.png,x\n" * 2)
+    ran = cli("make", "--csv", "jobs.csv", "--json")
+    assert ran.err.splitlines() == ["Reading jobs.csv...", "Working through its 2 rows..."]
 
 
 def test_a_spool_reads_like_a_list():

@@ -69,7 +69,8 @@ def test_another_encoding_is_asked_for_not_guessed(tmp_path):
 
 
 def test_too_many_rows_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("qrcore.batch.jobs.MOST_JOBS", 3)
+    for module in ("jobs", "table"):
+        monkeypatch.setattr(f"qrcore.batch.{module}.MOST_JOBS", 3)
     assert len(jobs_of(tmp_path, "picture,text\n" + "a.png,x\n\n" * 3)) == 3
     with pytest.raises(QrError, match="more than 3 jobs"):
         jobs_of(tmp_path, "picture,text\n" + "a.png,x\n" * 4)

@@ -1,6 +1,7 @@
 """A job, and what became of it."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,18 @@ class Job:
     @property
     def outputs(self) -> list[Path]:
         return [path for path in (self.output, self.comparison) if path]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A `Path` is slow to unpickle and many rows share their picture, so that is made once."""
+        picture, *others = (getattr(self, name) for name in self.__dataclass_fields__)
+        return _unpickled, (type(self), picture and str(picture), *others)
+
+
+_shared_path = lru_cache(Path)
+
+
+def _unpickled(kind: type[Job], picture: str | None, *others: Any) -> Job:
+    return kind(_shared_path(picture) if picture else None, *others)
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,10 @@
-"""Gives every job the path of its output, before any work is done."""
+"""Gives every job the path of its output."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
+from itertools import groupby
 from pathlib import Path, PureWindowsPath
 
 from ..errors import QrError
@@ -31,11 +32,17 @@ class Naming:
         return lru_cache(partial(_extension, self.format))
 
 
-def with_outputs(jobs: Sequence[Job], naming: Naming, outputs: Outputs) -> Sequence[Job]:
-    """The jobs in the same order, each with an output that is safe to write or with a problem."""
+def with_outputs(jobs: Sequence[Job], naming: Naming, outputs: Outputs) -> Iterable[Job]:
+    """The jobs in the same order, each with an output that is safe to write or with a problem.
+
+    Naming is slow, so as far as possible a job is named only when it is asked for.
+    """
     sharing: Store[int] = Store()
-    for stem in (_stem(job).casefold() for job in jobs if job.output is None):
-        sharing[stem] = (sharing.get(stem) or 0) + 1
+    unnamed = 0
+    for picture, rows in groupby(job.picture for job in jobs if job.output is None):
+        stem, count = _stem(picture).casefold(), sum(1 for _ in rows)
+        sharing[stem] = (sharing.get(stem) or 0) + count
+        unnamed += count
 
     def given(job: Job) -> Job:
         return replace(job, output=outputs.claim(_given_path(job, job.output, naming))) if job.output else job
@@ -43,7 +50,7 @@ def with_outputs(jobs: Sequence[Job], naming: Naming, outputs: Outputs) -> Seque
     def generated(job: Job) -> Job:
         if job.output:
             return job
-        is_shared = sharing.get(_stem(job).casefold()) != 1
+        is_shared = sharing.get(_stem(job.picture).casefold()) != 1
         return replace(job, output=_claim_generated(job, naming, outputs, is_shared))
 
     def compared(job: Job) -> Job:
@@ -51,9 +58,11 @@ def with_outputs(jobs: Sequence[Job], naming: Naming, outputs: Outputs) -> Seque
         return replace(job, comparison=outputs.claim_like(job.output.parent, f"{job.output.stem}-compare", ".png"))
 
     # Outputs that were given a name come first, so that a generated name never takes one of theirs.
-    for step in (given, generated, compared) if naming.compare else (given, generated):
+    needs = {given: unnamed < len(jobs), generated: unnamed > 0, compared: naming.compare}
+    steps = [step for step, is_needed in needs.items() if is_needed]
+    for step in steps[:-1]:
         jobs = Spool(_tried(step, job) for job in jobs)
-    return jobs
+    return (_tried(steps[-1], job) for job in jobs)
 
 
 def has_extension(name: Path) -> bool:
@@ -89,17 +98,17 @@ def _require_inside(name: Path, folder: Path) -> None:
 
 def _claim_generated(job: Job, naming: Naming, outputs: Outputs, is_shared: bool) -> Path:
     """Rows that share a picture's name are told apart by their row numbers, which stay when another row is emptied."""
-    stem, extension = _stem(job) + naming.tag, naming.extension(job.picture)
+    stem, extension = _stem(job.picture) + naming.tag, naming.extension(job.picture)
     if job.row is not None:
         numbered = f"{stem}-{job.row}"
-        was_numbered = os.path.lexists(naming.folder / f"{numbered}{extension}")
-        if is_shared or was_numbered or outputs.is_taken(naming.folder / f"{stem}{extension}"):
+        earlier, plain = (naming.folder / f"{name}{extension}" for name in (numbered, stem))
+        if is_shared or (os.path.lexists(earlier) and not outputs.is_taken(earlier)) or outputs.is_taken(plain):
             stem = numbered
     return outputs.claim_like(naming.folder, stem, extension)
 
 
-def _stem(job: Job) -> str:
-    return os.fsencode(job.picture.stem)[:_LONGEST_STEM].decode(errors="ignore") if job.picture else "code"
+def _stem(picture: Path | None) -> str:
+    return os.fsencode(picture.stem)[:_LONGEST_STEM].decode(errors="ignore") if picture else "code"
 
 
 def _extension(format: str | None, picture: Path | None) -> str:

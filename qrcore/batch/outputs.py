@@ -1,7 +1,6 @@
 """Keeps track of the files that a run reads and writes, so that none is overwritten."""
 
 from collections.abc import Iterable
-from itertools import groupby
 from pathlib import Path
 
 from ..errors import QrError
@@ -15,7 +14,7 @@ class Outputs:
     def __init__(self, inputs: Iterable[Path]) -> None:
         self._owners: Store[str] = Store()
         self._numbers: Store[int] = Store()  # The last number that each name was given.
-        for path, _ in groupby(inputs):
+        for path in inputs:
             for key in file_keys(path):
                 self._owners[key] = f"the input {str(path)!r}"
 

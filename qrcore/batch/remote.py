@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 from ..errors import QrError, message_of
 from ..export.writing import write_file
-from ..progress import Progress, part, silent
+from ..progress import Progress, silent
 from ..workers import AHEAD, as_submitted
 from .jobs import Done, Job
 from .settings import files_of, with_files
@@ -41,7 +41,9 @@ def cluster(address: str) -> Iterator[Executor]:
         yield client.get_executor(pure=False)
 
 
-def on_executor(executor: Executor, task: Task, jobs: Sequence[Job], progress: Progress) -> Generator[Done, None, None]:
+def on_executor(
+    executor: Executor, task: Task, pictures: Iterable[Path], jobs: Iterable[Job], progress: Progress
+) -> Generator[Done, None, None]:
     """Each job's result, in order. Only this process writes outputs, so a job that ran twice is still saved once."""
     shared = {path: path.read_bytes() for path in files_of(task)}
 
@@ -56,19 +58,18 @@ def on_executor(executor: Executor, task: Task, jobs: Sequence[Job], progress: P
         return _submitted(executor, partial(_away, task, job, files))
 
     progress = _watching(executor, progress)
-    waiting = part(progress, 0, 0)
-    [(_, trial)] = as_submitted(partial(_submitted, executor), [partial(callable, task)], waiting)
+    [(_, trial)] = as_submitted(partial(_submitted, executor), [partial(callable, task)], progress)
     if failure := _failure(trial):
         raise QrError(
             f"The executor's workers cannot load the work ({failure}). Install the same QR Atelier on each of them. "
             "In Python, define the work at the top level of a module."
         )
-    largest = sum(map(len, shared.values())) + max(map(_picture_bytes, jobs), default=0)
+    largest = sum(map(len, shared.values())) + max(map(_picture_bytes, pictures), default=0)
     ahead = min(_MOST_BYTES_AHEAD // (largest + 1) + 1, AHEAD)
     with closing(as_submitted(submit, jobs, progress, ahead)) as finished:
-        for index, (job, future) in enumerate(finished):
+        for job, future in finished:
             if _failure(future):  # Its worker may have died of another job.
-                [(_, future)] = as_submitted(submit, [job], part(progress, index / len(jobs), index / len(jobs)))
+                [(_, future)] = as_submitted(submit, [job], progress)
             yield _received(job, future)
 
 
@@ -86,9 +87,9 @@ def _watching(executor: Executor, progress: Progress) -> Progress:
     return report
 
 
-def _picture_bytes(job: Job) -> int:
+def _picture_bytes(picture: Path) -> int:
     with suppress(OSError, ValueError):  # The job itself will report this.
-        return job.picture.stat().st_size if job.picture else 0
+        return picture.stat().st_size
     return 0
 
 

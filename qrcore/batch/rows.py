@@ -5,11 +5,12 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 from typing import IO
 
-from ..picture.files import is_picture_name
+from ..picture.files import READ_SUFFIXES, is_picture_name
 from ..symbol.stream import is_blank, is_url
 
 _PAYLOAD = re.compile(r"\b(wifi|mecard|matmsg|begin|geo|mailto|tel|sms|smsto|data):\S", re.IGNORECASE)
@@ -24,7 +25,7 @@ class Row:
     has_stray_quote: bool = False
     is_after_fence: bool = False  # Whether it follows the fence that closes a pasted table.
 
-    @property
+    @cached_property
     def filled(self) -> list[str]:
         """The cells that are not blank."""
         return [cell.strip() for cell in self.cells if not is_blank(cell)]
@@ -74,7 +75,8 @@ def is_payload(cell: str) -> bool:
 
 
 def names_picture(cell: str) -> bool:
-    return is_picture_name(as_path(cell))
+    # The ending is looked at first, because making a Path of every text slows a long table.
+    return cell.strip().strip('"').lower().endswith(READ_SUFFIXES) and is_picture_name(as_path(cell))
 
 
 def as_path(cell: str) -> Path:

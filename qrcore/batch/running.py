@@ -6,7 +6,7 @@ from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from itertools import chain
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ from ..export.printing import Length, bleed_width, print_lengths
 from ..options.batch import OVERWRITE, RESUME, WORKERS
 from ..options.export import SHEET, Prepress
 from ..progress import Progress, cancellable, silent
-from ..workers import in_order
+from ..workers import AHEAD, in_order
 from .earlier import require_replaceable
 from .jobs import Done, Job, Outcome, Printing, require_count
 from .journal import Journal
@@ -27,7 +27,7 @@ from .outputs import Outputs
 from .remote import on_executor
 from .settings import files_of, fingerprint
 from .sizing import worker_count
-from .store import Spool
+from .store import Spool, tee
 from .task import Task, Work
 
 _MOST_PAGES = 10_000  # In one PDF, which is built in memory.
@@ -76,7 +76,8 @@ def run(
     _require_printable(printing)
     task = Task(work, printing, keeps_traceback=len(jobs) == 1)
 
-    outputs = Outputs(chain(inputs, files_of(task), (job.picture for job in jobs if job.picture)))
+    pictures = Spool(picture for picture, _ in groupby(job.picture for job in jobs) if picture)
+    outputs = Outputs(chain(inputs, files_of(task), pictures))
     if manifest is not None:
         require_manifest(outputs.claim(Path(manifest)), overwrite)
     if pdf is not None:
@@ -94,10 +95,10 @@ def run(
         journal = Journal(Path(pdf).with_name(f"{_JOURNAL}-{fingerprint(Path(pdf).name)[:8]}"), task)
     with cancellable(progress) as report:
         if executor is None:
-            do = partial(_on_this_machine, workers, task, progress=report)
+            do = partial(_on_this_machine, workers, task, pictures)
         else:
-            do = partial(on_executor, executor, task, progress=report)
-        with closing(_finished(planned, do, journal, resume, overwrite)) as finished:
+            do = partial(on_executor, executor, task, pictures)
+        with closing(_finished(planned, len(jobs), do, journal, resume, overwrite, report)) as finished:
             outcomes = (outcome for outcome, _ in finished) if pdf is None else _into_pdf(finished, pdf, sheet)
             kept = list(outcomes) if task.keeps_traceback else Spool(outcomes)  # A traceback cannot go on disk.
         if pdf is not None and not resume:
@@ -109,38 +110,47 @@ def run(
 
 
 def _on_this_machine(
-    workers: int | None, task: Task, jobs: Sequence[Job], progress: Progress
+    workers: int | None, task: Task, pictures: Iterable[Path], jobs: Iterator[Job], progress: Progress
 ) -> Generator[Done, None, None]:
-    count = workers or worker_count((job.picture for job in jobs if not job.problem), len(jobs))
-    return in_order(task, jobs, min(count, len(jobs)), progress, lambda _, error: Done(error=error), uses_torch=True)
+    first = list(islice(jobs, 1 if workers == 1 else AHEAD))  # These are enough to tell how many workers are useful.
+    count = min(workers or worker_count(pictures, len(first)), len(first))
+    yield from in_order(task, chain(first, jobs), count, progress, lambda _, error: Done(error=error), uses_torch=True)
 
 
 def _finished(
-    jobs: Sequence[Job],
-    do: Callable[[Sequence[Job]], Generator[Done, None, None]],
+    jobs: Iterable[Job],
+    count: int,
+    do: Callable[[Iterator[Job], Progress], Generator[Done, None, None]],
     journal: Journal,
     resume: bool,
     overwrite: bool,
+    progress: Progress,
 ) -> Generator[_Finished, None, None]:
-    """Each job's outcome, in order. Only those that the journal does not have as they are now are done."""
-    if resume:
-        journal.load()
-    plan: Spool[tuple[Job, str, Done | None]] = Spool()
-    remaining: Spool[Job] = Spool()
-    for job in jobs:
+    """The outcomes of the `count` jobs, in order. A job that the journal has as it is now is not done again."""
+    position = 0
+
+    def step(share: float) -> None:
+        progress((position + share) / count)
+
+    def planned(job: Job) -> tuple[Job, str, Done | None]:
+        step(0)
         stamp = journal.stamp(job)
         earlier = journal.find(job, stamp) if resume and not job.problem else None
-        kept = earlier[1] if earlier and earlier[0] == stamp else None
-        plan.append((job, stamp, kept))
-        if not kept:  # A file that the journal knows is an earlier code, however small the code in it is.
-            remaining.append(replace(job, overwrite=overwrite or bool(earlier)))
-    with closing(do(remaining)) as results:
+        # A file that the journal knows is an earlier code, however small the code in it is.
+        job = replace(job, overwrite=overwrite or bool(earlier))
+        return job, stamp, earlier[1] if earlier and earlier[0] == stamp else None
+
+    if resume:
+        journal.load()
+    plan, ahead = tee(map(planned, jobs))
+    with closing(do((job for job, _, kept in ahead if not kept), step)) as results:
         for job, stamp, kept in plan:
             done = kept or next(results)
+            position += 1
             if done.error:
                 yield Outcome(job, error=done.error), None
                 continue
-            if not kept and (resume or len(jobs) > 1):
+            if not kept and (resume or count > 1):
                 journal.add(job, stamp, done)
             names = {"output": job.output and str(job.output), "comparison": job.comparison and str(job.comparison)}
             yield Outcome(job, names | done.facts, resumed=bool(kept)), done.page

@@ -3,7 +3,8 @@
 import pickle
 import sqlite3
 import weakref
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import count
 from typing import Any, Generic, TypeVar
 
 from ..errors import QrError
@@ -11,41 +12,73 @@ from ..errors import QrError
 Value = TypeVar("Value")
 
 
-class Store(Generic[Value]):
-    """Values by key, in a private temporary file. SQLite deletes that, even after a crash."""
+class _Table:
+    """Pickled values in a private temporary file. SQLite deletes that, even after a crash."""
 
-    def __init__(self) -> None:
+    def __init__(self, key_type: str) -> None:
         self._database = sqlite3.connect("", check_same_thread=False)
-        self._database.execute("CREATE TABLE store (key TEXT PRIMARY KEY, value BLOB)")
+        self._database.execute(f"CREATE TABLE store (key {key_type} PRIMARY KEY, value BLOB)")
         weakref.finalize(self, self._database.close)
 
-    def get(self, key: Hashable) -> Value | None:
-        found = self._database.execute("SELECT value FROM store WHERE key = ?", (ascii(key),)).fetchone()
+    def _read(self, key: str | int) -> Any:
+        found = self._database.execute("SELECT value FROM store WHERE key = ?", (key,)).fetchone()
         return pickle.loads(found[0]) if found else None
 
-    def __setitem__(self, key: Hashable, value: Value) -> None:
+    def _write(self, entries: Iterable[tuple[str | int, object]]) -> int:
+        """Returns how many were written."""
+        pickled = ((key, pickle.dumps(value)) for key, value in entries)
         try:
-            self._database.execute("REPLACE INTO store VALUES (?, ?)", (ascii(key), pickle.dumps(value)))
+            return self._database.executemany("REPLACE INTO store VALUES (?, ?)", pickled).rowcount
         except sqlite3.OperationalError as error:
             raise QrError(f"The batch's temporary file cannot be written ({error}). Make room on that disk.") from None
 
 
-class Spool(Sequence[Value]):
+class Store(_Table, Generic[Value]):
+    """Values by key."""
+
+    def __init__(self) -> None:
+        super().__init__("TEXT")
+
+    def get(self, key: Hashable) -> Value | None:
+        return self._read(ascii(key))
+
+    def __setitem__(self, key: Hashable, value: Value) -> None:
+        self._write([(ascii(key), value)])
+
+
+class Spool(_Table, Sequence[Value]):
     """A list that can only be added to."""
 
     def __init__(self, values: Iterable[Value] = ()) -> None:
-        self._store: Store[Value] = Store()
-        self._length = 0
-        for value in values:
-            self.append(value)
+        super().__init__("INTEGER")
+        self._length = self._write(enumerate(values))
 
     def append(self, value: Value) -> None:
-        self._store[self._length] = value
-        self._length += 1
+        self._length += self._write([(self._length, value)])
 
     def __len__(self) -> int:
         return self._length
 
     def __getitem__(self, index: int | slice) -> Any:
         chosen = range(self._length)[index]
-        return [self[one] for one in chosen] if isinstance(chosen, range) else self._store.get(chosen)
+        return [self[one] for one in chosen] if isinstance(chosen, range) else self._read(chosen)
+
+    def __iter__(self) -> Iterator[Value]:
+        for (value,) in self._database.execute("SELECT value FROM store ORDER BY key"):
+            yield pickle.loads(value)
+
+
+def tee(values: Iterator[Value]) -> tuple[Iterator[Value], Iterator[Value]]:
+    """Like `itertools.tee`, but what one reader has yet to see waits on disk."""
+    seen: Spool[Value] = Spool()
+
+    def reader() -> Iterator[Value]:
+        for index in count():
+            if index == len(seen):
+                try:
+                    seen.append(next(values))
+                except StopIteration:
+                    return
+            yield seen[index]
+
+    return reader(), reader()

@@ -11,7 +11,7 @@ from typing import IO
 
 from ..errors import QrError
 from ..symbol.stream import is_blank
-from .jobs import Job, require_count
+from .jobs import MOST_JOBS, Job, require_count
 from .layout import Layout, split_table
 from .rows import Row, as_path, is_payload, names_picture
 from .spoiled import remedy_if_spoiled
@@ -57,8 +57,10 @@ def _jobs_in(
     file: IO[str], path: Path, picture: Path | None, text: str | None, needed: set[str], captions: bool
 ) -> tuple[Sequence[Job], list[str]]:
     # Counting is much quicker than checking, so a table that is too long is refused first.
-    for count, _ in enumerate(split_table(file, needed, repr(str(path)))[1], 1):
-        require_count(count)
+    file.seek(0)
+    if sum(1 for _ in file) > MOST_JOBS:
+        for count, _ in enumerate(split_table(file, needed, repr(str(path)))[1], 1):
+            require_count(count)
     layout, rows = split_table(file, needed, repr(str(path)))
     columns = {column: index for column, index in layout.columns.items() if captions or column != "caption"}
     jobs: Spool[Job] = Spool()
@@ -67,7 +69,7 @@ def _jobs_in(
         cells = {column: cell for column, index in columns.items() if (cell := row.cell(index))}
         split = _split_problem(row, layout)
         problem = split or _cell_problem(cells, needed, layout, path.parent)
-        if split or any(is_payload(cells.get(column, "")) for column in _FILE_COLUMNS):
+        if split or any(is_payload(cells[column]) for column in _FILE_COLUMNS if column in cells):
             # The cells are in the wrong columns, where a password might be shown. Only a picture's name is kept.
             cells = {"picture": name} if names_picture(name := cells.get("picture", "")) else {}
         jobs.append(
@@ -147,7 +149,7 @@ def _cell_problem(cells: dict[str, str], needed: set[str], layout: Layout, folde
             return f"The {column} is {cell!r}, which the spreadsheet put in place of the real one. {remedy}"
     order = "Check the order of the columns against their headings: picture, text, output."
     for column in _FILE_COLUMNS:
-        if is_payload(cells.get(column, "")):
+        if column in cells and is_payload(cells[column]):
             return f"The {column} is a link or another text for a code, and not a file name. {order}"
     text = cells.get("text", "")
     if names_picture(text) and (os.path.lexists(folder / as_path(text)) or not (layout.headings or "/" in text)):

@@ -16,11 +16,13 @@ from ..progress import Progress
 from .flags import add_flag
 from .options import add_print
 from .replies import batch_reply, single_reply
-from .terminal import Reply
+from .terminal import Reply, announce
 from .words import is_folder, is_one_file, named_files, pictures, with_skipped
 
 if TYPE_CHECKING:
     from ..batch import Job, Work
+
+_LONG_TABLE = 1_000_000  # In bytes. Reading more takes over a second.
 
 
 def add_output(parser: ArgumentParser, many: bool = True) -> None:
@@ -142,7 +144,13 @@ def _jobs(
     if len(files) > 1 or not all(file and os.path.lexists(file) for file in files):
         raise QrError("With --csv, name at most one picture, which must exist. Give a text for every row with --text.")
     picture = files[0] if files else None
-    return read_table(args.csv, picture, text, needs_text, args.encoding, captions=needs_text)
+    is_long = os.path.isfile(args.csv) and args.csv.stat().st_size > _LONG_TABLE  # noqa: PTH113
+    if is_long:
+        announce(f"Reading {args.csv}...")
+    jobs, ignored = read_table(args.csv, picture, text, needs_text, args.encoding, captions=needs_text)
+    if is_long:
+        announce(f"Working through its {len(jobs):,} rows...")
+    return jobs, ignored
 
 
 def _folder_and_pdf(args: Namespace) -> tuple[Path | None, str | None]:

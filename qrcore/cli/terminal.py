@@ -44,6 +44,11 @@ def show(reply: Reply, as_json: bool) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
+def announce(text: str) -> None:
+    """Say at once what is going on, on standard error, so that the reply stays the only output."""
+    _write(text, sys.stderr)
+
+
 def _json(data: dict[str, Any]) -> Iterator[str]:
     """The object's text in pieces. A value that is an iterator becomes a list, which is never all in memory."""
     for position, (key, value) in enumerate(data.items()):

@@ -61,7 +61,13 @@ def run(args: Namespace, progress: Progress) -> Reply:
     if args.overlay:
         raise QrError("--overlay writes one file. Check one picture at a time with it.")
     workers = min(getattr(args, "workers", None) or worker_count(files, len(files)), len(files))
-    replies = list(in_order(partial(_check_in_batch, request), files, workers, progress, _failed))
+    replies: list[Reply] = []
+
+    def step(share: float) -> None:
+        progress((len(replies) + share) / len(files))
+
+    for checked in in_order(partial(_check_in_batch, request), files, workers, step, _failed):
+        replies.append(checked)
     if args.rank:
         replies.sort(key=lambda reply: (reply.status, -reply.data.get("score", 0)))
     passed = sum(reply.status == SUCCESS for reply in replies)
