@@ -1,6 +1,10 @@
 """Proofs: nine different codes, each of which its options make again."""
 
+import os
 import shlex
+import subprocess
+import sys
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 
@@ -104,6 +108,22 @@ def test_bad_input_is_refused():
         qrcore.proofs(Image.fromarray(photo()), " ")
     with pytest.raises(qrcore.QrError, match="kept area"):
         qrcore.proofs(Image.fromarray(photo()), URL, keep=Image.new("L", (8, 8), 255))
+
+
+@pytest.mark.parametrize(
+    ("piped", "text"), [("abc\n", "abc"), ("BEGIN:VCARD\r\nN:O'Neil\\n;é\t100%\r\n1\r\n",) * 2], ids=["line", "card"]
+)
+def test_the_commands_for_a_piped_text_work_as_printed(tmp_path, piped, text):
+    saved(photo(), tmp_path / "cat.png")
+    root = str(Path(qrcore.__file__).parent.parent)
+    program = "import sys, qrcore.cli, qrcore.proofing.call as call; call.COUNT = 1; sys.exit(qrcore.cli.main())"
+    start = f'qr-atelier() {{ {shlex.join([sys.executable, "-c", program])} "$@"; }}; '
+    shell = partial(
+        subprocess.run, cwd=tmp_path, capture_output=True, check=True, env=os.environ | {"PYTHONPATH": root}
+    )
+    printed = shell(["bash", "-c", f"{start}qr-atelier proofs cat.png --text-file -"], input=piped.encode()).stdout
+    shell(["bash", "-c", start + printed.decode().splitlines()[-1]], input=b"")
+    assert texts(Image.open(tmp_path / "cat-qr-1.png")) == [text]
 
 
 def test_the_command_prints_commands_that_make_its_proofs(tmp_path, monkeypatch):

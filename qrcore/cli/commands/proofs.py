@@ -8,6 +8,7 @@ examples:
 import os
 import shlex
 import subprocess
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -54,9 +55,10 @@ def run(args: Namespace, progress: Progress) -> Reply:
 
     sheet = proofs(picture, text, progress=progress, **keywords)
     save_picture(sheet.image, output)
-    source = [os.path.join(".", picture) if words[0].startswith("-") else words[0], *_text_words(args, text)]  # noqa: PTH118
+    pipe, text_word = _text_as_typed(args, text)
+    source = [os.path.join(".", picture) if words[0].startswith("-") else words[0], text_word]  # noqa: PTH118
     listed = [
-        _facts(number, proof, source, output.with_name(f"{picture.stem}-qr-{number}.png"))
+        _facts(number, proof, pipe, source, output.with_name(f"{picture.stem}-qr-{number}.png"))
         for number, proof in enumerate(sheet.results, 1)
     ]
     lines = [f"Wrote {output} with {len(listed)} proofs. To make one at full size, run its command.", *sheet.notes]
@@ -65,15 +67,35 @@ def run(args: Namespace, progress: Progress) -> Reply:
     return Reply("\n".join(lines), {"output": str(output), "notes": sheet.notes, "results": listed})
 
 
-def _text_words(args: Namespace, text: str) -> list[str]:
-    """The text, in a form that `make` will take as this command did."""
-    if args.text_file and not text.isprintable():
-        return [f"--text-file={args.text_file}"]
-    is_plain = args.text is None and args.text_file is None and not text.startswith("-")
-    return [text if is_plain else f"--text={text}"]
+def _text_as_typed(args: Namespace, text: str) -> tuple[str, str]:
+    """What to type before `make` and in it, so that it takes the text as this command did. A pipe is read only once."""
+    from ...symbol.stream import clean_text
+
+    text = clean_text(text)
+    if text.isprintable():
+        is_plain = args.text is None and args.words[1:] == [text] and not text.startswith("-")
+        return "", text if is_plain else f"--text={text}"
+    if args.text_file and args.text_file != Path("-") and Path(os.path.realpath(args.text_file)).is_file():
+        return "", f"--text-file={args.text_file}"
+    # Line breaks and control characters would not survive being copied from a terminal, so they are escaped.
+    if os.name == "nt":
+        writer = f"import sys; sys.stdout.buffer.write(bytes.fromhex('{text.encode().hex()}'))"
+        return f"{_command([sys.executable, '-c', writer])} | ", "--text-file=-"
+    return f"{_command(['printf', '%b', ''.join(map(_escaped, text))])} | ", "--text-file=-"
 
 
-def _facts(number: int, proof: "Proof", source: list[str], output: Path) -> dict[str, Any]:
+def _escaped(character: str) -> str:
+    """As `printf %b` reads it."""
+    if character.isprintable():
+        return character.replace("\\", r"\\")
+    return "".join(rf"\0{byte:03o}" for byte in character.encode())
+
+
+def _command(words: list[str]) -> str:
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+def _facts(number: int, proof: "Proof", pipe: str, source: list[str], output: Path) -> dict[str, Any]:
     values = {name: str(value) if isinstance(value, Path) else value for name, value in proof.options.items()}
     flags = [f"--{name.replace('_', '-')}={value}" for name, value in values.items()]
     words = ["qr-atelier", "make", *source, *flags, f"--output={output}"]
@@ -83,5 +105,5 @@ def _facts(number: int, proof: "Proof", source: list[str], output: Path) -> dict
         "score": proof.report.score,
         "smallest_width_mm": proof.smallest_width_mm,
         "options": values,
-        "command": subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words),
+        "command": pipe + _command(words),
     }
