@@ -1,5 +1,6 @@
 """Batches on an executor, and on a Dask cluster that runs on this machine."""
 
+import logging
 import os
 import socket
 import sys
@@ -16,7 +17,7 @@ from PIL import Image
 import qrcore
 from host.samples import URL, photo, texts
 from qrcore import QrError
-from qrcore.batch import Job, run
+from qrcore.batch import Job, remote, run
 from qrcore.picture.svg import DEFAULT_FONT
 from qrcore.workers import AHEAD
 
@@ -85,6 +86,23 @@ def test_a_worker_that_dies_midway_loses_doubles_and_swaps_no_row(cluster, tmp_p
     assert [(one.ok, one.job.row, one.facts["text"]) for one in outcomes] == [(True, job.row, job.text) for job in jobs]
     found = {path.name: texts(Image.open(path)) for path in Path("out").glob("[!.]*")}
     assert found == {f"a-qr-{job.row}.png": [job.text] for job in jobs}
+
+
+def test_a_lost_schedulers_tracebacks_are_not_logged(cluster, caplog, monkeypatch):
+    log = logging.getLogger("distributed.client")
+    monkeypatch.setattr(log, "handlers", [caplog.handler])
+    monkeypatch.setattr(log, "propagate", False)
+    with remote.cluster(cluster.scheduler_address):
+        log.error("lost", exc_info=ConnectionRefusedError())
+        log.warning("plain")
+    log.error("later", exc_info=ConnectionRefusedError())
+    assert [record.message for record in caplog.records if record.name == log.name] == ["plain", "later"]
+
+
+def test_an_executors_files_are_named_when_they_are_left_over():
+    jobs = [Job(Path("a.png"), URL, row=row) for row in (2, 3)]
+    run(jobs, lambda job, _: qrcore.make(job.picture, job.text), folder="out", executor=Unreliable())
+    assert list(run(jobs[:1], refuse, folder="out").leftovers) == [Path("out/a-qr-2.png"), Path("out/a-qr-3.png")]
 
 
 def test_an_executor_spares_other_files_names_the_real_ones_and_is_left_running():

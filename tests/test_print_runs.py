@@ -41,7 +41,7 @@ def made(monkeypatch):
         job.output.parent.mkdir(exist_ok=True)
         job.output.write_text(text, encoding="utf-8")
         report = {"ok": text != "faint", "score": 0.5, "problem": "Too faint."}
-        return Done({"text": text, "report": report, "print": None})
+        return Done({"text": text, "notes": (), "report": report, "print": None})
 
     monkeypatch.setattr("qrcore.batch.saving.save", save)
     return made
@@ -146,6 +146,113 @@ def test_the_manifest_has_each_rows_file_text_and_verdict(made):
         ("3", "out/a-qr-3.png", "faint", "weak", "Too faint."),
         ("9", "", WIFI, "failed", "''gone.png' does not exist. Check the path."),
     ]
+
+
+def test_whenever_a_run_stops_the_manifest_says_only_what_is_true(made):
+    def work(job, progress):
+        seen.append([(row["text"], Path(row["file"]).read_text()) for row in listed()])  # What a kill would leave.
+        return job.text
+
+    seen = []
+    with pytest.raises(KeyboardInterrupt):
+        run(rows("a", "b", "c", "stop"), work, folder="out", manifest="list.csv")
+    assert [row["text"] for row in listed()] == ["a", "b", "c"]
+    seen.clear()
+    with pytest.raises(KeyboardInterrupt):
+        run(rows("A", "b", "C", "stop"), work, folder="out", manifest="list.csv", overwrite=True)
+    assert seen == [[(text, text) for text in texts] for texts in ("", "A", "Ab", "AbC")]
+
+
+def test_an_interrupted_pdf_leaves_no_earlier_row_in_the_manifest(made):
+    run(rows("a", "b"), echo, folder="out", manifest="list.csv")
+    with pytest.raises(KeyboardInterrupt):
+        run(rows("A", "stop"), echo, folder="out", pdf="all.pdf", manifest="list.csv", overwrite=True)
+    assert (Path("out/a-qr-2.png").read_text(), listed()) == ("A", [])
+
+
+@pytest.mark.parametrize(
+    ("manifest", "file"),
+    [("out/list.csv", "a-qr.png"), ("lists/a.csv", "../out/a-qr.png"), ("door/a.csv", "../../out/a-qr.png")],
+)
+def test_the_manifests_paths_start_at_its_own_folder(made, manifest, file):
+    Path("deep/down").mkdir(parents=True)
+    Path("door").symlink_to("deep/down")
+    run(rows("a"), echo, folder=Path("out").absolute(), manifest=manifest)
+    assert listed(manifest)[0]["file"] == file
+    assert (Path(manifest).parent / file).read_text() == "a"
+
+
+@pytest.fixture(scope="module")
+def result():
+    return qrcore.make(Image.fromarray(photo()), URL)
+
+
+@pytest.mark.parametrize("format", ["png", "jpg", "webp", "gif", "tif", "svg", "pdf"])
+def test_resume_redoes_a_damaged_file_and_keeps_what_was_there(result, format):
+    def resumed():
+        [outcome] = run(rows(URL), partial(lambda result, *_: result, result), format=format, resume=True)
+        return outcome
+
+    file = resumed().job.output
+    whole = file.read_bytes()
+    damages = [whole[:1000], whole[: len(whole) // 2], bytes(len(whole)), whole[:1000].ljust(len(whole), b"\0")]
+    for damaged, suffix in zip(damages, ("", "-2", "-3", "-4"), strict=True):
+        file.write_bytes(damaged)
+        outcome = resumed()
+        assert (outcome.error, outcome.resumed) == (None, False)
+        assert outcome.facts["notes"][-1].endswith(f"It is now {file}.damaged{suffix}.")
+        assert Path(f"{file}.damaged{suffix}").read_bytes() == damaged
+    assert resumed().resumed
+
+
+def test_resume_spares_a_picture_in_a_codes_place_and_any_file_that_no_run_wrote(made):
+    run(rows("a", "b"), echo, folder="out")
+    before = saved(photo(), Path("out/a-qr-2.png")).read_bytes()
+    Path("out/a-qr-4.png").write_text("notes")
+    outcomes = run(rows("a", "b", "c"), echo, folder="out", resume=True)
+    assert ["--overwrite" in str(one.error) for one in outcomes] == [True, False, True]
+    assert (Path("out/a-qr-2.png").read_bytes(), Path("out/a-qr-4.png").read_text()) == (before, "notes")
+
+
+@pytest.mark.parametrize("resume", [False, True])
+def test_the_files_of_deleted_and_failed_rows_are_named_and_kept(made, resume):
+    def left(jobs):
+        return list(map(str, run(jobs, echo, folder="out", resume=resume, overwrite=True).leftovers))
+
+    saved(photo(), Path("out/own.png"))
+    assert left(rows("a", "b", "c", "d")) == []
+    first, second, third = rows("a", "c", "d")
+    assert left([first, replace(second, problem="It is empty."), third]) == ["out/a-qr-3.png", "out/a-qr-5.png"]
+    Path("out/a-qr-5.png").rename("d.png")
+    assert left([first, second, third]) == []
+
+
+def test_files_are_left_over_after_a_crash_a_change_of_name_and_a_move_of_the_folder(made, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr("qrcore.batch.journal.Journal.add", lambda *_: 1 / 0)
+        run(rows("a"), echo, folder="out")
+    Path("out").rename("moved")
+    outcomes = run(rows("a", "b"), echo, folder="moved", resume=True)
+    assert list(outcomes.leftovers) == [Path("moved/a-qr.png")]
+
+
+def test_an_earlier_output_that_is_now_an_input_is_not_left_over(result):
+    first, _ = run(rows(URL, URL), lambda *_: result, folder="out")
+    outcomes = run([Job(first.job.output, URL, row=2)], lambda *_: result, folder="out")
+    assert list(outcomes.leftovers) == [Path("out/a-qr-3.png")]
+
+
+def test_the_command_names_leftovers_and_a_manifest_that_it_did_not_write_again(monkeypatch):
+    command = ("make", "a.png", "--csv", "jobs.csv", "-o", "out", "--workers", 1, "--resume")
+    Path("jobs.csv").write_text("text\none\ntwo\nthree\n")
+    assert not cli(*command, "--manifest", "list.csv").err
+    Path("jobs.csv").write_text("text\none\nthree\n")
+    ran = cli(*command)
+    assert (ran.status, ran.err.splitlines()[1:]) == (0, ["  list.csv", "  out/a-qr-4.png"])
+    assert "2 left over from an earlier run" in ran.out
+    monkeypatch.setattr(replies, "_MOST_LISTED", 1)
+    assert cli(*command).err.splitlines()[2:] == ["... and 1 more. --json lists them all."]
+    assert cli_json(*command, "--manifest", "list.csv")[1]["leftovers"] == ["out/a-qr-4.png"]
 
 
 def test_a_spreadsheet_finds_no_formula_or_number_among_the_manifests_texts(made):

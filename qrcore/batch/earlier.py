@@ -1,6 +1,8 @@
 """Tells a code that an earlier run wrote, which a batch may replace, from any other file."""
 
+import os
 from collections.abc import Collection
+from itertools import count
 from pathlib import Path
 
 from ..errors import QrError
@@ -9,6 +11,7 @@ from ..picture.files import open_picture
 from ..scanner.decode.reading import codes_in
 
 _PAGE_PIXELS = 2000  # The longer side of a PDF's page when it is searched for a code.
+_JPEG_START, _JPEG_END = b"\xff\xd8", b"\xff\xd9"
 
 
 def require_replaceable(path: Path, texts: Collection[str | None]) -> None:
@@ -20,11 +23,35 @@ def require_replaceable(path: Path, texts: Collection[str | None]) -> None:
         )
 
 
+def set_aside_if_damaged(path: Path) -> Path | None:
+    """Rename a damaged file, and return its new name. It is kept, as it may be the user's after all."""
+    if not (path.is_file() and path.stat().st_size and _is_damaged(path)):
+        return None
+    names = (path.with_name(f"{path.name}.damaged{f'-{number}' * (number > 1)}") for number in count(1))
+    try:
+        return path.rename(next(name for name in names if not os.path.lexists(name)))
+    except OSError:  # It stays in the way, so its job is refused.
+        return None
+
+
+def _is_damaged(path: Path) -> bool:
+    """A power cut may leave zeros in place of a file's end. Only a JPEG still opens then."""
+    if _opened(path) is None:
+        return True
+    content = path.read_bytes()
+    return content.startswith(_JPEG_START) and _JPEG_END not in content
+
+
+def _opened(path: Path) -> Pixels | None:
+    try:
+        return _first_page(path) if path.suffix.lower() == ".pdf" else open_picture(path)
+    except (QrError, RuntimeError):  # PDFium raises RuntimeError for a file that it cannot open.
+        return None
+
+
 def _is_code(path: Path, texts: set[str]) -> bool:
     """A photograph may show a code by chance, so one with another text must span half of the picture."""
-    try:
-        pixels = _first_page(path) if path.suffix.lower() == ".pdf" else open_picture(path)
-    except (QrError, RuntimeError):  # PDFium raises RuntimeError for a file that it cannot open.
+    if (pixels := _opened(path)) is None:
         return False
     return any(
         read.text.strip() in texts or read.pitch * read.modules >= min(pixels.shape[:2]) / 2

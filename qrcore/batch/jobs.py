@@ -1,5 +1,6 @@
 """A job, and what became of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -72,6 +73,20 @@ class Outcome:
     def ok(self) -> bool:
         """Whether the file was written and passes its check, in print too if that was asked about."""
         return not self.error and all(check["ok"] for check in (self.facts["report"], self.facts["print"]) if check)
+
+
+@dataclass(frozen=True)
+class Outcomes(Sequence[Outcome]):
+    """What became of each job of a batch, in order."""
+
+    _each: Sequence[Outcome]
+    leftovers: Sequence[Path]  # The files of earlier runs that belong to no finished job of this one.
+
+    def __len__(self) -> int:
+        return len(self._each)
+
+    def __getitem__(self, index: int | slice) -> Any:
+        return self._each[index]
 
 
 def require_count(count: int) -> None:

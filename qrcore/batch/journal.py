@@ -8,13 +8,14 @@ from hashlib import sha256, shake_256
 from pathlib import Path
 
 from .jobs import Done, Job
+from .lines import add_line, lines_of
 from .settings import fingerprint
 from .store import Store
 from .task import Task
 
 
 class Journal:
-    """A file with a line for each finished job. Lines are only added, so a crash can spoil only the last.
+    """A file with a line for each finished job.
 
     A line holds the job's text, which may be a password. It is therefore found and encrypted by a hash of the job's
     output, and says nothing to a reader who does not have that code too.
@@ -26,11 +27,8 @@ class Journal:
         self._lines: Store[bytes] = Store()
 
     def load(self) -> None:
-        with suppress(OSError), self.path.open("rb") as file:
-            for line in file:
-                if line.endswith(b".\n"):  # Otherwise it was cut short.
-                    name, _, sealed = line.partition(b" ")
-                    self._lines[name] = sealed
+        for name, sealed in lines_of(self.path):
+            self._lines[name] = sealed
 
     def stamp(self, job: Job) -> str:
         """A hash of all that the job's files are made from."""
@@ -48,11 +46,7 @@ class Journal:
     def add(self, job: Job, stamp: str, done: Done) -> None:
         key = _key(job, stamp)
         entry = json.dumps([stamp, done.facts, b64encode(done.page or b"").decode()])
-        sealed = b64encode(_ciphered(zlib.compress(entry.encode()), key))
-        with suppress(OSError):  # The job has succeeded. Without its line, it is only done again.
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            with self.path.open("ab") as file:
-                file.write(b"\n%s %s.\n" % (_name(key), sealed))
+        add_line(self.path, _name(key), b64encode(_ciphered(zlib.compress(entry.encode()), key)))
 
 
 def _key(job: Job, stamp: str) -> bytes:

@@ -4,13 +4,15 @@ import codecs
 import csv
 import io
 import re
-from collections.abc import Iterable
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 from ..errors import QrError
 from ..export.writing import write_file
 from .jobs import Outcome
+from .ledger import relative
 
 _HEADINGS = ("row", "file", "page", "text", "verdict", "score", "problem")
 # What a spreadsheet would turn into something else. An apostrophe is here so that removing one always restores a cell.
@@ -36,19 +38,36 @@ def require_manifest(path: Path, overwrite: bool) -> None:
                 )
 
 
-def write_manifest(outcomes: Iterable[Outcome], path: Path) -> None:
-    rows = (_line(_cells(number, outcome)) for number, outcome in enumerate(outcomes, 1))
-    write_file(path, chain([_start()], rows))
+@contextmanager
+def open_manifest(path: Path) -> Iterator[Callable[[Outcome], None]]:
+    """Empty the manifest, and give the function that adds a row.
+
+    It is emptied before any file changes, and a row is added after its file is written. Whenever the run stops, all
+    that it says is therefore true.
+    """
+    write_file(path, _start())
+    numbers = count(1)
+    with path.open("ab", buffering=0) as file:
+
+        def add(outcome: Outcome) -> None:
+            line, end = _line(_cells(next(numbers), outcome, path.parent)), file.tell()
+            with suppress(OSError):
+                if file.write(line) == len(line):
+                    return
+                file.truncate(end)
+            raise QrError(f"The manifest {str(path)!r} cannot be added to. Make room on its disk, and add --resume.")
+
+        yield add
 
 
-def _cells(number: int, outcome: Outcome) -> tuple[object, ...]:
+def _cells(number: int, outcome: Outcome, folder: Path) -> tuple[object, ...]:
     job, facts = outcome.job, outcome.facts
     row = job.row or number
     if outcome.error:
         return row, "", "", job.text, "failed", "", str(outcome.error)
     report = facts["report"]
     verdict, problem = ("scans", "") if outcome.ok else ("weak", report["problem"] or facts["print"]["summary"])
-    file = facts["output"] or facts["pdf"]
+    file = str(relative(Path(facts["output"] or facts["pdf"]), folder))
     return row, file, facts.get("page"), facts["text"], verdict, round(report["score"], 2), problem
 
 

@@ -1,5 +1,6 @@
 """Runs jobs on any executor. Files travel with each job and its result, so that workers need no shared disk."""
 
+import logging
 import re
 import time
 from collections.abc import Generator, Iterable, Iterator
@@ -15,6 +16,7 @@ from ..export.writing import write_file
 from ..progress import Progress, silent
 from ..workers import AHEAD, as_submitted
 from .jobs import Done, Job
+from .ledger import Ledger
 from .settings import files_of, with_files
 from .task import Task, require_ready
 
@@ -37,8 +39,18 @@ def cluster(address: str) -> Iterator[Executor]:
         client = Client(address, set_as_default=False)
     except (OSError, ValueError, RuntimeError) as error:
         raise QrError(f"No Dask scheduler answers at {address!r} ({error}). Start it, or check the address.") from None
-    with client:
-        yield client.get_executor(pure=False)
+
+    def is_worth_showing(record: logging.LogRecord) -> bool:
+        """Dask logs tracebacks when it loses its scheduler, which our own error says plainly."""
+        return not record.exc_info
+
+    log = logging.getLogger("distributed.client")
+    log.addFilter(is_worth_showing)
+    try:
+        with client:
+            yield client.get_executor(pure=False)
+    finally:
+        log.removeFilter(is_worth_showing)
 
 
 def on_executor(
@@ -55,7 +67,7 @@ def on_executor(
             refused: Future[_Answer] = Future()
             refused.set_result((Done(error=QrError(message_of(error))), []))
             return refused
-        return _submitted(executor, partial(_away, task, job, files))
+        return _submitted(executor, partial(_away, replace(task, ledger=None), job, files))
 
     progress = _watching(executor, progress)
     [(_, trial)] = as_submitted(partial(_submitted, executor), [partial(callable, task)], progress)
@@ -70,7 +82,7 @@ def on_executor(
         for job, future in finished:
             if _failure(future):  # Its worker may have died of another job.
                 [(_, future)] = as_submitted(submit, [job], progress)
-            yield _received(job, future)
+            yield _received(job, future, task.ledger)
 
 
 def _watching(executor: Executor, progress: Progress) -> Progress:
@@ -114,10 +126,12 @@ def _stopped(cause: str) -> QrError:
     )
 
 
-def _received(job: Job, future: Future[_Answer]) -> Done:
+def _received(job: Job, future: Future[_Answer], ledger: Ledger | None) -> Done:
     if failure := _failure(future):
         return Done(error=QrError(f"No worker finished this job, in two tries ({failure}). See the workers' logs."))
     done, contents = future.result()
+    if ledger and not done.error:
+        ledger.add(job.outputs)
     try:
         for path, content in zip(job.outputs, contents, strict=False):  # A failed job has no contents.
             write_file(path, content)

@@ -1,9 +1,9 @@
 """`qrcore.batch.run`."""
 
 import os
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from functools import partial
 from itertools import chain, groupby, islice
@@ -19,21 +19,22 @@ from ..options.export import SHEET, Prepress
 from ..progress import Progress, cancellable, silent
 from ..workers import AHEAD, in_order
 from .earlier import require_replaceable
-from .jobs import Done, Job, Outcome, Printing, require_count
+from .jobs import Done, Job, Outcome, Outcomes, Printing, require_count
 from .journal import Journal
-from .manifest import require_manifest, write_manifest
+from .ledger import Ledger
+from .leftovers import leftovers
+from .lines import JOURNAL
+from .manifest import open_manifest, require_manifest
 from .naming import Naming, with_outputs
 from .outputs import Outputs
 from .remote import on_executor
+from .resuming import Finished, finished_jobs
 from .settings import files_of, fingerprint
 from .sizing import worker_count
-from .store import Spool, tee
+from .store import Spool
 from .task import Task, Work
 
 _MOST_PAGES = 10_000  # In one PDF, which is built in memory.
-_JOURNAL = ".qr-atelier-journal"
-
-_Finished = tuple[Outcome, bytes | None]  # With its page of the PDF.
 
 
 def run(
@@ -56,7 +57,7 @@ def run(
     manifest: str | os.PathLike[str] | None = None,
     progress: Progress = silent,
     **prepress: Any,
-) -> Sequence[Outcome]:
+) -> Outcomes:
     """Do `work` on each job. Save each result in `folder`, as a page of one `pdf`, or both, at the printed `width`.
 
     A job with no output is named after its picture, with `tag` added. Only earlier codes are replaced, unless
@@ -74,10 +75,13 @@ def run(
         prepress["profile"] = Path(prepress["profile"])
     printing = Printing(width, distance, Prepress(**prepress), pdf is not None, sheet)
     _require_printable(printing)
-    task = Task(work, printing, keeps_traceback=len(jobs) == 1)
+    is_batch = resume or len(jobs) > 1 or any(job.row for job in jobs)  # One picture alone leaves no journal.
+    ledger = Ledger(Path(folder)) if is_batch and folder is not None else None
+    task = Task(work, printing, len(jobs) == 1, ledger)
 
     pictures = Spool(picture for picture, _ in groupby(job.picture for job in jobs) if picture)
-    outputs = Outputs(chain(inputs, files_of(task), pictures))
+    inputs = Spool(chain(inputs, files_of(task), pictures))
+    outputs = Outputs(inputs)
     if manifest is not None:
         require_manifest(outputs.claim(Path(manifest)), overwrite)
     if pdf is not None:
@@ -90,23 +94,30 @@ def run(
         planned = [replace(job, output=None) for job in jobs]
 
     if pdf is None:
-        journal = Journal(Path(folder or "", _JOURNAL), task)
+        journal = Journal(Path(folder or "", JOURNAL), task)
     else:
-        journal = Journal(Path(pdf).with_name(f"{_JOURNAL}-{fingerprint(Path(pdf).name)[:8]}"), task)
-    with cancellable(progress) as report:
-        if executor is None:
-            do = partial(_on_this_machine, workers, task, pictures)
-        else:
-            do = partial(on_executor, executor, task, pictures)
-        with closing(_finished(planned, len(jobs), do, journal, resume, overwrite, report)) as finished:
-            outcomes = (outcome for outcome, _ in finished) if pdf is None else _into_pdf(finished, pdf, sheet)
-            kept = list(outcomes) if task.keeps_traceback else Spool(outcomes)  # A traceback cannot go on disk.
+        journal = Journal(Path(pdf).with_name(f"{JOURNAL}-{fingerprint(Path(pdf).name)[:8]}"), task)
+    if executor is None:
+        do = partial(_on_this_machine, workers, task, pictures)
+    else:
+        do = partial(on_executor, executor, task, pictures)
+    if ledger and manifest is not None:
+        ledger.add([Path(manifest)])  # A later run that does not write it again then names it as left over.
+    kept: list[Outcome] | Spool[Outcome] = [] if task.keeps_traceback else Spool()  # A traceback cannot go on disk.
+    with (
+        cancellable(progress) as report,
+        nullcontext() if manifest is None else open_manifest(Path(manifest)) as add_to_manifest,
+    ):
+        with closing(finished_jobs(planned, len(jobs), do, journal, ledger, resume, overwrite, report)) as finished:
+            for outcome in (one for one, _ in finished) if pdf is None else _into_pdf(finished, pdf, sheet):
+                kept.append(outcome)
+                if add_to_manifest:
+                    add_to_manifest(outcome)
         if pdf is not None and not resume:
             journal.path.unlink(missing_ok=True)  # It holds every page a second time.
-        if manifest is not None:
-            write_manifest(kept, Path(manifest))
         report(1)
-    return kept
+    others = chain(inputs, (Path(path) for path in (manifest, pdf) if path is not None))
+    return Outcomes(kept, Spool(leftovers(ledger, kept, others)) if ledger else ())
 
 
 def _on_this_machine(
@@ -115,45 +126,6 @@ def _on_this_machine(
     first = list(islice(jobs, 1 if workers == 1 else AHEAD))  # These are enough to tell how many workers are useful.
     count = min(workers or worker_count(pictures, len(first)), len(first))
     yield from in_order(task, chain(first, jobs), count, progress, lambda _, error: Done(error=error), uses_torch=True)
-
-
-def _finished(
-    jobs: Iterable[Job],
-    count: int,
-    do: Callable[[Iterator[Job], Progress], Generator[Done, None, None]],
-    journal: Journal,
-    resume: bool,
-    overwrite: bool,
-    progress: Progress,
-) -> Generator[_Finished, None, None]:
-    """The outcomes of the `count` jobs, in order. A job that the journal has as it is now is not done again."""
-    position = 0
-
-    def step(share: float) -> None:
-        progress((position + share) / count)
-
-    def planned(job: Job) -> tuple[Job, str, Done | None]:
-        step(0)
-        stamp = journal.stamp(job)
-        earlier = journal.find(job, stamp) if resume and not job.problem else None
-        # A file that the journal knows is an earlier code, however small the code in it is.
-        job = replace(job, overwrite=overwrite or bool(earlier))
-        return job, stamp, earlier[1] if earlier and earlier[0] == stamp else None
-
-    if resume:
-        journal.load()
-    plan, ahead = tee(map(planned, jobs))
-    with closing(do((job for job, _, kept in ahead if not kept), step)) as results:
-        for job, stamp, kept in plan:
-            done = kept or next(results)
-            position += 1
-            if done.error:
-                yield Outcome(job, error=done.error), None
-                continue
-            if not kept and (resume or count > 1):
-                journal.add(job, stamp, done)
-            names = {"output": job.output and str(job.output), "comparison": job.comparison and str(job.comparison)}
-            yield Outcome(job, names | done.facts, resumed=bool(kept)), done.page
 
 
 def _require_pdf(path: Path, jobs: Sequence[Job], overwrite: bool) -> None:
@@ -175,7 +147,7 @@ def _require_printable(printing: Printing) -> None:
         raise QrError("A sheet is a page of the batch's PDF. Name one with --pdf (in Python, pdf=).")
 
 
-def _into_pdf(finished: Iterator[_Finished], pdf: str | os.PathLike[str], sheet: str | None) -> list[Outcome]:
+def _into_pdf(finished: Iterator[Finished], pdf: str | os.PathLike[str], sheet: str | None) -> list[Outcome]:
     """Add each page to the PDF as it arrives. If every job fails, no PDF is written."""
     from ..export.pdf_set import write_pdf_set
 

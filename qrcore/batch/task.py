@@ -9,6 +9,7 @@ from ..picture.files import require_picture
 from ..progress import Progress, part
 from .earlier import require_replaceable
 from .jobs import Done, Job, Printing
+from .ledger import Ledger
 
 if TYPE_CHECKING:
     from ..result import Result
@@ -25,6 +26,7 @@ class Task:
     work: Work
     printing: Printing
     keeps_traceback: bool = False  # In a batch, tracebacks would hold every failed job's pictures in memory.
+    ledger: Ledger | None = None  # Where the names of the outputs are noted.
 
     def __call__(self, job: Job, progress: Progress) -> Done:
         try:
@@ -33,6 +35,8 @@ class Task:
             result = self.work(job, part(progress, 0, _WORK_SHARE))
             from .saving import save
 
+            if self.ledger:
+                self.ledger.add(job.outputs)
             return save(result, job, self.printing, part(progress, _WORK_SHARE, 1))
         except Exception as error:  # Whatever went wrong with this picture, the others are still wanted.
             return Done(error=error if self.keeps_traceback else QrError(message_of(error)))

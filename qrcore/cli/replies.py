@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .terminal import BAD_INPUT, DOES_NOT_SCAN, SUCCESS, Reply
 
 if TYPE_CHECKING:
-    from ..batch import Job, Outcome
+    from ..batch import Job, Outcome, Outcomes
 
 _MOST_LISTED = 1000  # Of each kind of outcome. A terminal shows no more, and the manifest has them all.
 
@@ -18,7 +19,7 @@ def single_reply(outcome: "Outcome") -> Reply:
     return Reply(_description(outcome), outcome.facts, SUCCESS if outcome.ok else DOES_NOT_SCAN)
 
 
-def batch_reply(outcomes: Sequence["Outcome"], ignored_columns: Sequence[str]) -> Reply:
+def batch_reply(outcomes: "Outcomes", ignored_columns: Sequence[str]) -> Reply:
     from ..batch.table import ignored_note
 
     counts: Counter[str] = Counter()
@@ -37,13 +38,28 @@ def batch_reply(outcomes: Sequence["Outcome"], ignored_columns: Sequence[str]) -
         total += f" {counts['resumed']} kept from an earlier run."
     if counts["weak"]:
         total += f" These do not scan well: {', '.join(listed['weak'])}"
+    if outcomes.leftovers:
+        total += f" {len(outcomes.leftovers)} left over from an earlier run."
     totals = {kind: counts[kind] for kind in ("written", "failed", "resumed")}
     return Reply(
         "\n".join([*listed["written"], *notes, total]),
-        {**totals, "ignored_columns": ignored_columns, "results": map(_result, outcomes)},
+        {
+            **totals,
+            "ignored_columns": ignored_columns,
+            "leftovers": map(str, outcomes.leftovers),
+            "results": map(_result, outcomes),
+        },
         BAD_INPUT if counts["failed"] else DOES_NOT_SCAN if counts["weak"] else SUCCESS,
-        "\n".join(listed["failed"]),
+        "\n".join([*listed["failed"], *_leftover_lines(outcomes.leftovers)]),
     )
+
+
+def _leftover_lines(paths: Sequence[Path]) -> list[str]:
+    if not paths:
+        return []
+    more = [f"... and {len(paths) - _MOST_LISTED} more. --json lists them all."] * (len(paths) > _MOST_LISTED)
+    remedy = "An earlier run wrote these files, and they belong to no finished job of this one. Before you print, move:"
+    return [remedy, *(f"  {path}" for path in paths[:_MOST_LISTED]), *more]
 
 
 def _lines(outcome: "Outcome") -> dict[str, str]:
