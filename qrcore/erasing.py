@@ -7,7 +7,7 @@ from itertools import chain
 import cv2
 import numpy as np
 
-from .errors import Rejected
+from .errors import QrError, Rejected
 from .export.caption import ANY_CAPTION, extent
 from .export.saving import KEPT_ROBUSTNESS
 from .export.splicing import spliced
@@ -15,6 +15,7 @@ from .options.export import Caption
 from .picture import Mask, Pixels
 from .picture.canvas import fit_mask
 from .picture.masks import grown, over, painted, resized_mask
+from .render.animation import steadied
 from .render.drawing import Rendering
 from .render.driver import without_code
 from .render.media import MEDIA
@@ -23,11 +24,14 @@ from .render.raster import View, coverage, fill
 from .scanner.decode.verdict import verdict
 from .scanner.model.margins import inspect
 from .symbol.code import Code
-from .symbol.frame import region
+from .symbol.frame import Box, region
 
 _FEATHER = 0.4  # The picture fades back into the drawing over this many modules around the mask.
 _OVERHANG = 0.05  # A mark may pass the edge of its module by this share of it.
 _CUT = 2  # Outlines are cut within this many pixels outside the mask, so that none shows at its edge.
+_MOST_MISFIT = 0.004  # Rounding may put a mask's proportions out by this share.
+
+REPAINT = "Paint it on a PNG of this code that was saved without bleed, and keep that file's size."
 
 
 def erased(rendering: Rendering, mask: Mask, caption: Caption) -> Rendering:
@@ -37,8 +41,10 @@ def erased(rendering: Rendering, mask: Mask, caption: Caption) -> Rendering:
     Other outlines are cut along the mask, and joined to those of the medium without the code.
     """
     code = rendering.code
+    if rendering.candidate is None or not painted(mask).any():
+        return rendering
     area, inside = _on_canvas(painted(mask), code, caption), region(code.area)
-    if rendering.candidate is None or not area[inside].any():
+    if not area[inside].any():
         return rendering
     has_marks = MEDIA[code.medium].has_marks
     shapes, marks = _split(rendering.shapes, area, code) if has_marks else (rendering.shapes, ())
@@ -53,12 +59,13 @@ def erased(rendering: Rendering, mask: Mask, caption: Caption) -> Rendering:
         cut = grown(area, _CUT)
         shapes, weight[inside][cut[inside]] = spliced(shapes, first.shapes, _outline(cut, code)), 255
     under = first.underlay if rendering.shapes else first.pixels
-    shown = chain([fill(shapes, under, code)], (picture.pixels for picture in pictures))
+    shown: Iterator[Pixels] = chain([fill(shapes, under, code)], (picture.pixels for picture in pictures))
+    if rendering.frames:
+        shown = steadied(shown, rendering.candidate)
     pairs = zip(shown, rendering.frames or [rendering.pixels], strict=True)
     frames = [_verified(over(picture, drawn, weight), code) for picture, drawn in pairs]
-    left = min(inspect(frame, code).correction_left() for frame in frames)
-    before = inspect(rendering.pixels, code).correction_left()
-    note = f"After erasing, {left:.0%} of the error correction is left, down from {max(before, left):.0%}."
+    left, before = (_percent_left(own, code) for own in (frames, rendering.frames or [rendering.pixels]))
+    note = f"After erasing, {left}% of the error correction is left{f', down from {before}%' * (before > left)}."
     return replace(
         rendering,
         pixels=frames[0],
@@ -70,16 +77,38 @@ def erased(rendering: Rendering, mask: Mask, caption: Caption) -> Rendering:
     )
 
 
+def is_stretched(mask: Mask, code: Code, caption: Caption) -> bool:
+    """Whether the mask's size does not show what it was painted on, so that it may include a bleed."""
+    size = mask.shape[::-1]
+    return bool(painted(mask).any()) and size != code.frame.source and _exact_box(size, code, caption) is None
+
+
 def _on_canvas(mask: np.ndarray, code: Code, caption: Caption) -> np.ndarray:
     """A bool mask of the result at any scale, with or without its caption, or one of the source picture's own size."""
     (width, height), size = code.frame.size, mask.shape[::-1]
     if size == code.frame.source != code.frame.size:
         return fit_mask(mask, code.frame)
-    boxes = np.array([extent(code, one) for one in (caption, Caption(), ANY_CAPTION)])
-    sizes = [tuple(one) for one in (boxes[:, 2:] - boxes[:, :2]).tolist()]
-    whole = min(sizes, key=lambda one: (one != size, abs(one[1] / one[0] - size[1] / size[0])))
-    left, top = -boxes[sizes.index(whole), :2]
-    return resized_mask(mask, whole)[top : top + height, left : left + width]
+    left, top, right, bottom = _exact_box(size, code, caption) or _similar_box(size, code, caption)
+    return resized_mask(mask, (right - left, bottom - top))[-top : height - top, -left : width - left]
+
+
+def _exact_box(size: tuple[int, ...], code: Code, caption: Caption) -> Box | None:
+    """What a file of this size shows. A print width enlarges it by a whole factor, and QR Save may add a frame."""
+    for one in (caption, Caption(), ANY_CAPTION, Caption(border="framed"), replace(ANY_CAPTION, border="framed")):
+        left, top, right, bottom = box = extent(code, one)
+        factor = size[0] // (right - left)
+        if size == (factor * (right - left), factor * (bottom - top)):
+            return box
+    return None
+
+
+def _similar_box(size: tuple[int, ...], code: Code, caption: Caption) -> Box:
+    """The result, with or without a caption, that has the proportions of this size."""
+    for one in (caption, Caption(), ANY_CAPTION):
+        left, top, right, bottom = box = extent(code, one)
+        if abs(size[0] * (bottom - top) / (right - left) - size[1]) <= 1 + _MOST_MISFIT * max(size):
+            return box
+    raise QrError(f"The erase mask is {size[0]} x {size[1]} pixels, which is not the result's shape. {REPAINT}")
 
 
 def _covered(shapes: Sequence[Shape], code: Code) -> np.ndarray:
@@ -118,6 +147,11 @@ def _split(shapes: Sequence[Shape], area: np.ndarray, code: Code) -> tuple[tuple
                 yield replace(shape, contours=contours)
 
     return tuple(those(False)), tuple(those(True))
+
+
+def _percent_left(frames: Sequence[Pixels], code: Code) -> int:
+    """Of the error correction, in the weakest frame."""
+    return round(100 * min(inspect(frame, code).correction_left() for frame in frames))
 
 
 def _verified(pixels: Pixels, code: Code) -> Pixels:

@@ -9,13 +9,13 @@ from typing import TypeVar
 
 from PIL import Image
 
-from .erasing import erased
-from .errors import Rejected
+from .erasing import REPAINT, erased, is_stretched
+from .errors import QrError, Rejected
 from .export.artwork import Artwork
 from .export.caption import caption_outlines, with_caption
 from .export.formats import PNG
 from .export.preparing import prepare
-from .export.printing import Length
+from .export.printing import Length, bleed_width
 from .export.saving import KEPT_ROBUSTNESS, Destination, Saved, save
 from .loop import first_accepted, first_that_scans, verified
 from .options.export import Caption, Prepress
@@ -30,6 +30,8 @@ from .scanner.report.report import Report, examine
 from .symbol.frame import Box
 
 Written = TypeVar("Written")
+
+_STRETCHED = "The erase mask was scaled to fit the result, so it must not include any bleed or crop marks."
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,6 +115,8 @@ class Result(Artwork):
         `metadata` becomes the text chunks of a PNG. In WebP and JPEG, its first six entries go into EXIF.
         """
         prepress = Prepress(bleed, bleed_included, crop_marks, spot, profile, bits)
+        if _STRETCHED in self.notes and (crop_marks or (bleed_width(prepress) and not bleed_included)):
+            raise QrError(f"The erase mask may include this file's bleed or crop marks, which would move it. {REPAINT}")
         saved, was_redrawn = (self._as_still() if bits == 1 else self)._written(
             lambda drawn: save(
                 replace(drawn, animation=drawn.animation or self.animation),
@@ -158,7 +162,9 @@ class Result(Artwork):
         if mask is None or self.rendering is None:
             return self
         rendering = erased(self.rendering, mask, caption)
-        return replace(Result.of(rendering, self.original, self.animation, self.inputs), erasure=mask)
+        added = (*rendering.notes, *[_STRETCHED] * is_stretched(mask, self.code, caption))
+        notes = (*self.notes, *(note for note in added if note not in self.notes))
+        return replace(Result.of(rendering, self.original, self.animation, self.inputs), notes=notes, erasure=mask)
 
     def with_caption(self, caption: Caption, extend: bool = True) -> "Result":
         """The result with its caption and its border. It is not verified."""

@@ -1,6 +1,7 @@
 """Erasing: the code is taken out under a mask, and nothing else moves."""
 
 import io
+import re
 from dataclasses import replace
 from functools import cache
 
@@ -131,6 +132,54 @@ def test_every_frame_is_erased():
     after = qrcore.make(file, URL, erase=mask)
     assert reach(before, after, mask) <= 1 and after.animation.durations == before.animation.durations
     assert not any(map(np.array_equal, before.frames, after.frames))
+
+
+@pytest.mark.parametrize("medium", ["woodcut", "oil"])
+def test_an_erased_area_stays_still_while_something_else_moves(medium):
+    first, second = (Image.fromarray(photo(size=(256, 256))) for _ in range(2))
+    for frame, left in ((first, 190), (second, 215)):
+        ImageDraw.Draw(frame).ellipse((left, 200, left + 24, 224), "red")
+    first.save(file := io.BytesIO(), "WEBP", save_all=True, append_images=[second], lossless=True)
+    before = qrcore.make(file, URL, medium=medium)
+    mask = np.array(dab(before, 12, 12, 1.5)) > 0
+    after, near = before.with_erased(mask.astype(np.float32)), grown(mask, before.code.pitch)
+    assert not np.array_equal(before.pixels[mask], after.pixels[mask])
+    assert np.array_equal(*(frame[near] for frame in after.frames)) and not np.array_equal(*after.frames)
+
+
+@pytest.mark.parametrize("added", [{"bleed": "3mm"}, {"crop_marks": True}])
+def test_a_mask_that_may_include_bleed_is_refused_and_its_remedy_works(added, tmp_path):
+    before, mask, after = erased_in(medium="woodcut", ink="black")
+    size = Image.open(before.save(tmp_path / "a.png", "100mm", bleed="3mm").path).size
+    moved = before.with_erased(np.array(mask.resize(size)) / 255)
+    assert "must not include any bleed" in moved.notes[-1]
+    with pytest.raises(qrcore.QrError, match="saved without bleed"):
+        moved.save(tmp_path / "b.pdf", "100mm", **added)
+    size = Image.open(before.save(tmp_path / "a.png", "100mm").path).size
+    right = before.with_erased(np.array(mask.resize(size, Image.Resampling.NEAREST)) / 255)
+    assert size != before.size and np.array_equal(right.pixels, after.pixels)
+    assert right.save(tmp_path / "b.pdf", "100mm", **added).advice.ok
+
+
+def test_a_mask_of_another_shape_is_refused():
+    before = qrcore.make(Image.fromarray(photo(size=(600, 400))), URL)
+    with pytest.raises(qrcore.QrError, match="not the result's shape"):
+        before.with_erased(np.pad(np.array(dab(before, 16, 16, 1)), 30) / 255)
+
+
+@pytest.mark.parametrize("text", [None, "Menu"])
+def test_a_mask_may_include_a_frame_that_is_added_later(text):
+    before, _, after = erased_in(medium="woodcut", ink="black")
+    mask = dab(before.with_caption(Caption(text, border="framed")), 16, 12, 1.5)
+    assert np.array_equal(before.with_erased(np.array(mask) / 255).pixels, after.pixels)
+
+
+def test_erasing_keeps_the_notes_and_names_a_loss_only_if_there_is_one():
+    before = erased_in(medium="woodcut", ink="black", paper="transparent")[0]
+    slight, large = (before.with_erased(np.array(dab(before, *at)) / 255) for at in ((16, -2, 0.2), (20, 20, 2.5)))
+    assert slight.notes[:-1] == before.notes and slight.notes[-1].endswith("of the error correction is left.")
+    left, was = map(int, re.findall(r"\d+", large.notes[-1]))
+    assert left < was
 
 
 def test_an_empty_mask_changes_nothing():

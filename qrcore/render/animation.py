@@ -61,6 +61,17 @@ def require_animatable(look: Look, has_style: bool = False) -> None:
         )
 
 
+def steadied(drawn: Iterator[Pixels], candidate: Candidate) -> Iterator[Pixels]:
+    """Frames that were drawn one by one from the candidate's, made to stay as they were wherever those are still."""
+    frames, first = candidate.pictures, next(drawn)
+    canvas, code = align(frames[0], candidate.code)
+    stills = StillPixels(canvas, first, code, (align(frame, candidate.code)[0] for frame in frames))
+    for frame, pixels in zip(frames, chain([first], drawn), strict=True):
+        stills.compare(align(frame, candidate.code)[0])
+        yield stills.hold(pixels.copy())
+        stills.remember()
+
+
 def _drawn_frames(candidate: Candidate) -> Iterator[Pixels]:
     """Yield each frame once it has passed the verdict. Since every frame must pass, they start a rung higher."""
     frames, solved, usual = candidate.pictures, candidate.code, candidate.stronger() or candidate
