@@ -78,8 +78,8 @@ def test_one_ink_saves_with_one_bit_and_print_advice_gives_its_thinnest_line(tmp
 
 def test_the_thinnest_line_is_measured_only_in_one_ink():
     bars = np.tile(np.repeat(np.uint8([0, 255, 0, 255]), (6, 30, 20, 30)), (600, 7))
-    assert thinnest_line(bars) == pytest.approx(6, abs=0.5)
-    assert thinnest_line(to_grey(photo("coffee.jpg"))) is None
+    assert 20 * thinnest_line(bars, 20) == pytest.approx(6, abs=0.5)
+    assert thinnest_line(to_grey(photo("coffee.jpg")), 20) is None
 
 
 @pytest.mark.parametrize("medium", ["woodcut", "oil"])

@@ -155,6 +155,34 @@ def test_bleed_continues_the_edge_past_the_trim(tmp_path, result):
         assert np.abs(page[1:33, 1:-1] - page[35, 1:-1]).max() <= 6
 
 
+@pytest.mark.parametrize("medium", ["mosaic", "oil"])
+def test_a_painted_border_bleeds_as_more_border_and_a_caption_is_not_repeated(tmp_path, medium):
+    result = on_photo(medium=medium, caption="Table\ngjy")
+    page = np.array(Image.open(result.save(tmp_path / "a.png", "50mm", bleed="6mm").path)).astype(int)
+    margin, strip = (len(page) - result.size[1]) // 2, round(result.code.pitch)
+    for side in (np.rot90(page, turn)[:, margin:-margin] for turn in (0, 1, 3)):
+        bleed, border = (np.abs(np.diff(one, axis=0)).mean() for one in (side[:margin], side[margin : margin + strip]))
+        assert bleed > border / 2 > 0 and side[:margin].min() > 150
+    assert (page[-margin:] == result.code.palette.paper).all()
+
+
+def test_advice_gives_a_resolution_only_where_pixels_show(tmp_path):
+    woodcut, photograph = (one.save(tmp_path / "a.pdf", "594mm") for one in (on_photo(medium="woodcut"), on_photo()))
+    assert woodcut.advice.dpi is None and "dpi" not in woodcut.advice.summary and woodcut.notes == ()
+    assert f"({photograph.dpi:.0f} dpi)" in photograph.advice.summary
+
+
+@pytest.mark.parametrize("medium", ["woodcut", "halftone"])
+def test_one_drawing_has_one_thinnest_line_which_shrinks_with_it(tmp_path, medium):
+    result = on_photo(medium=medium, ink="black")
+    files = (("a.png", None), ("a.svg", None), ("a.pdf", None), ("a.tif", 1))
+    [line] = {result.save(tmp_path / name, "60mm", bits=bits).advice.thinnest_line_mm for name, bits in files}
+    framed = result.with_caption(Caption(border="framed"))
+    smaller = framed.save(tmp_path / "b.png", "60mm").advice.thinnest_line_mm
+    assert smaller == pytest.approx(line * result.size[0] / framed.size[0], rel=0.08)
+    assert qrcore.print_advice(tmp_path / "a.tif", "60mm").thinnest_line_mm == pytest.approx(line, rel=0.1)
+
+
 def test_a_border_in_named_inks_bleeds_in_those_inks(tmp_path):
     inks = process(on_photo(ink=BLUE, paper=CREAM).save(tmp_path / "a.pdf", "50mm", bleed="3mm").path)
     for edge in (inks[:40], inks[-40:], inks[:, :40], inks[:, -40:]):

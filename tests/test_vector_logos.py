@@ -51,6 +51,37 @@ def test_a_black_logo_is_one_plate_and_can_be_saved_with_one_bit(tmp_path):
     assert Image.open(result.save(tmp_path / "a.png", "50mm", bits=1).path).mode == "1"
 
 
+@pytest.mark.parametrize("medium", ["photo", "woodcut", "oil"])
+def test_a_logo_is_sharp_in_a_large_print(tmp_path, medium):
+    result = made(tmp_path, '<circle cx="50" cy="50" r="30" fill="navy"/>', medium=medium, compose="cutout", pixels=600)
+    saved = result.save(tmp_path / "a.png", "200mm")
+    row = saved.pixels[len(saved.pixels) // 2, :, 0]
+    [inside] = np.nonzero(row == 0)
+    last = inside[inside >= len(row) // 2]
+    edge = last[np.flatnonzero(np.diff(last, append=-1) != 1)[0]]
+    assert saved.dpi >= 300 and row[edge + 2] > 200 and "looks soft" not in " ".join(saved.notes)
+
+
+def test_a_logo_in_a_coloured_print_stays_vector(tmp_path):
+    saved = made(tmp_path, LOGOS["shapes"], medium="woodcut", compose="cutout").save(tmp_path / "a.svg", "300mm")
+    assert saved.notes == () and 'fill="#ff8c00"' in saved.path.read_text()
+
+
+def test_an_enlarged_logo_keeps_its_transparency(tmp_path):
+    result = made(tmp_path, '<circle cx="20" cy="20" r="12"/>', placement=qrcore.Placement(0.4, 0.9, 0.9))
+    saved = result.save(tmp_path / "a.png", "150mm")
+    image = Image.open(saved.path)
+    assert saved.dpi >= 300 and [image.getpixel((at, at))[3] for at in (0, image.width // 5)] == [0, 255]
+
+
+def test_a_logo_that_must_be_pixels_is_made_sharper_as_its_note_says(tmp_path):
+    body, notes = '<circle cx="50" cy="50" r="30" fill="navy"/><text x="30" y="55" fill="white">Hi</text>', []
+    for pixels in (600, 1300):
+        result = made(tmp_path, body, medium="woodcut", compose="cutout", pixels=pixels)
+        notes.append(" ".join(result.save(tmp_path / "a.svg", "200mm").notes))
+    assert "raise pixels" in notes[0] and "looks soft" not in notes[1]
+
+
 def test_nothing_of_a_logo_becomes_a_script_or_a_link(tmp_path):
     body = '<script>marker()</script><a href="marker.html"><circle cx="50" cy="50" r="12" onclick="marker()"/></a>'
     result = made(tmp_path, body)

@@ -10,14 +10,14 @@ import numpy as np
 from ..picture import Pixels
 from ..picture.animation import Animation
 from ..picture.canvas import rescaled
-from ..picture.masks import with_kept
+from ..picture.masks import resized_mask, with_kept
 from ..picture.original import Original
 from ..picture.raster import Background, Dpi, Raster
 from ..render.outlines import Contour, Shape
 from ..symbol.code import Code
 from ..symbol.frame import Box, region
 from .flat import flat_areas
-from .shapes import CaptionShape
+from .shapes import CaptionShape, NonzeroShape
 
 if TYPE_CHECKING:
     from ..render.drawing import Rendering
@@ -43,8 +43,8 @@ class Artwork:
 
     @property
     def has_outlines(self) -> bool:
-        """Whether the code itself is drawn as shapes, and not only its caption."""
-        return any(not isinstance(shape, CaptionShape) for shape in self.shapes)
+        """Whether the code itself is drawn as shapes, and not only its caption or its logo."""
+        return any(not isinstance(shape, NonzeroShape) for shape in self.shapes)
 
     @property
     def underlay(self) -> Pixels:
@@ -60,6 +60,14 @@ class Artwork:
     def has_any_size(self) -> bool:
         """Whether it can be drawn sharp at any size: as shapes on a flat ground, or wholly in a medium."""
         return self.is_all_shapes or bool(self.rendering and self.rendering.backdrop)
+
+    @property
+    def shows_source(self) -> bool:
+        """Whether any detail comes from the source's pixels, and so is soft in a large print."""
+        if self.is_all_shapes or not self.has_any_size or self.code.keep is None:
+            return not self.has_any_size
+        kept = self.underlay[resized_mask(self.code.keep, self.size)]
+        return bool((kept != kept[:1]).any())
 
     def underlay_at(self, scale: int) -> Pixels:
         """The underlay of a medium, painted again so many times larger. A kept area is only enlarged."""

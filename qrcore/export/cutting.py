@@ -9,21 +9,25 @@ import numpy as np
 
 from ..errors import QrError
 from ..picture.raster import Raster
+from ..render.media import MEDIA
 from ..render.outlines import Contour, Shape, rectangle
+from ..symbol.code import Code
+from ..symbol.frame import QUIET_ZONE
 from .artwork import Artwork
 from .document import Cut, Document
 from .formats.svg import painted
 
 _UNDER_EDGE = 0.5  # pixels. An opaque shape's bleed starts this far inside the trim, so that no hairline shows.
+_MIRRORED = 0.75  # This share of a medium's border is repeated. The picture's strokes may reach into the rest.
 
 
-def with_bleed(document: Document, bleed: float) -> Document:
-    """The document with its outermost pixels, and the shapes that reach its edge, continued for `bleed` pixels."""
-    margin = math.ceil(round(bleed, 6))
+def with_bleed(document: Document, code: Code, bleed: float) -> Document:
+    """The document with its edge, and the shapes that reach that, continued for `bleed` pixels."""
+    margin, depths = math.ceil(round(bleed, 6)), _depths(document, code)
     continued = (_continued(shape, document, margin) for shape in document.shapes)
     return replace(
         document,
-        frames=tuple(_padded(frame, margin) for frame in document.frames),
+        frames=tuple(_padded(frame, margin, depths) for frame in document.frames),
         cut=replace(document.cut, margin=margin, bleed=bleed),
         shapes=(*document.shapes, *(shape for shape in continued if shape.contours)),
         origin=(document.origin[0] + margin, document.origin[1] + margin),
@@ -42,9 +46,27 @@ def within_own_bleed(document: Document, artwork: Artwork, bleed: float) -> Docu
     return replace(document, cut=Cut(bleed, bleed, document.cut.crop_marks))
 
 
-def _padded(frame: Raster, margin: int) -> Raster:
+def _depths(document: Document, code: Code) -> list[int]:
+    """For each side, clockwise from the top: how many of its outermost pixels are mirrored back and forth.
+
+    That is one, except in a medium's textured border, which one pixel would smear into stripes.
+    """
+    (left, top, right, bottom), (width, height) = code.area, code.frame.size
+    strip = round(_MIRRORED * min(code.frame.quiet_zone, QUIET_ZONE) * document.pitch)
+    edges = (np.rot90(document.picture.values, turn)[0] for turn in range(4))
+    return [
+        strip if MEDIA[code.medium].redraws and gap == 0 and (edge != edge[0]).any() else 1
+        for gap, edge in zip((top, width - right, height - bottom, left), edges, strict=True)
+    ]
+
+
+def _padded(frame: Raster, margin: int, depths: list[int]) -> Raster:
     def pad(array: np.ndarray) -> np.ndarray:
-        return cv2.copyMakeBorder(array, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
+        padded = cv2.copyMakeBorder(array, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
+        for turn, depth in enumerate(depths):
+            side = np.rot90(padded, turn)
+            side[:margin] = side[margin + np.pad(np.arange(depth), (margin, 0), "symmetric")[:margin]]
+        return padded
 
     return replace(
         frame, values=np.atleast_3d(pad(frame.values)), alpha=None if frame.alpha is None else pad(frame.alpha)

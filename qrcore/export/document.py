@@ -33,6 +33,7 @@ class Document:
     plays: int = 1  # 0 is forever
 
     shapes: tuple[Shape, ...] = ()
+    is_vector: bool = False  # True if the shapes hold every detail, so that the picture's resolution does not show
     is_ink_alone: bool = False  # True for one ink on white, whose paper a vector file need not paint
     origin: tuple[float, float] = (0, 0)  # the symbol's top left corner, in pixels
     pitch: float = 1

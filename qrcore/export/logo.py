@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from ..picture import Pixels
+from ..picture.masks import resized_mask
 from ..picture.original import Original
 from ..picture.palette import as_colour
 from ..picture.raster import Raster, largest_difference
@@ -14,7 +15,6 @@ from ..symbol.frame import region
 from .artwork import Artwork
 from .document import Document
 from .filling import filled
-from .flat import flat_areas
 from .formats.svg import painted
 
 _MOST_CHARACTERS = 2_000_000  # A longer SVG is no logo, and would take minutes to convert.
@@ -39,7 +39,9 @@ def with_vector_logo(artwork: Artwork) -> tuple[Artwork, list[str]]:
         shapes = tuple(logo[has_ground:])
         if (underlay := _under(shapes, artwork)) is not None:
             drawn = replace(rendering, underlay=underlay, shapes=(*shapes, *rendering.shapes))
-            return replace(artwork, rendering=drawn, original=_emptied(original, has_ground)), []
+            vector = replace(artwork, rendering=drawn, original=_emptied(original, has_ground))
+            if not vector.shows_source:  # What the shapes leave out, such as text, would stay as pixels without a word.
+                return vector, []
     return artwork, [_AS_PIXELS]
 
 
@@ -59,14 +61,15 @@ def _under(logo: tuple[Shape, ...], artwork: Artwork) -> Pixels | None:
     code, underlay = artwork.code, artwork.underlay.copy()
     origin = code.frame.box[:2]
     covers = cv2.dilate(np.asarray(painted(logo, artwork.size, origin, code.pitch))[..., 3], _FRINGE) > 0
-    box = region(code.frame.box)
-    around = underlay[box][~covers[box]]
-    underlay[covers] = as_colour(np.median(around, axis=0)) if len(around) else code.frame.fill
+    # A medium has redrawn all but the kept area.
+    is_source = resized_mask(code.keep, artwork.size) if code.redraws_all and code.keep is not None else True
+    box, ground = region(code.frame.box), code.frame.fill or code.palette.paper
+    around = underlay[box][(is_source & ~covers)[box]]
+    underlay[is_source & covers] = as_colour(np.median(around, axis=0)) if len(around) else ground
     redrawn = filled(Document((Raster(underlay),), shapes=logo, origin=origin, pitch=code.pitch)).values
     difference = largest_difference(cv2.blur(redrawn, _BLUR), cv2.blur(artwork.underlay, _BLUR))
     is_same = difference.max() <= _MOST_DIFFERENCE and difference[covers].mean() <= _MOST_ON_AVERAGE
-    # What these shapes do not account for, such as text, would stay as pixels without a word.
-    return underlay if is_same and flat_areas(Raster(underlay)) else None
+    return underlay if is_same else None
 
 
 def _emptied(original: Original, has_ground: bool) -> Original:

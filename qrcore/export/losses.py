@@ -39,7 +39,7 @@ def _of_picture(artwork: Artwork, source: Raster, document: Document, target: Fo
     reach, picture = artwork.code.area, np.clip(artwork.code.frame.picture, 0, artwork.size * 2)
     if target.lossy and (np.less(picture[:2], reach[:2]).any() or np.greater(picture[2:], reach[2:]).any()):
         notes.append(f"{name} changes colours slightly, outside the code too. PNG and TIFF do not.")
-    if target.vector and not artwork.shapes:
+    if target.vector and not document.shapes:
         notes.append("This code has no vector shapes, so it is embedded as pixels.")
     return notes
 
@@ -58,16 +58,20 @@ def _of_print_size(artwork: Artwork, document: Document, target: Format, width: 
             f"It was drawn {scale} times larger than pixels asks, to be sharp in print. "
             "To keep the size in pixels, leave out the print width."
         )
-    shows_source = not artwork.has_any_size or (artwork.code.keep is not None and not artwork.is_all_shapes)
-    if document.dpi and (width or target.trim) and shows_source:
+    if document.dpi and (width or target.trim) and artwork.shows_source:
         canvas_dpi = document.dpi * artwork.code.pitch / document.pitch
         dpi = canvas_dpi * min(frame.source[0] / (frame.picture[2] - frame.picture[0]), 1)
         if round(dpi) < _LEAST_DPI:
             notes.append(
                 f"At this size the picture has {dpi:.0f} dpi, and under {_LEAST_DPI} it looks soft from close up. "
-                "Print it smaller, or start from a larger picture."
+                f"Print it smaller, or {_sharper(artwork)}."
             )
     return notes
+
+
+def _sharper(artwork: Artwork) -> str:
+    is_svg = artwork.original and artwork.original.svg
+    return "raise pixels, which draws an SVG larger outside ComfyUI" if is_svg else "start from a larger picture"
 
 
 def _of_prepress(artwork: Artwork, document: Document, target: Format, prepress: Prepress) -> list[str]:

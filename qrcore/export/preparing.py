@@ -47,7 +47,8 @@ def prepare(artwork: Artwork, target: Format, width: float | None, prepress: Pre
     require_size(*outer, "The result")
 
     is_separated = "CMYK" in target.modes and (prepress.profile or artwork.code.palette.process)
-    artwork, notes = with_vector_logo(artwork) if target.vector or prepress.bits or is_separated else (artwork, [])
+    needs_shapes = target.vector or prepress.bits or is_separated or (width and dpi and dpi < _PRINT_DPI)
+    artwork, notes = with_vector_logo(artwork) if needs_shapes else (artwork, [])
     notes *= target.vector
     two_colours = _two_colours(artwork) if prepress.bits == 1 else None
     source, shown, lost = _source(artwork, target, prepress)
@@ -69,7 +70,8 @@ def prepare(artwork: Artwork, target: Format, width: float | None, prepress: Pre
     if artwork.animation and target.shortest_frame:
         document = _animated(document, artwork, artwork.animation, target.shortest_frame)
     elif target.vector and scale == 1:
-        document = _with_shapes(document, artwork, source, shown)
+        is_vector = artwork.has_outlines and not artwork.shows_source
+        document = _with_shapes(replace(document, is_vector=is_vector), artwork, source, shown)
     else:
         document = _as_raster(document, artwork, shown, scale, bool(target.alpha))
     if two_colours:
@@ -77,7 +79,7 @@ def prepare(artwork: Artwork, target: Format, width: float | None, prepress: Pre
     if bleed and prepress.bleed_included:
         document = within_own_bleed(document, artwork, scale * bleed)
     elif bleed:
-        document = with_bleed(document, scale * bleed)
+        document = with_bleed(document, artwork.code, scale * bleed)
     return document, notes + lost + losses(artwork, source, document, target, width, prepress)
 
 
@@ -187,7 +189,7 @@ def _as_raster(document: Document, artwork: Artwork, shown: Pixels, scale: int, 
             values = picture.values.repeat(scale, 1).repeat(scale, 0)
         else:
             values = picture.space.from_srgb(artwork.underlay_at(scale))
-        alpha = resize(picture.alpha, values.shape[1::-1]) if is_clear and picture.alpha is not None else None
+        alpha = None if picture.alpha is None else resize(picture.alpha, values.shape[1::-1])
         picture = Raster(values, picture.space, alpha)
         origin, dpi = (scale * document.origin[0], scale * document.origin[1]), document.dpi and scale * document.dpi
         document = replace(document, origin=origin, pitch=scale * document.pitch, dpi=dpi)

@@ -49,7 +49,7 @@ class PrintAdvice:
 
     width_mm: float | None
     distance_mm: float
-    dpi: float | None  # the resolution at which the picture prints `width_mm` wide
+    dpi: float | None  # the resolution at which the picture prints `width_mm` wide. None too for vectors
     smallest_width_mm: float | None  # the narrowest print that scans from `distance_mm`
     farthest_mm: float | None  # the range of a print `width_mm` wide. None too if its modules are too small to print
     thinnest_line_mm: float | None = None  # of a picture in one ink, at `width_mm` or else at the smallest width
@@ -68,7 +68,8 @@ class PrintAdvice:
         if self.width_mm:
             verdict = f"{'scans' if self.ok else 'does NOT scan'} from {distance}"
             reach = f"its range is {spelled(self.farthest_mm)}" if self.farthest_mm else "its modules are too small"
-            lines.insert(0, f"Printed {spelled(self.width_mm)} wide ({self.dpi:.0f} dpi), it {verdict}: {reach}.")
+            dpi = f" ({self.dpi:.0f} dpi)" if self.dpi else ""
+            lines.insert(0, f"Printed {spelled(self.width_mm)} wide{dpi}, it {verdict}: {reach}.")
         if self.thinnest_line_mm:
             width = spelled(self.width_mm or self.smallest_width_mm)
             lines.append(f"At {width}, its thinnest line or gap is about {self.thinnest_line_mm:g} mm wide.")
@@ -103,7 +104,7 @@ class Legibility:
     width: int  # in pixels
     pitch: float | None = None  # its pixels per module
     least_pitch: float | None = None  # the fewest camera pixels per module at which its print reads
-    thinnest_line: float | None = None  # in pixels, if it is in one ink
+    thinnest_line: float | None = None  # in modules, if it is in one ink
 
 
 def may_be_too_small(module_mm: float) -> bool:
@@ -119,7 +120,7 @@ def measure(pixels: Pixels, text: str | None = None, progress: Progress = silent
         return Legibility(width)
     grey, pitch = framed(grey, read), read.pitch
     shrink = min(2 * _PITCHES[-1] / pitch, 1)  # finer detail would only slow the shots
-    line = thinnest_line(grey)
+    line = thinnest_line(grey, pitch)
     grey, streak = reduced(grey, shrink), 0
     for index, tried in enumerate(_PITCHES):
         streak = streak + 1 if _reads(grey, pitch * shrink, float(tried), read.text) else 0
@@ -151,7 +152,7 @@ def advice_at(picture: Legibility, width_mm: float | None, distance_mm: float = 
         # Both figures are rounded to the safe side, but never so far that they contradict `ok`.
         smallest = min(smallest, width_mm or 0) if farthest >= distance_mm else smallest
         farthest = max(_rounded(farthest, up=False), distance_mm * (farthest >= distance_mm))
-    line = picture.thinnest_line and float(f"{picture.thinnest_line * (width_mm or smallest) / picture.width:.2g}")
+    line = picture.thinnest_line and float(f"{picture.thinnest_line * (width_mm or smallest) / modules:.2g}")
     return PrintAdvice(width_mm, distance_mm, dpi, smallest, farthest, line)
 
 

@@ -12,15 +12,21 @@ import numpy as np
 from ..errors import QrError, Rejected
 from ..options.export import Prepress
 from ..picture import Pixels
+from ..picture.raster import Raster
+from ..picture.resize import resize
 from ..progress import Progress, part, silent
+from ..scanner.decode.camera import to_grey
 from ..scanner.decode.verdict import verdict
 from ..symbol.code import Code
 from ..symbol.frame import region
 from .artwork import Artwork
 from .document import Document
+from .filling import filled
 from .formats import SCREEN_DPI, SUFFIXES, Format, named_format, output_format
+from .lines import thinnest_line
 from .preparing import prepare
 from .printing import MM_PER_INCH, Length, PrintAdvice, advice_at, may_be_too_small, measure, print_lengths
+from .shapes import CaptionShape
 from .writing import require_not_input, require_writable, write_file
 
 Destination = str | os.PathLike[str] | BinaryIO
@@ -30,6 +36,7 @@ Destination = str | os.PathLike[str] | BinaryIO
 # palette or other rasteriser could tip it under. Even at 0 the verdict is the one that `check` gives.
 KEPT_ROBUSTNESS = 0.6
 _VERIFYING = 0.8  # of the progress. Print advice takes the rest.
+_LINE_PITCH = 32  # Shapes are drawn at this many pixels per module to measure their lines.
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,13 +81,28 @@ def save(
     dpi = document.dpi if document.dpi and (width_mm or target.trim or document.dpi > SCREEN_DPI) else None
     if is_asked or (dpi and may_be_too_small(code.pitch * MM_PER_INCH / dpi)):
         printed = width_mm or (dpi and pixels.shape[1] * MM_PER_INCH / dpi)
-        advice = advice_at(measure(pixels, code.text, part(progress, _VERIFYING, 1)), printed, distance_mm)
+        legibility = measure(pixels, code.text, part(progress, _VERIFYING, 1))
+        advice = advice_at(replace(legibility, thinnest_line=_thinnest_drawn(artwork)), printed, distance_mm)
+        advice = replace(advice, dpi=None) if document.is_vector else advice
         notes += [] if advice.ok else advice.conclusion.splitlines()
     progress(1)
     write_file(path or destination, data)  # type: ignore[arg-type]
     # A raster's DPI is often only a camera's habit, and a PDF's usual one is ours, so those get only the note.
     is_meant = is_asked or (target.vector and artwork.source_dpi)
     return Saved(path, pixels, code, document.dpi, tuple(notes), advice if is_meant else None)
+
+
+def _thinnest_drawn(artwork: Artwork) -> float | None:
+    """The thinnest line of the drawing itself, which depends on neither the format nor the frame around it."""
+    code, shapes = artwork.code, tuple(shape for shape in artwork.shapes if not isinstance(shape, CaptionShape))
+    if not (shapes and artwork.is_all_shapes):
+        return thinnest_line(to_grey(artwork.pixels[region(code.area)]), code.pitch)
+    points = np.concatenate([contour[:, 0] for shape in shapes for contour in shape.contours])
+    # There is a module to spare all round, since a sliver of ground at the edge would count as a thin gap.
+    (left, top), (right, bottom) = _LINE_PITCH * np.rint([points.min(0) - 1, points.max(0) + 1]).astype(int)
+    ground = Raster(resize(artwork.underlay[region(code.frame.box)], (right - left, bottom - top)))
+    drawn = filled(Document((ground,), shapes=shapes, origin=(-left, -top), pitch=_LINE_PITCH))
+    return thinnest_line(to_grey(drawn.values), _LINE_PITCH)
 
 
 def _format(path: Path | None, name: str | None) -> Format:
