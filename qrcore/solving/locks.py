@@ -118,7 +118,7 @@ def _with_heads(priority: Mask, heads: np.ndarray | None, side: float) -> Mask:
     if heads is None:
         return priority
     surround = cv2.GaussianBlur(heads.astype(np.float32), (0, 0), _FACE_SURROUND * side)
-    return np.maximum(priority, (2 * surround).clip(max=1))
+    return np.maximum(resize(priority, heads.shape[::-1]), (2 * surround).clip(max=1))
 
 
 def kept_area(keep: Mask | None) -> np.ndarray | None:

@@ -18,6 +18,7 @@ _SLIVER = 1.5  # A strip of picture that is narrower than this is not drawn beyo
 _LEAST_STRIP = 5  # Nor is one narrower than this beyond a wide quiet zone.
 _ON_LOCK = 0.3  # An alignment pattern is left out if more than this share of it would lie on the locked area.
 _RESERVE = 0.25  # A rim of paper this wide lies around a kept area.
+_SCAN_LINES = 0.45, 3.8  # The cross through a finder reaches this far from its middle lines, and along them.
 _NEAR = 8.0  # A pattern matters only within this distance of its centre.
 
 
@@ -28,6 +29,7 @@ class Layout:
     ink: np.ndarray  # from the dark parts of the patterns
     picture: np.ndarray  # from the part of the sheet that shows the picture
     frame: np.ndarray  # the same, with the alignment patterns as part of the picture
+    scan_lines: np.ndarray  # from the cross through each finder, along which decoders look for it
 
 
 def lay_out(sheet: Sheet, code: Code, finders: str) -> Layout:
@@ -39,6 +41,7 @@ def lay_out(sheet: Sheet, code: Code, finders: str) -> Layout:
         beyond = -_from_box(x, y, (-left, -top, n + right, n + bottom)).astype(np.float32)
         picture = np.maximum(picture, np.minimum(_from_box(x, y, (0, 0, n, n)), beyond))
     frame, ink = picture.copy(), np.full(sheet.shape, _NEAR, np.float32)
+    scan_lines, arm = ink.copy(), (*np.negative(_SCAN_LINES), *_SCAN_LINES)
     locked = sheet.mask(code.lock.area if code.lock else None)
     for row, column, is_finder in pattern_centres(code.symbol.version, code.symbol.turns):
         down, across = y[:, 0] - row - 0.5, x[0] - column - 0.5
@@ -50,6 +53,7 @@ def lay_out(sheet: Sheet, code: Code, finders: str) -> Layout:
             (left, right), (top, bottom) = (_clear(at, n, *shown[axis::2]) for axis, at in enumerate((column, row)))
             clear = _from_box(dx, dy, (left, top, right, bottom), 1 + radius)
             frame[near] = np.maximum(frame[near], -clear)
+            scan_lines[near] = np.minimum(_from_box(dx, dy, arm), _from_box(dy, dx, arm))
         else:
             core, hole, ring = (_from_square(dx, dy, edge, 0.8 * edge) for edge in _ALIGNMENT_EDGES)
             clear = (hole + ring) / 2
@@ -60,7 +64,7 @@ def lay_out(sheet: Sheet, code: Code, finders: str) -> Layout:
     if code.keep is not None:
         reserve = _RESERVE - sheet.distance(sheet.kept > 0.01)
         picture, frame = np.maximum(picture, reserve), np.maximum(frame, reserve)
-    return Layout(ink, picture, frame)
+    return Layout(ink, picture, frame, scan_lines)
 
 
 def _shown(code: Code) -> tuple[float, ...]:

@@ -14,7 +14,7 @@ _BORROWED = 0.45  # A colour that moves far takes this share of its hue from the
 _FAR = 0.25  # That is a move of this much luma.
 _MOST_GAIN = 2.5  # Light makes a dark colour stronger, up to this many times, and not greyer.
 _OWN_TINT = 0.35  # A finder's paint takes this share of its colour from the picture, unless the ink was named.
-_ALIGNMENT_TONES = 0.76, 0.22  # The luma of an alignment pattern's light and dark.
+_ALIGNMENT_TONES = 0.76, 0.22  # An alignment pattern is at least this light, and this dark.
 _PAPER_GRAIN, _INK_GRAIN = 0.012, 0.025  # Their pieces differ by up to this much luma.
 
 
@@ -46,6 +46,7 @@ def pattern_paints(
     paper = shade(palette.paper, luma_of(palette.paper) + _PAPER_GRAIN * grain)
     ink = shade(tinted, luma_of(inks) + _INK_GRAIN * (1 + grain))
     if not palette.exact:
-        for paint, tone in zip((paper, ink), _ALIGNMENT_TONES, strict=True):
+        own, (light, dark) = luma_of(colours[in_frame]), _ALIGNMENT_TONES
+        for paint, tone in ((paper, own.clip(min=light)), (ink, own.clip(max=dark))):
             paint[in_frame] = shade(colours[in_frame], tone + _INK_GRAIN * grain[in_frame])
     return [paper, ink]

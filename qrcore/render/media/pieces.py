@@ -77,7 +77,9 @@ class Pieced:
 
         textured = sheet.off_centre * (1 - exposure.subject) * ramp(layout.frame, 0.6, -0.6)
         table = colours.round().clip(0, 255).astype(np.uint8)
-        painting = Painting(arrangement, table, mixed(_FAINT, 1, textured), self.finish, task.look.seed)
+        # In a sharp picture, ZBar takes any surface across a finder for more edges, and misses the finder.
+        shows = mixed(_FAINT, 1, textured) * ramp(layout.scan_lines, 0, 0.5)
+        painting = Painting(arrangement, table, shows, self.finish, task.look.seed)
         painting.ready[pitch] = painting.painted(rows, pitch)
         return Drawing(task.code, task.device, backdrop=sheet.backdrop(painting))
 

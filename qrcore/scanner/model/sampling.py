@@ -109,7 +109,7 @@ class Scanner:
         sharp = (self._sharp[0] @ light @ self._sharp[1].mT).sqrt()
         means = torch.stack([far, F.avg_pool2d(light.sqrt()[None], CELLS)[0]])[:, None]
         blocks = torch.stack(
-            [self._by_blocks(far, torch.zeros_like(far)), self._by_blocks(sharp[0], sharp.detach().std(0))]
+            [self._by_blocks(far, torch.zeros_like(far)), self._by_blocks(sharp.mean(0), sharp.detach().std(0))]
         )
         return far, sharp, torch.cat([self._windows @ means @ self._windows.mT + self._pages, blocks], 1)
 
