@@ -9,7 +9,7 @@ import numpy as np
 import pypdfium2 as pdfium
 import pytest
 import torch
-from PIL import Image
+from PIL import Image, ImageOps
 
 import qrcore
 from host.samples import URL, photo, texts
@@ -22,6 +22,7 @@ from qrcore.render.media.medium import Motif
 from qrcore.render.media.sheet import Sheet
 from qrcore.render.media.tracing import trace
 from qrcore.scanner.decode.camera import to_grey
+from qrcore.scanner.decode.decoders import zbar, zxing
 from qrcore.subject.faces import find_faces
 from qrcore.symbol.code import Palette
 from qrcore.symbol.frame import region
@@ -154,6 +155,31 @@ def test_the_codes_texture_runs_on_past_its_square(medium):
     between_finders = mottle[top + 11 * pitch : top + 22 * pitch]
     far, near, inside = (between_finders[:, left + at * pitch :][:, : 3 * pitch].std() for at in (-20, -3, 0))
     assert far < 0.5 * inside < near
+
+
+@pytest.mark.parametrize("medium", ["woodcut", "mosaic"])
+def test_thin_lettering_stays_legible_in_a_medium(medium):
+    page = cv2.circle(np.full((600, 600, 3), 255, np.uint8), (300, 220), 110, (230, 90, 20), -1)
+    cv2.putText(page, "harbour cafe", (120, 420), cv2.FONT_HERSHEY_SIMPLEX, 1.8, (0, 0, 0), 3, cv2.LINE_AA)
+    result = qrcore.make(Image.fromarray(page), URL, medium=medium)
+    left, top, right, bottom = result.picture_box
+    drawn = result.image.crop((left, top, right, bottom)).resize((600, 600), Image.Resampling.BOX)
+    words = [to_grey(np.asarray(one))[385:420, 120:460].ravel() for one in (page, drawn)]
+    assert np.corrcoef(*words)[0, 1] > 0.75
+
+
+def test_a_cut_out_with_a_face_is_redrawn():
+    portrait = Image.fromarray(photo("astronaut.jpg", (SIDE, SIDE))).crop((120, 0, 370, 330)).convert("RGBA")
+    result = qrcore.make(ImageOps.expand(portrait, 80, (0, 0, 0, 0)), URL, medium="woodcut")
+    assert result.code.faces is not None and result.code.subject is not None and texts(result.pixels) == [URL]
+
+
+@pytest.mark.parametrize("medium", ["oil", "mosaic"])
+def test_clean_copies_of_a_painted_logo_scan_at_most_sizes(medium):
+    grey = to_grey(qrcore.make(Image.fromarray(photo("logo.png", (SIDE, SIDE))), URL, medium=medium).pixels)
+    copies = [cv2.resize(grey, (side, side), interpolation=cv2.INTER_AREA) for side in range(300, 1000, 70)]
+    for decoder in (zxing, zbar):
+        assert sum(read.text == URL for copy in copies for read in decoder(copy)) >= 8
 
 
 def test_a_seed_repeats_its_take_in_any_mode_of_the_host_and_detail_makes_it_finer():

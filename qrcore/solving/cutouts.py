@@ -1,4 +1,4 @@
-"""Composing a cut-out: the subject in the middle of the symbol, at the largest size at which it stays exact."""
+"""Composing a cut-out: the subject in the middle of the symbol, at the largest size at which it stays whole."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -93,20 +93,28 @@ class Composed:
         locked = locked_modules(self._area, self.modules)
         if any(locked[np.rot90(in_corners, turn)].any() for turn in range(4)):
             return False
-        if not self.is_exact and self.keep is None:
+        if not self._is_locked and self.keep is None:
             return True
         problem = self._problem if solve else self._posed(is_rough=True)
-        return (self._search if solve else Search(problem)).fits_logo(problem.areas[-1], solve)
+        return (self._search if solve else Search(problem)).fits_logo(
+            problem.areas[0 if self._is_locked else -1], solve
+        )
 
     def on(self, canvas: tuple[int, int]) -> tuple[Code, Sequence[Pixels]]:
         """The code on a canvas of this width and height, and each frame there."""
         frame = self._frame(canvas, int(min(canvas) * self.modules / (self.modules + 2 * self.request.quiet_zone)))
         keep = self.cutout.mask if self.is_exact and MEDIA[self.request.medium].redraws else self.keep
         chosen = f"The subject was cut out, with a subject_size of {self.size:g}. Set compose to fill to cover it."
-        notes = (*[chosen] * self.is_exact, *self.setting.notes)
-        code = self._subject.code(self._problem, next(self._search.plans()), frame, keep, notes)
+        code = self._subject.code(
+            self._problem, next(self._search.plans()), frame, keep, (*[chosen] * self._is_locked, *self.setting.notes)
+        )
         code = replace(code, redraws_all=MEDIA[self.request.medium].redraws)
         return code, self._shown(self.cutout, frame, clean=self.cutout.has_own_ground)
+
+    @property
+    def _is_locked(self) -> bool:
+        """A bold subject that is redrawn can carry the code in its strokes, and so may be larger."""
+        return self.is_exact or self.sketch.is_delicate
 
     @cached_property
     def _setting(self) -> Setting:
@@ -135,7 +143,7 @@ class Composed:
             return Subject(palette, request.medium, priority, outline, logo=self._area, kept=self._area)
         faces = face_areas(find_faces(square) if request.finds_faces else [], (0, 0, SIDE, SIDE), (SIDE, SIDE))
         kept = None if self.keep is None else self._over_square(self.keep.view(np.uint8) * np.uint8(255)) > 0
-        return Subject(palette, request.medium, priority, outline, faces, kept=kept)
+        return Subject(palette, request.medium, priority, outline, faces, self._area if self._is_locked else None, kept)
 
     @cached_property
     def _problem(self) -> Problem:

@@ -56,7 +56,8 @@ class Subject:
 
     @property
     def motif(self) -> Motif:
-        return Motif(self.palette, _with_heads(self.priority, self.heads, SIDE), self.heads, self.outline, self.kept)
+        priority = _with_heads(self.priority, self.heads, SIDE)
+        return Motif(self.palette, priority, self.heads, self.outline, self.logo, self.kept)
 
     def problem(self, squares: Sequence[Pixels], text: str, robustness: float, is_rough: bool = False) -> Problem:
         """The problem of a code over `squares`, before any choice of symbol.

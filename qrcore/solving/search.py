@@ -34,6 +34,7 @@ _MOST_LOCKED = 0.45  # No level can correct a lock that covers more than this sh
 _LAST_RESORT = 1.27
 # The budget of a logo, for each robustness. The code around it has full contrast, and so needs less of that reserve.
 _LOGO_BUDGET = (0.2, 0.5, 0.9), (1.18, 1.13, 0.95)
+_AMONG_STROKES = 0.8  # A medium's strokes have less contrast, so a logo among them gets this share of that budget.
 _ALIGNMENT_WEIGHT = 1.5  # Against a finder's. Decoders read a tilted code badly without that alignment pattern.
 _AS_QUIET = 0.25  # That pattern may lie on this much more priority than it must.
 _SAFER = 0.85  # A fallback with the same lock uses at most this share of the error correction that the first used.
@@ -56,6 +57,7 @@ class Search:
         self._problem, self._text, self._choices = problem, problem.text, problem.choices
         self._width_power = float(np.interp(problem.robustness, *_WIDTH_POWER))
         self._logo_budget = float(np.interp(problem.robustness, *_LOGO_BUDGET))
+        self._logo_budget *= _AMONG_STROKES if MEDIA[problem.medium].redraws else 1
         self._grids = cache(lambda n: [square_grid(grey, n) for grey in problem.greys])
         self._layouts = lambda version: layouts_of(problem.text, version, problem.robustness, problem.choices)
         self._costs = cache(self._mean_costs)

@@ -31,6 +31,10 @@ _TIGHT = 0.02  # A tight crop leaves at most this share of the picture beside th
 _MOST_GAP = 0.3  # The parts of one subject lie within this share of its longer side of each other.
 _MOST_PARTS = 150  # More parts than this, all over the picture, are stars or speckles.
 _MOST_LINES = 3  # A picture with more lines of lettering than this is a poster.
+_THIN, _MOST_THIN = (
+    0.06,
+    0.08,
+)  # A bold subject has at most the second share in parts thinner than the first, of its side.
 _MAIN_COLOUR = 0.04  # A main colour covers this share of the subject.
 
 
@@ -98,6 +102,14 @@ class Cutout:
         pixels = within(self.fullest[0][region(self.box)], 2 * _SIDE)
         inked = np.pad(_distance(pixels, self.ground).astype(np.float32), 1)
         return float(2 * inked.sum() / (np.hypot(*np.gradient(inked)).sum() + 1) / max(inked.shape))
+
+    @cached_property
+    def is_delicate(self) -> bool:
+        """Whether it has lettering or thin lines, which bold strokes would spoil."""
+        mask = np.pad(within(self.mask[region(self.box)].view(np.uint8) * np.uint8(255), _SIDE // 4) > 127, 1)
+        radius = _THIN / 2 * max(mask.shape)
+        thin = mask & ~grown(~grown(~mask, radius), radius + 1)
+        return bool(thin.sum() > _MOST_THIN * mask.sum() or lettering(self.fullest[0]).any())
 
     def with_kept(self, keep: np.ndarray) -> "Cutout":
         """With the bool mask `keep`, of the picture's size, as part of the subject."""

@@ -27,9 +27,9 @@ def _screen(take: Take) -> Screen:
     ripple = sheet.blurred(1 - take.module_signs, _RIPPLE) / 4 + _WAVER * sheet.noise(random, 1.5)
     lines = across * (sheet.x - 0.5) + down * (sheet.y - 0.5) + ripple
 
-    on_face = take.finest > 0.5
+    is_fine = take.finest > 0.5
     form = sheet.y - side * _FACE_SLANT * sheet.x + _RELIEF * sheet.blurred(exposure.tone, 0.7)
-    lines = np.where(on_face, _FACE * take.fineness * form, lines)
+    lines = np.where(is_fine, _FACE * take.fineness * form, lines)
     return Screen(np.abs(2 * (lines % 1) - 1), Lines(np.arctan2(-across, down)), gap=0.13)
 
 

@@ -1,6 +1,7 @@
 """Exposing a picture for a medium, as an illustrator would: the subject stands clear of a quieter ground."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import cv2
 import numpy as np
@@ -22,6 +23,8 @@ _CLARITY, _CLARITY_REACH = 0.9, 1.4  # Its differences from the mean within this
 _SHADOWS = 0.8  # Its tones are raised to this power, which opens the shadows.
 _MIDDLE_TONES, _BOLDNESS = (0.17, 0.67), 0.3  # These tones are spread from black to white, by this share.
 _FACE_QUANTILES, _FACE_RANGE = (0.04, 0.6), (0.1, 0.95)  # These quantiles of a face's tones are moved to these tones.
+_LOGO_TONES = -0.05, 1.02  # A cut-out's black and white are moved to these tones, so that both are solid.
+_DARKEST_CHANNEL = 0.25  # This share of its tone is that of its darkest channel, so that yellow shows in one ink.
 
 # A ground that is nearly paper or nearly ink carries the code in a few clean strokes. A middle grey would be mottled.
 _GROUND_SPLIT, _GROUND_TONES = (0.25, 0.65), (0.05, 0.95)  # Broad tones go from the first range towards the second,
@@ -46,7 +49,7 @@ class Exposure:
     lines: np.ndarray  # the picture's own dark lines, and the subject's outline
     subject: np.ndarray
     inside: np.ndarray  # bool: within the subject's outline
-    faces: np.ndarray
+    fine: np.ndarray  # faces and a cut-out, which get finer strokes
     priority: np.ndarray
 
 
@@ -56,8 +59,8 @@ _memo_of = memos(3)  # The solver has a sheet of its own, and a portrait may be 
 def expose(sheet: Sheet) -> Exposure:
     """It does not depend on the medium, the colours or the text, so a picture is exposed once for all of them."""
     motif = sheet.motif
-    memo, key = _memo_of(sheet.pixels, motif.priority, motif.faces, motif.subject), (sheet.modules, sheet.corner)
-    if key not in memo:
+    memo = _memo_of(sheet.pixels, motif.priority, motif.faces, motif.subject, motif.logo)
+    if (key := (sheet.modules, sheet.corner)) not in memo:
         memo[key] = _exposure(sheet)
     return memo[key]
 
@@ -66,32 +69,37 @@ def _exposure(sheet: Sheet) -> Exposure:
     reach, levels = _SMOOTHING[0] * sheet.pitch, _SMOOTHING[1]
     colours = cv2.bilateralFilter(sheet.pixels, 2 * round(reach) + 1, levels, reach) / np.float32(255)
     faces = sheet.blurred(sheet.stretched(sheet.motif.faces), 0.35)
+    logo = ramp(sheet.blurred(sheet.stretched(sheet.motif.logo), 0.35), 0.1, 0.4)
+    fine = np.maximum(faces, logo)
     salient = sheet.stretched(sheet.motif.priority)
     away, certain = subject_distance(sheet, colours)
     subject = np.maximum(ramp(away, _OUTLINE, -_OUTLINE) * mixed(0.6, 1, certain), salient**2)
-    subject = np.maximum(subject, faces)
+    subject = np.maximum(subject, fine)
 
     grey = _grey(sheet, colours, subject)
     plain = _levelled(grey, grey[sheet.around_symbol(0)])
     figure, around = _figure(sheet, grey, plain, subject, faces), sheet.mean_nearby(plain, 1 - subject, 1.5)
     tone = mixed(_ground(sheet, plain, around), figure, subject)
+    # A cut-out keeps its own tones, and gets no outline. Either would spoil its lettering.
+    own = mixed(grey, reduce(np.minimum, cv2.split(colours)), _DARKEST_CHANNEL)
+    tone = mixed(tone, mixed(*_LOGO_TONES, own), logo * (1 - faces))
 
-    air = ramp(away, _AIR, _AIR / 3) * (away > 0) * certain
-    lines = _lines(sheet, tone, mixed(_GROUND_LINES, 1, np.maximum(subject, salient)), faces) * (1 - air)
-    outline = ramp(np.abs(away), _OUTLINE, _OUTLINE / 3) * certain
+    air = ramp(away, _AIR, _AIR / 3) * (away > 0) * certain * (1 - logo)
+    lines = _lines(sheet, tone, mixed(_GROUND_LINES, 1, np.maximum(subject, salient)), fine) * (1 - air)
+    outline = ramp(np.abs(away), _OUTLINE, _OUTLINE / 3) * certain * (1 - logo)
     tone = mixed(tone, 1 - ramp(sheet.mean_nearby(tone, subject, 1) - around, *_DARK_AIR), air).clip(0, 1)
     priority = np.maximum(
-        np.maximum(_SUBJECT_PRIORITY * subject, faces), certain * ramp(np.abs(away - _AIR / 4), 1.5, 0.7)
+        np.maximum(_SUBJECT_PRIORITY * subject, fine), certain * ramp(np.abs(away - _AIR / 4), 1.5, 0.7)
     )
-    return Exposure(colours, tone, np.maximum(lines, outline), subject, away < 0, faces, priority)
+    return Exposure(colours, tone, np.maximum(lines, outline), subject, away < 0, fine, priority)
 
 
-def _lines(sheet: Sheet, tone: np.ndarray, weight: np.ndarray, faces: np.ndarray) -> np.ndarray:
-    fine, middle, broad = (sheet.blurred(tone, width) for width in _LINE_WIDTHS)
-    lines = ramp(weight * mixed(broad - middle, middle - fine, faces), *_LINE_STEPS)
+def _lines(sheet: Sheet, tone: np.ndarray, weight: np.ndarray, fine: np.ndarray) -> np.ndarray:
+    narrow, middle, broad = (sheet.blurred(tone, width) for width in _LINE_WIDTHS)
+    lines = ramp(weight * mixed(broad - middle, middle - narrow, fine), *_LINE_STEPS)
     _, labels, boxes, _ = cv2.connectedComponentsWithStats((lines > 0.25).view(np.uint8))
     is_long = boxes[:, 2:4].max(1) >= _SHORTEST_LINE * sheet.pitch
-    return lines * np.maximum(is_long.take(labels), faces)
+    return lines * np.maximum(is_long.take(labels), fine)
 
 
 def _grey(sheet: Sheet, colours: np.ndarray, subject: np.ndarray) -> np.ndarray:

@@ -26,6 +26,7 @@ class Motif:
     priority: Mask
     faces: np.ndarray | None = None
     subject: Mask | None = None  # the subject's outline, if it was given or cut out
+    logo: np.ndarray | None = None  # the area of a cut-out, which carries no code
     kept: np.ndarray | None = None  # bool: where the picture stays as it is
 
 

@@ -22,16 +22,16 @@ _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
 
 def _lay(take: Take, model: Pixels) -> Pieces:
     sheet, exposure, layout = take.sheet, take.exposure, take.layout
-    on_face, pictured = exposure.faces > 0.5, layout.picture < 0
+    is_fine, pictured = exposure.fine > 0.5, layout.picture < 0
     # Rows that followed the frame would line up with the modules, and show their grid.
     away = sheet.distance(exposure.inside | (np.hypot(sheet.x - sheet.modules / 2, sheet.y - sheet.modules / 2) < 0.5))
     echo = sheet.blurred(away, 0.2) + _SWAY[0] * ramp(away, 0, _SWAY[1]) * sheet.noise(take.random, _SWAY[1])
-    rows = _rows(take, np.ma.array(echo, mask=~pictured | exposure.inside | on_face), _GROUND / take.fineness)
+    rows = _rows(take, np.ma.array(echo, mask=~pictured | exposure.inside | is_fine), _GROUND / take.fineness)
     for area, side in (
         (~pictured & (layout.ink > 0), _PATTERN),
         (layout.ink < 0, _PATTERN),
-        (exposure.inside & pictured & ~on_face, _SUBJECT / take.fineness),
-        (on_face & pictured, _FACE / take.fineness),
+        (exposure.inside & pictured & ~is_fine, _SUBJECT / take.fineness),
+        (is_fine & pictured, _FACE / take.fineness),
     ):
         rows += _rows(take, cv2.GaussianBlur(-sheet.distance(area), (0, 0), 1), side)
     outlines = np.concatenate(rows)

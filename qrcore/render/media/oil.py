@@ -26,7 +26,7 @@ _RELIEF, _STREAKS = 0.03, 0.04  # How much the light on the paint's ridges, and 
 def _lay(take: Take, model: Pixels) -> Pieces:
     sheet, exposure, random = take.sheet, take.exposure, take.random
     angles = flow(take, _FLOW_REACH)
-    care = 0.25 + exposure.priority + 3 * exposure.faces
+    care = 0.25 + exposure.priority + 3 * exposure.fine
     canvas, layers = np.zeros_like(model), []
     for width, length, tolerance in _BRUSHES:
         width, length = width / take.fineness, length / take.fineness
@@ -38,7 +38,7 @@ def _lay(take: Take, model: Pixels) -> Pieces:
         layer = [_strokes(take, soft, angles, points, width, length)]
         if tolerance == 0:
             centres = random.permutation(sheet.lattice(1))
-            centres = centres[sheet.at(exposure.faces, centres) < 0.5]
+            centres = centres[sheet.at(exposure.fine, centres) < 0.5]
             layer.append(_strokes(take, soft, angles, centres + random.normal(0, 0.05, centres.shape), *_CENTRED))
         for pieces in layer:
             corners = ((pieces.outlines + sheet.corner) * sheet.pitch).astype(np.int32)

@@ -90,7 +90,7 @@ def _shown(square: Pixels, motif: Motif) -> tuple[np.ndarray, Mask]:
 
 def _luma(sheet: Sheet, exposure: Exposure) -> np.ndarray:
     own = cv2.transform(exposure.colours, np.array([LUMA]))
-    exposed = mixed(own, exposure.tone, _EXPOSED * (1 - exposure.faces / 2))
+    exposed = mixed(own, exposure.tone, _EXPOSED * (1 - exposure.fine / 2))
     return mixed(*_TONES, exposed * (1 - _LINES * exposure.lines))
 
 

@@ -77,7 +77,8 @@ class Sheet:
             None if outer is None else joined(inner, outer)
             for inner, outer in ((code.faces, around.faces), (code.subject, around.subject))
         )
-        return Motif(code.palette, joined(code.priority, around.priority), faces, subject)
+        logo = self.mask(code.lock.area) if code.lock and code.lock.exact else None
+        return Motif(code.palette, joined(code.priority, around.priority), faces, subject, logo)
 
     @property
     def shape(self) -> tuple[int, int]:

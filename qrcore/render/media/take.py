@@ -56,8 +56,8 @@ class Take:
 
     @cached_property
     def finest(self) -> np.ndarray:
-        """1 on the parts of faces that carry no code. They get the finest strokes, in which it would be a blotch."""
-        return self.exposure.faces * (1 - self.free * self.sheet.in_symbol)
+        """1 on the fine parts that carry no code. They get the finest strokes, in which it would be a blotch."""
+        return self.exposure.fine * (1 - self.free * self.sheet.in_symbol)
 
     @cached_property
     def module_signs(self) -> np.ndarray:

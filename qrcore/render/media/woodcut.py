@@ -45,7 +45,7 @@ def _screen(take: Take) -> Screen:
             stripes = stripes + 2 * mean_at(stripes, along)
         stripes = cv2.GaussianBlur(stripes - mean_at(stripes, beside), (0, 0), 0.9)
         stripes /= np.sqrt(2 * sheet.blurred(stripes**2, 0.22 / fineness)) + 1e-6
-    uneven = _UNEVEN * sheet.noise(random, 0.7 / fineness) * (1 - exposure.faces)
+    uneven = _UNEVEN * sheet.noise(random, 0.7 / fineness) * (1 - exposure.fine)
     return Screen((0.5 + np.arcsin(0.98 * stripes.clip(-1, 1)) / np.pi + uneven).clip(0, 1), Lines(angle), gap=0.11)
 
 
