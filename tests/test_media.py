@@ -168,6 +168,11 @@ def test_thin_lettering_stays_legible_in_a_medium(medium):
     assert np.corrcoef(*words)[0, 1] > 0.75
 
 
+@pytest.mark.parametrize("medium", REDRAWING)
+def test_the_coarsest_detail_scans_on_a_logo(medium):
+    assert texts(made(medium, "logo.png", detail=0).pixels) == [URL]
+
+
 def test_a_cut_out_with_a_face_is_redrawn():
     portrait = Image.fromarray(photo("astronaut.jpg", (SIDE, SIDE))).crop((120, 0, 370, 330)).convert("RGBA")
     result = qrcore.make(ImageOps.expand(portrait, 80, (0, 0, 0, 0)), URL, medium="woodcut")

@@ -11,6 +11,7 @@ from .sheet import mixed, ramp
 from .take import Take
 
 _GROUND, _SUBJECT, _FACE = 0.58, 0.33, 0.22  # The side of a tile, in modules.
+_LARGEST = 0.66  # A larger tile would often cover the centres of two modules.
 _PATTERN = 0.5  # The same in the patterns and the border, where two rows fill a ring.
 _SWAY = 0.5, 5  # Far from the subject, rows sway by about this many modules, over this many.
 _UNEVEN = 0.06  # A tile's corners stray by about this share of its side.
@@ -26,7 +27,8 @@ def _lay(take: Take, model: Pixels) -> Pieces:
     # Rows that followed the frame would line up with the modules, and show their grid.
     away = sheet.distance(exposure.inside | (np.hypot(sheet.x - sheet.modules / 2, sheet.y - sheet.modules / 2) < 0.5))
     echo = sheet.blurred(away, 0.2) + _SWAY[0] * ramp(away, 0, _SWAY[1]) * sheet.noise(take.random, _SWAY[1])
-    rows = _rows(take, np.ma.array(echo, mask=~pictured | exposure.inside | is_fine), _GROUND / take.fineness)
+    on_ground = np.ma.array(echo, mask=~pictured | exposure.inside | is_fine)
+    rows = _rows(take, on_ground, min(_GROUND / take.fineness, _LARGEST))
     for area, side in (
         (~pictured & (layout.ink > 0), _PATTERN),
         (layout.ink < 0, _PATTERN),

@@ -25,7 +25,7 @@ from .medium import Medium, Motif
 from .painting import Arrangement, Finish, Painting, Pieces
 from .paints import pattern_paints, repainted
 from .sheet import Sheet, mixed, ramp
-from .take import Take, for_solver, redrawing
+from .take import Take, for_solver, leeway, redrawing
 
 _EXPOSED = 0.35  # The picture's own tones move this share of the way to those of its exposure.
 _LINES = 0.35  # Its lines darken it by this share.
@@ -78,7 +78,7 @@ class Pieced:
         textured = sheet.off_centre * (1 - exposure.subject) * ramp(layout.frame, 0.6, -0.6)
         table = colours.round().clip(0, 255).astype(np.uint8)
         # In a sharp picture, ZBar takes any surface across a finder for more edges, and misses the finder.
-        shows = mixed(_FAINT, 1, textured) * ramp(layout.scan_lines, 0, 0.5)
+        shows = mixed(_FAINT * leeway(strength), 1, textured) * ramp(layout.scan_lines, 0, 0.5)
         painting = Painting(arrangement, table, shows, self.finish, task.look.seed)
         painting.ready[pitch] = painting.painted(rows, pitch)
         return Drawing(task.code, task.device, backdrop=sheet.backdrop(painting))
