@@ -2,13 +2,13 @@
 
     python -m benchmarks.gallery [NAME ...]
 
-The names are gallery, media, headline, looks, brand, logo and styles. The last needs VGG-16, and takes about a minute.
+The names are gallery, media, headline, proofs, looks, brand, logo and styles. The last needs VGG-16, and is slow.
 """
 
 import sys
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 import qrcore
 from qrcore.options.making import MEDIUM
@@ -48,6 +48,11 @@ def media() -> None:
 
 def headline() -> None:
     contact_sheet([made(name, medium=medium) for name, medium in _HEADLINE], IMAGES / "headline.jpg", side=480)
+
+
+def proofs() -> None:
+    sheet = qrcore.proofs(EXAMPLES / "astronaut.jpg", _TEXT).image
+    ImageOps.contain(sheet, (900, sheet.height), Image.Resampling.LANCZOS).save(IMAGES / "proofs.jpg", quality=88)
 
 
 def looks() -> None:
@@ -105,6 +110,6 @@ def styles() -> None:
 
 
 if __name__ == "__main__":
-    makers = {maker.__name__: maker for maker in (gallery, media, headline, looks, brand, logo, styles)}
+    makers = {maker.__name__: maker for maker in (gallery, media, headline, proofs, looks, brand, logo, styles)}
     for chosen in sys.argv[1:] or makers:
         makers[chosen]()
