@@ -115,13 +115,14 @@ def test_a_lock_that_fails_gives_way_to_its_fallback(monkeypatch):
     assert rendering.code.frame == code.frame and "face" in rendering.code.notes[-1]
 
 
-def test_it_is_the_same_in_any_mode_of_the_host_and_progress_only_rises():
+@pytest.mark.parametrize("look", [Look(), Look(finders="woven")], ids=["square", "woven"])
+def test_it_is_the_same_in_any_mode_of_the_host_and_progress_only_rises(look):
     canvas, code = solved("astronaut.jpg")
-    usual, shares, random_state = render(canvas, code, device=CPU).pixels, [], torch.get_rng_state()
+    usual, shares, random_state = render(canvas, code, look, device=CPU).pixels, [], torch.get_rng_state()
     torch.set_default_dtype(torch.float64)
     try:
         with torch.inference_mode(), torch.autocast("cpu", torch.bfloat16):
-            inside = render(*solved("astronaut.jpg"), device=CPU, progress=shares.append).pixels
+            inside = render(*solved("astronaut.jpg"), look, device=CPU, progress=shares.append).pixels
     finally:
         torch.set_default_dtype(torch.float32)
     assert np.array_equal(inside, usual) and torch.equal(random_state, torch.get_rng_state())

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from ..picture.colour import luma
@@ -87,7 +88,7 @@ class WovenPatterns:
         needed = middle + sides * self._half_contrast
         needed = needed + sides * self._cross * (sides * (rings - needed)).relu()
         kept = 1 + (_VARIATION_ON_CROSS - 1) * self._cross
-        moved = needed + (tones - needed) * kept * torch.where(sides * (tones - needed) > 0, 1, _SHORTFALL_KEPT)
+        moved = needed + kept * sides * F.leaky_relu(sides * (tones - needed), _SHORTFALL_KEPT)
         texture = _TEXTURE + (_TEXTURE_ON_CROSS - _TEXTURE) * self._cross
         fields = torch.cat([tones, moved, torch.stack([depths, self._share, texture])])
 

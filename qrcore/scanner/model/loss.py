@@ -110,7 +110,7 @@ class ScanLoss:
         """The loss of `Scanner.readings`. Fitting these is much quicker than fitting a grid."""
         seen, sign = self.scanner.with_thresholds(readings), self.sign
         needed = torch.stack([-sign * seen.far, self._scatter * seen.scatter - sign * seen.near])
-        needed = needed + (sign > 0) * _RISE * self.scanner.rise_in_print(seen.near)
+        needed = needed + sign.relu() * _RISE * self.scanner.rise_in_print(seen.near)
         return self._total(needed, seen.thresholds, self._weights)
 
     def of_strokes(self, grid: Tensor) -> Tensor:

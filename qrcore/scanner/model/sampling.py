@@ -62,7 +62,7 @@ class Scanner:
         cells, middles = centres(modules, CELLS, device), centres(modules, 1, device)
         self._blurs = torch.stack([gaussian_rows(middles, cells, sigma) for sigma in (_FAR_BLUR, _NEAR_BLUR)])
         stray = float(np.interp(modules, *_STRAYS))
-        angles = torch.arange(_DIRECTIONS) * (2 * torch.pi / _DIRECTIONS)
+        angles = torch.arange(_DIRECTIONS, dtype=torch.float32) * (2 * torch.pi / _DIRECTIONS)
         self._sharp = [
             torch.stack([gaussian_rows(middles + step, cells, _SHARP_BLUR) for step in (0, *steps.tolist())])
             for steps in (stray * angles.sin(), stray * angles.cos())
