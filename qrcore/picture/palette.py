@@ -150,7 +150,7 @@ def _gradient(colours: Colours) -> Gradient | None:
 
 
 def _is_clear(colours: Colours) -> bool:
-    return bool((colour := css_colour(str(colours.paper))) and colour.alpha == 0)
+    return isinstance(colours.paper, str) and bool((colour := css_colour(colours.paper)) and colour.alpha == 0)
 
 
 def _as_asked(palette: Palette, colours: Colours) -> Palette:
