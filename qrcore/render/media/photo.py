@@ -20,6 +20,7 @@ _IN_RUN, _SHADING = 1.5, 0.1  # There texture hides this much more, and even a s
 _FROM_PLAIN = 1, 7  # In modules.
 _TONE_SPARED = 0.7  # The subject is spared this share of the broad shift of tone.
 _CONTRAST = 0.1  # About the luma by which a module is moved.
+_LOCK_BUDGET = 0.9  # A face that used all the error correction would leave none for the faint marks around it.
 
 
 def draw(task: Task, strength: Strength, previous: Drawing | None = None) -> Drawing:
@@ -47,4 +48,4 @@ def _hidden_depths(picture: Patterned, may_shade: np.ndarray) -> np.ndarray:
     return hidden.clip(max=np.interp(ground.priority, (0, 1), _HIDDEN_WITH_DOTS))
 
 
-MEDIUM = Medium(draw, contrast=_CONTRAST, pinpricks=True)
+MEDIUM = Medium(draw, contrast=_CONTRAST, lock_budget=_LOCK_BUDGET, pinpricks=True)
