@@ -11,7 +11,7 @@ from ..picture.files import open_picture
 from ..scanner.decode.reading import codes_in
 
 _PAGE_PIXELS = 2000  # The longer side of a PDF's page when it is searched for a code.
-_JPEG_START, _JPEG_END = b"\xff\xd8", b"\xff\xd9"
+_LOST_END = bytes(64)  # No file that we write ends in this many zeros.
 
 
 def require_replaceable(path: Path, texts: Collection[str | None]) -> None:
@@ -35,11 +35,8 @@ def set_aside_if_damaged(path: Path) -> Path | None:
 
 
 def _is_damaged(path: Path) -> bool:
-    """A power cut may leave zeros in place of a file's end. Only a JPEG still opens then."""
-    if _opened(path) is None:
-        return True
-    content = path.read_bytes()
-    return content.startswith(_JPEG_START) and _JPEG_END not in content
+    """A power cut may cut a file short, or leave zeros in place of its end. A JPEG or a WebP may still open then."""
+    return _opened(path) is None or path.read_bytes().endswith(_LOST_END)
 
 
 def _opened(path: Path) -> Pixels | None:
