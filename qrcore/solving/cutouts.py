@@ -96,18 +96,17 @@ class Composed:
         if not self._is_locked and self.keep is None:
             return True
         problem = self._problem if solve else self._posed(is_rough=True)
-        return (self._search if solve else Search(problem)).fits_logo(
-            problem.areas[0 if self._is_locked else -1], solve
-        )
+        search = self._search if solve else Search(problem)
+        area = problem.areas[0] if self._is_locked else problem.areas[-1]  # The whole subject, or only what is kept.
+        return search.fits_logo(area, solve)
 
     def on(self, canvas: tuple[int, int]) -> tuple[Code, Sequence[Pixels]]:
         """The code on a canvas of this width and height, and each frame there."""
         frame = self._frame(canvas, int(min(canvas) * self.modules / (self.modules + 2 * self.request.quiet_zone)))
         keep = self.cutout.mask if self.is_exact and MEDIA[self.request.medium].redraws else self.keep
         chosen = f"The subject was cut out, with a subject_size of {self.size:g}. Set compose to fill to cover it."
-        code = self._subject.code(
-            self._problem, next(self._search.plans()), frame, keep, (*[chosen] * self._is_locked, *self.setting.notes)
-        )
+        notes = (*[chosen] * self._is_locked, *self.setting.notes)
+        code = self._subject.code(self._problem, next(self._search.plans()), frame, keep, notes)
         code = replace(code, redraws_all=MEDIA[self.request.medium].redraws)
         return code, self._shown(self.cutout, frame, clean=self.cutout.has_own_ground)
 

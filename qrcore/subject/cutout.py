@@ -31,10 +31,8 @@ _TIGHT = 0.02  # A tight crop leaves at most this share of the picture beside th
 _MOST_GAP = 0.3  # The parts of one subject lie within this share of its longer side of each other.
 _MOST_PARTS = 150  # More parts than this, all over the picture, are stars or speckles.
 _MOST_LINES = 3  # A picture with more lines of lettering than this is a poster.
-_THIN, _MOST_THIN = (
-    0.06,
-    0.08,
-)  # A bold subject has at most the second share in parts thinner than the first, of its side.
+_THIN = 0.06  # A part is thin if it is narrower than this share of the subject's longer side.
+_MOST_THIN = 0.08  # A bold subject has at most this share of its area in thin parts.
 _MAIN_COLOUR = 0.04  # A main colour covers this share of the subject.
 
 

@@ -11,8 +11,8 @@ from .sheet import mixed, ramp
 from .take import Take
 
 _GROUND, _SUBJECT, _FACE = 0.58, 0.33, 0.22  # The side of a tile, in modules.
-_LARGEST = 0.66  # A larger tile would often cover the centres of two modules.
 _PATTERN = 0.5  # The same in the patterns and the border, where two rows fill a ring.
+_LARGEST = 0.66  # A larger tile would often cover the centres of two modules.
 _SWAY = 0.5, 5  # Far from the subject, rows sway by about this many modules, over this many.
 _UNEVEN = 0.06  # A tile's corners stray by about this share of its side.
 _GROUT_WIDTH = 0.035  # In modules.
